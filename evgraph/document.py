@@ -1,0 +1,82 @@
+"""Documents and their event mentions: what every reader, model and scorer exchanges."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+Span = tuple[int, int]
+"""Start and exclusive end, in code points of a document's text."""
+
+
+@dataclass
+class Mention:
+    """The words that name one event. Two mentions may share a span.
+
+    Attributes:
+        start, end: Offsets into the document's text; for a mention in pieces, the outer ones.
+        text: The words. Pieces are joined by one space.
+        type: The event type, if known.
+        chain: Mentions of one event share this label. None means not known.
+        probability: A model's belief that these words name an event.
+        id: A label that is unique in the document.
+        pieces: The parts of a discontinuous mention, in text order.
+        head: The span of the head word.
+        attributes: Further labels, such as `realis`.
+        antecedent: The `id` of the earlier mention that a model linked this one to.
+        link_probability: A model's belief that this mention joins its antecedent's chain.
+        extra: The user's own keys, which pass through unchanged.
+    """
+
+    start: int
+    end: int
+    text: str = ""
+    type: str | None = None
+    chain: str | None = None
+    probability: float | None = None
+    _: KW_ONLY
+    id: str | None = None
+    pieces: tuple[Span, ...] | None = None
+    head: Span | None = None
+    attributes: dict[str, str] = field(default_factory=dict)
+    antecedent: str | None = None
+    link_probability: float | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        known = [f"{key}={value!r}" for key, value in vars(self).items() if value not in (None, {})]
+        return f"Mention({', '.join(known)})"
+
+
+@dataclass
+class Document:
+    """A text and its event mentions.
+
+    Attributes:
+        text: The text exactly as the user gave it.
+        mentions: None means not annotated; an empty list means no events.
+        id: The document's name.
+        language: A code such as `en`.
+        regions: The only parts that are annotated, and so predicted and scored. None means all.
+        quotes: The parts that repeat another text, as in forum posts.
+        skeleton: The real text is not known, as with a TBF file read without its sources:
+            `text` holds only the mentions' words, at their offsets.
+        extra: The user's own keys, which pass through unchanged.
+    """
+
+    text: str
+    mentions: list[Mention] | None = None
+    _: KW_ONLY
+    id: str | None = None
+    language: str | None = None
+    regions: tuple[Span, ...] | None = None
+    quotes: tuple[Span, ...] = ()
+    skeleton: bool = False
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def chains(self) -> list[list[Mention]]:
+        """The mentions of each event, in text order. A mention with no chain stands alone."""
+        chains: dict[str | int, list[Mention]] = {}
+        in_order = sorted(self.mentions or [], key=lambda mention: (mention.start, mention.end))
+        for place, mention in enumerate(in_order):
+            chains.setdefault(place if mention.chain is None else mention.chain, []).append(mention)
+        return list(chains.values())
