@@ -1,0 +1,1 @@
+"""Factor graphs: building, packing and belief propagation. Knows nothing of text."""

@@ -1,0 +1,119 @@
+"""A graph's variables: their names, their states, and the look-up of both."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.graph.ragged import Ints, row_starts
+
+State = str | int
+"""A state's name, or its place among its variable's states."""
+
+Evidence = Mapping[str, State | Sequence[State]]
+"""For some variables, the state that each is in, or the states that it may be in."""
+
+Domain = int | Sequence[str]
+"""A variable's states: their names, or how many there are."""
+
+
+class Variables:
+    """Variables are numbered in the order of adding, and their states are laid end to end."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._numbers: dict[str, int] = {}
+        self._domains: list[range | tuple[str, ...]] = []
+        self._sizes = np.zeros(64, int)  # grows by doubling, so that adding singly is linear
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def sizes(self) -> Ints:
+        return self._sizes[: len(self)]
+
+    def add(self, names: Sequence[str], domains: Sequence[Domain]) -> Ints:
+        for name in names:
+            if not isinstance(name, str):
+                raise ValueError(f"A variable's name must be a string, not {name!r}.")
+            if name in self._numbers:
+                raise ValueError(f"The graph already has a variable {name!r}.")
+        if len(set(names)) < len(names):
+            raise ValueError(f"The variable {_repeated(names)!r} is given twice.")
+        checked = [_check_domain(*pair) for pair in zip(names, domains, strict=True)]
+        start, end = len(self), len(self) + len(names)
+        if end > len(self._sizes):
+            self._sizes = np.resize(self._sizes, 2 * end)
+        self._sizes[start:end] = [len(domain) for domain in checked]
+        self._numbers.update(zip(names, range(start, end), strict=True))
+        self._domains += checked
+        self.names += names
+        return np.arange(start, end)
+
+    def number(self, variable: str | int) -> int:
+        if _is_integer(variable) and 0 <= int(variable) < len(self):
+            return int(variable)
+        if isinstance(variable, str) and variable in self._numbers:
+            return self._numbers[variable]
+        raise ValueError(f"The graph has no variable {variable!r}. Add it with add_variable.")
+
+    def numbers(self, variables: Any) -> Ints:
+        """The numbers of an array or nested list of variables, given by name or by number."""
+        if isinstance(variables, np.ndarray) and variables.dtype.kind in "iu":
+            if len(unknown := variables[(variables < 0) | (variables >= len(self))]):
+                self.number(int(unknown[0]))
+            return variables.astype(int)
+        given = np.array(variables, object)
+        return np.array([self.number(item) for item in given.flat], int).reshape(given.shape)
+
+    def states(self, number: int) -> Sequence[State]:
+        return self._domains[number]
+
+    def place(self, number: int, state: State) -> int:
+        domain = self._domains[number]
+        if _is_integer(state) and 0 <= int(state) < len(domain):
+            return int(state)
+        if isinstance(state, str) and isinstance(domain, tuple) and state in domain:
+            return domain.index(state)
+        known = list(domain) if isinstance(domain, tuple) else f"0 to {len(domain) - 1}"
+        raise ValueError(f"{self.names[number]!r} has no state {state!r}. Its states are {known}.")
+
+    def allowed(self, evidence: Evidence) -> NDArray[np.bool_]:
+        """For each state of each variable, whether the evidence allows it."""
+        starts = row_starts(self.sizes)
+        allowed = np.ones(self.sizes.sum(), bool)
+        for name, given in evidence.items():
+            number = self.number(name)
+            several = isinstance(given, list | tuple | set | frozenset | range) or np.ndim(given)
+            options: Any = given if several else [given]
+            own = allowed[starts[number] : starts[number] + self.sizes[number]]
+            own[:] = False
+            own[[self.place(number, state) for state in options]] = True
+        return allowed
+
+
+def _is_integer(value: Any) -> bool:
+    return isinstance(value, int | np.integer)
+
+
+def _check_domain(name: str, domain: Any) -> range | tuple[str, ...]:
+    if _is_integer(domain):
+        states: range | tuple[str, ...] = range(domain)
+    elif isinstance(domain, str) or not np.iterable(domain):
+        raise ValueError(f"The states of {name!r} must be a count or a list, not {domain!r}.")
+    else:
+        states = tuple(domain)
+        if not all(isinstance(state, str) for state in states):
+            raise ValueError(f"The states of {name!r} must be strings, or give their count.")
+        if len(set(states)) < len(states):
+            raise ValueError(f"{name!r} has the state {_repeated(states)!r} twice.")
+    if not states:
+        raise ValueError(f"{name!r} needs at least one state.")
+    return states
+
+
+def _repeated(items: Sequence[str]) -> str:
+    return Counter(items).most_common(1)[0][0]

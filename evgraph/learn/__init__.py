@@ -1,0 +1,1 @@
+"""Learning log-potentials: the softmax-margin loss, AdaGrad with L1, and the training loop."""
