@@ -1,0 +1,72 @@
+"""A document's gold mentions, placed on its tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.document import Document
+from evgraph.errors import EvgraphError
+from evgraph.joint.features.spans import Passage, Spans
+from evgraph.text.parse import Ints
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """Mentions in text order. Those that touch no token are left out.
+
+    Attributes:
+        sources: Each mention's place in the list that it came from.
+        types: `[mention, type]`, what each may be: every type, if its own is not known.
+        chains: A number for each chain, or `UNKNOWN`.
+    """
+
+    spans: Spans
+    sources: Ints
+    types: NDArray[np.bool_]
+    chains: Ints
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    @property
+    def anaphoric(self) -> NDArray[np.bool_]:
+        later = self.chains != UNKNOWN
+        later[np.unique(self.chains, return_index=True)[1]] = False
+        return later
+
+    def find(self, spans: Spans) -> Ints:
+        """The first mention that has exactly each span, or `UNKNOWN`."""
+        own = zip(self.spans.first.tolist(), self.spans.last.tolist(), strict=True)
+        places = {span: place for place, span in reversed(list(enumerate(own)))}
+        wanted = zip(spans.first.tolist(), spans.last.tolist(), strict=True)
+        return np.array([places.get(span, UNKNOWN) for span in wanted], int)
+
+
+def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Annotation:
+    mentions = document.mentions or []
+    for mention in mentions:
+        if not 0 <= mention.start < mention.end <= len(document.text):
+            raise EvgraphError(
+                f"The mention at {mention.start}-{mention.end} is empty, or outside its text of "
+                f"{len(document.text)} characters. Offsets count code points, the end exclusive."
+            )
+    starts = np.array([mention.start for mention in mentions], int)
+    ends = np.array([mention.end for mention in mentions], int)
+    first, last = passage.syntax.parse.covering(starts, ends)
+    order = np.lexsort((last, first))
+    order = order[first[order] <= last[order]]
+
+    type_numbers = {name.casefold(): number for number, name in enumerate(types)}
+    allowed = np.ones((len(order), len(types)), bool)
+    chain_numbers: dict[str, int] = {}
+    chains = np.full(len(order), UNKNOWN)
+    for row, mention in enumerate(mentions[source] for source in order):
+        if (number := type_numbers.get((mention.type or "").casefold())) is not None:
+            allowed[row] = np.arange(len(types)) == number
+        if mention.chain is not None:
+            chains[row] = chain_numbers.setdefault(mention.chain, len(chain_numbers))
+    return Annotation(Spans.between(passage, first[order], last[order]), order, allowed, chains)

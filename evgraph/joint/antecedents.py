@@ -1,0 +1,51 @@
+"""Which earlier candidates each candidate may be linked to."""
+
+import numpy as np
+
+from evgraph.graph.ragged import row_and_place
+from evgraph.joint.features.pairs import Candidates, Pairs
+from evgraph.joint.recipe import AntecedentOptions
+from evgraph.text.parse import Ints
+
+_LOOK_BACK = 300  # candidates; keeps the work linear even where sentences never end
+_BLOCK = 512  # candidates whose possible antecedents are held at once
+
+
+def find_antecedents(candidates: Candidates, options: AntecedentOptions) -> Pairs:
+    rows = np.arange(len(candidates))
+    blocks = [_pairs(candidates, rows[start : start + _BLOCK], options) for start in rows[::_BLOCK]]
+    earlier, later = np.concatenate([np.zeros((2, 0), int), *blocks], axis=1)
+    return Pairs(candidates, earlier, later)
+
+
+def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> Ints:
+    spans = candidates.spans
+    lemmas = spans["head.lemma"].values[:, 0]
+    sentences = spans.syntax.parse.sentences[spans.first]
+    start = np.searchsorted(sentences, sentences[rows] - options.sentence_distance)
+    start = np.maximum(start, rows - _LOOK_BACK)
+    row, place = row_and_place(rows - start)
+    earlier, later = start[row] + place, rows[row]
+
+    kept = spans.last[earlier] < spans.first[later]
+    if options.shared_type:
+        kept &= (candidates.domains[earlier] & candidates.domains[later]).any(axis=1)
+    if options.seen_or_same_lemma:
+        seen = candidates.lexicon.times_linked(spans, earlier, later) > 0
+        kept &= seen | (lemmas[earlier] == lemmas[later])
+    earlier, later = earlier[kept], later[kept]
+
+    # Where too many remain, prefer those that are likely mentions, alike and near.
+    priors = candidates.priors
+    weights = priors[earlier] * priors[later] if options.shared_type else priors[earlier]
+    expected = candidates.expected_before.sum(axis=1)
+    likeness = np.where(lemmas[earlier] == lemmas[later], 1, candidates.cosines(earlier, later))
+    promise = (
+        np.log(weights.sum(axis=1) + 1e-9)
+        + options.likeness_weight * likeness
+        - np.log1p(expected[later] - expected[earlier])
+    )
+    order = np.lexsort((-promise, later))
+    rank = np.arange(len(later)) - np.searchsorted(later, later)
+    best = np.sort(order[rank < options.most])
+    return np.array([earlier[best], later[best]])

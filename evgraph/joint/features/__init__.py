@@ -1,0 +1,1 @@
+"""Features: attributes of spans and pairs, joined by templates into 64-bit keys."""

@@ -1,0 +1,206 @@
+"""What the dependency tree says about each token: its subject, its object, its nearest entity."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.graph.ragged import row_and_place
+from evgraph.joint.features.columns import ABSENT, NONE, number_ids
+from evgraph.text.parse import Hashes, Ints, Parse
+
+NO_TOKEN = -1
+"""A role that nothing fills. As an index it reads `NONE`."""
+PADDING = -2
+"""Fills up a bag of tokens. As an index it reads `ABSENT`."""
+
+_MOST_CHILDREN = 6
+_TOPIC_WORDS = 6
+_FURTHEST_ARCS = 12
+
+Flags = NDArray[np.bool_]
+
+
+class Syntax:
+    """Arrays over a parse's tokens, each computed on first use. Roles are arrays of tokens."""
+
+    def __init__(self, parse: Parse) -> None:
+        self.parse = parse
+        self.tokens = np.arange(len(parse))
+        self.parent = np.where(parse.parents == self.tokens, NO_TOKEN, parse.parents)
+        self._labels: dict[str, Hashes] = {}
+
+    def labels(self, name: str) -> Hashes:
+        """A property of each token, followed by those of `PADDING` and `NO_TOKEN`."""
+        if name not in self._labels:
+            rows = self.parse.vector_rows  # spaCy gives near-synonyms one row
+            values = number_ids(rows) if name == "cluster" else self.parse.labels[name]
+            values = np.where(values == ABSENT, NONE, values)
+            self._labels[name] = np.append(values, np.array([ABSENT, NONE]))
+        return self._labels[name]
+
+    @cached_property
+    def vectors(self) -> NDArray[np.float32]:
+        """Each token's word vector at unit length, then zeros for `PADDING` and `NO_TOKEN`."""
+        return unit_vectors(
+            self.parse.vocab.vectors.data, np.append(self.parse.vector_rows, [-1, -1])
+        )
+
+    @cached_property
+    def depth(self) -> Ints:
+        depth, above = (self.parent != NO_TOKEN).astype(int), self.parse.parents
+        for _ in range(len(depth).bit_length()):
+            depth, above = depth + depth[above], above[above]
+        return depth
+
+    @cached_property
+    def is_punctuation(self) -> Flags:
+        return self.parse.has("pos", "PUNCT")
+
+    @cached_property
+    def is_content(self) -> Flags:
+        return self.parse.has("pos", "NOUN", "PROPN", "VERB", "ADJ", "NUM")
+
+    @cached_property
+    def sentence_start(self) -> Ints:
+        return np.searchsorted(self.parse.sentences, self.parse.sentences)
+
+    @cached_property
+    def sentence_end(self) -> Ints:
+        return np.searchsorted(self.parse.sentences, self.parse.sentences, "right")
+
+    def heads(self, first: Ints, last: Ints) -> Ints:
+        """The token of each span that is highest in the tree; the last, among equals."""
+        span, place = row_and_place(last - first + 1)
+        token = first[span] + place
+        best = np.full(len(first), np.iinfo(int).min)
+        np.maximum.at(best, span, token - len(self.tokens) * self.depth[token])
+        return best % max(len(self.tokens), 1)
+
+    def beside(self, tokens: Ints, step: int) -> Ints:
+        """The token `step` places on, if it is in the same sentence."""
+        moved = tokens + step
+        inside = (moved >= self.sentence_start[tokens]) & (moved < self.sentence_end[tokens])
+        return np.where(inside, moved, NO_TOKEN)
+
+    def child(self, *relations: str) -> Ints:
+        """Each token's last child in one of the relations."""
+        children = np.flatnonzero(self.parse.has("dep", *relations) & (self.parent != NO_TOKEN))
+        found = np.full(len(self.tokens), NO_TOKEN)
+        np.maximum.at(found, self.parent[children], children)
+        return found
+
+    @cached_property
+    def children(self) -> Ints:
+        order = np.flatnonzero((self.parent != NO_TOKEN) & ~self.is_punctuation)
+        order = order[np.argsort(self.parent[order], kind="stable")]
+        parent, place = row_and_place(np.bincount(self.parent[order], minlength=len(self.tokens)))
+        bags = np.full((len(self.tokens), _MOST_CHILDREN), PADDING)
+        kept = place < _MOST_CHILDREN
+        bags[parent[kept], place[kept]] = order[kept]
+        return bags
+
+    @cached_property
+    def root(self) -> Ints:
+        above = self.parse.parents
+        for _ in range(len(above).bit_length()):
+            above = above[above]
+        return above
+
+    @cached_property
+    def preposition(self) -> Ints:
+        return self.child("prep", "agent", "dative")
+
+    @cached_property
+    def oblique(self) -> Ints:
+        """The object of the token's preposition."""
+        return follow(self.child("pobj"), self.preposition)
+
+    @cached_property
+    def subject(self) -> Ints:
+        """A verb's logical subject. For a noun, its agent: `Lee's exit`, `a raid by police`."""
+        own = _either(self._object_of("by"), self.child("nsubj", "poss"))
+        shares = self.parse.has("dep", "conj", "xcomp", "advcl", "pcomp")
+        for _ in range(2):
+            own = np.where(shares, _either(own, follow(own, self.parent)), own)
+        return np.where(self.parse.has("dep", "acl", "relcl"), _either(own, self.parent), own)
+
+    @cached_property
+    def object(self) -> Ints:
+        """A verb's logical object. For a noun, its patient: `the sale of shares`, `data theft`."""
+        of_noun = _either(self._object_of("of", "on", "against"), self.child("compound"))
+        of_verb = self.child("dobj", "nsubjpass", "attr")
+        return np.where(self.parse.has("pos", "NOUN", "PROPN"), of_noun, of_verb)
+
+    @cached_property
+    def near_entity(self) -> Ints:
+        """The head of the named entity that is closest in the text, within the sentence."""
+        entities = np.concatenate([[-len(self.tokens)], self._entity_heads, [2 * len(self.tokens)]])
+        before = entities[np.searchsorted(entities, self.tokens) - 1]
+        after = entities[np.searchsorted(entities, self.tokens, "right")]
+        before = np.where(before >= self.sentence_start, before, NO_TOKEN)
+        after = np.where(after < self.sentence_end, after, NO_TOKEN)
+        closer = (before != NO_TOKEN) & (self.tokens - before <= after - self.tokens)
+        return np.where(closer, before, _either(after, before))
+
+    @cached_property
+    def linked_entity(self) -> Ints:
+        """The head of the named entity that is fewest arcs away."""
+        count, parents = len(self.tokens), self.parse.parents
+        unreached = count * (_FURTHEST_ARCS + 1)
+        nearest = np.full(count, unreached)  # arcs * count + entity
+        nearest[self._entity_heads] = self._entity_heads
+        for _ in range(_FURTHEST_ARCS):
+            step = nearest + count
+            nearest = np.minimum(nearest, step[parents])
+            np.minimum.at(nearest, parents, step)
+        return np.where(nearest < unreached, nearest % max(count, 1), NO_TOKEN)
+
+    @cached_property
+    def topic(self) -> Ints:
+        """One token for each of the document's commonest nouns."""
+        nouns = np.flatnonzero(self.parse.has("pos", "NOUN"))
+        lemmas = self.parse.labels["lemma"][nouns]
+        _, first, counts = np.unique(lemmas, return_index=True, return_counts=True)
+        common = nouns[first[np.lexsort((first, -counts))[:_TOPIC_WORDS]]]
+        return np.append(common, np.full(_TOPIC_WORDS - len(common), PADDING))
+
+    def content_around(self, tokens: Ints, reach: int) -> Ints:
+        """The nearest `reach` content words on each side of each token, within its sentence."""
+        content = np.flatnonzero(self.is_content)
+        steps = np.arange(reach)
+        before = np.searchsorted(content, tokens)[:, None] - 1 - steps
+        after = np.searchsorted(content, tokens, "right")[:, None] + steps
+        places = np.concatenate([before, after], axis=1)
+        found = np.append(content, PADDING)[np.clip(places, -1, len(content))]
+        start, end = self.sentence_start[tokens, None], self.sentence_end[tokens, None]
+        return np.where((found >= start) & (found < end), found, PADDING)
+
+    @cached_property
+    def _entity_heads(self) -> Ints:
+        kinds = self.parse.labels["entity"]
+        leads = (self.parent == NO_TOKEN) | (kinds[self.parent] != kinds)
+        return np.flatnonzero((kinds != 0) & leads)
+
+    def _object_of(self, *prepositions: str) -> Ints:
+        objects = self.child("pobj")
+        links = np.flatnonzero(self.parse.has("word", *prepositions) & (self.parent != NO_TOKEN))
+        found = np.full(len(self.tokens), NO_TOKEN)
+        np.maximum.at(found, self.parent[links], objects[links])
+        return found
+
+
+def follow(role: Ints, tokens: Ints) -> Ints:
+    """The role of each token, or `NO_TOKEN` where there is no token."""
+    return np.where(tokens == NO_TOKEN, NO_TOKEN, role[tokens])
+
+
+def unit_vectors(table: NDArray, rows: Ints) -> NDArray[np.float32]:
+    """Rows of a table of word vectors at unit length; zeros for row -1."""
+    vectors = np.zeros((len(rows), table.shape[1]), np.float32)
+    vectors[rows >= 0] = table[rows[rows >= 0]]
+    return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
+
+
+def _either(first: Ints, second: Ints) -> Ints:
+    return np.where(first != NO_TOKEN, first, second)

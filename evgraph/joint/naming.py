@@ -1,0 +1,66 @@
+"""Readable names for weights. Keys are hashes, so a name is read where its feature fires."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.strings import StringStore
+
+from evgraph.joint.annotation import Annotation
+from evgraph.joint.blueprint import Blueprint
+from evgraph.joint.candidates import CandidateFinder
+from evgraph.joint.features.columns import View
+from evgraph.joint.features.table import KeyTable
+from evgraph.joint.proposer import possible_heads, single_words, spans_around
+from evgraph.joint.recipe import JointRecipe
+
+
+def name_weights(
+    finder: CandidateFinder,
+    weights: KeyTable,
+    annotations: Sequence[Annotation],
+    blueprints: Iterable[Blueprint],
+) -> dict[str, NDArray[np.uint8]]:
+    """For each table of weights, the names of its rows as lines of UTF-8."""
+    recipe = finder.recipe
+    strings = annotations[0].spans.syntax.parse.vocab.strings
+    tables: dict[str, tuple[KeyTable, Iterable[tuple[str, View]]]] = {
+        "graph": (weights, _graph_views(blueprints))
+    }
+    if finder.proposer:
+        passages = [gold.spans.passage for gold in annotations]
+        words = (("word", single_words(own, possible_heads(own))) for own in passages)
+        longest = recipe.candidates.longest_span
+        extents = (
+            ("extent", spans_around(gold.spans.passage, gold.spans.head, longest)[0])
+            for gold in annotations
+        )
+        tables["proposer.words"] = finder.proposer.words, words
+        tables["proposer.extents"] = finder.proposer.extents, extents
+    return {name: _names(table, views, recipe, strings) for name, (table, views) in tables.items()}
+
+
+def _graph_views(blueprints: Iterable[Blueprint]) -> Iterator[tuple[str, View]]:
+    for blueprint in blueprints:
+        for group in blueprint.groups.values():
+            for firing in group.firings:
+                yield from ((firing.kind, view) for _, view in firing.blocks())
+
+
+def _names(
+    table: KeyTable, views: Iterable[tuple[str, View]], recipe: JointRecipe, strings: StringStore
+) -> NDArray[np.uint8]:
+    names = [""] * len(table)
+    unnamed = np.arange(len(table) + 1) < len(table)
+    for kind, view in views:
+        templates = recipe.templates[kind]
+        rows = table.rows(templates.keys(view)).ravel()
+        places = np.flatnonzero(unnamed[rows])
+        fresh, first = np.unique(rows[places], return_index=True)
+        if len(fresh):
+            for row, name in zip(
+                fresh, templates.describe(view, places[first], strings), strict=True
+            ):
+                names[row] = " ".join(name.split())
+            unnamed[fresh] = False
+    return np.frombuffer("\n".join(names).encode(), np.uint8)

@@ -1,0 +1,111 @@
+"""The span proposer: a cheap model that says which spans deserve a place in the graph.
+
+p(span, type) = p(type | head word) · p(span | its head word heads a mention)
+
+Both parts are log-linear. The first also sees word vectors, which carry it to unseen words.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.joint.features.pairs import Floats
+from evgraph.joint.features.spans import Passage, Spans
+from evgraph.joint.features.table import KeyTable
+from evgraph.joint.features.templates import Templates
+from evgraph.joint.recipe import JointRecipe
+from evgraph.text.parse import Ints
+
+_BLOCK = 8192  # rows whose features are held at once
+
+
+@dataclass(frozen=True)
+class Proposer:
+    """Attributes:
+    words: A weight for each feature of a word and each type.
+    vectors: `[role, dimension, type]`, weights on the word vectors in the recipe's roles.
+    extents: A weight for each feature of a span.
+    """
+
+    words: KeyTable
+    vectors: Floats
+    extents: KeyTable
+
+    def type_probabilities(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
+        """`[token, type]`, the probability that each token heads a mention of each type."""
+        templates = recipe.templates["word"]
+        projected = np.einsum("td,rdk->rtk", passage.syntax.vectors, self.vectors)
+        scores = np.zeros((len(tokens), self.vectors.shape[-1]))
+        for start in range(0, len(tokens), _BLOCK):
+            words = single_words(passage, tokens[start : start + _BLOCK])
+            block = scores[start : start + _BLOCK]
+            block += self.words[templates.keys(words)].sum(axis=1)
+            for role, own in zip(recipe.proposer.vectors, projected, strict=True):
+                block += (own[words.tokens(role)] * role_weights(words, role)[..., None]).sum(
+                    axis=1
+                )
+        odds = np.exp(np.minimum(scores, 30))
+        return odds / (1 + odds.sum(axis=1, keepdims=True))
+
+    def propose(self, passage: Passage, recipe: JointRecipe) -> tuple[Spans, Floats]:
+        """The likely spans in text order, and `[span, type]`, their probabilities."""
+        options = recipe.proposer
+        tokens = possible_heads(passage)
+        by_type = self.type_probabilities(passage, tokens, recipe)
+        likely = by_type.sum(axis=1) >= options.least_probability
+        spans, owner = spans_around(passage, tokens[likely], recipe.candidates.longest_span)
+        odds = np.exp(self._extent_scores(spans, recipe.templates["extent"]))
+        priors = by_type[likely][owner] * (odds / np.bincount(owner, odds)[owner])[:, None]
+        kept = np.flatnonzero(priors.sum(axis=1) >= options.least_probability)
+        kept = kept[np.lexsort((spans.last[kept], spans.first[kept]))]
+        return spans.select(kept), priors[kept]
+
+    def _extent_scores(self, spans: Spans, templates: Templates) -> Floats:
+        scores = np.zeros(len(spans))
+        for start in range(0, len(spans), _BLOCK):
+            rows = np.arange(start, min(start + _BLOCK, len(spans)))
+            scores[rows] = self.extents[templates.keys(spans.select(rows))].sum(axis=1)
+        return scores
+
+    def to_arrays(self) -> dict[str, NDArray]:
+        tables = self.words.to_arrays("proposer.words") | self.extents.to_arrays("proposer.extents")
+        return tables | {"proposer.vectors": self.vectors}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "Proposer":
+        return cls(
+            KeyTable.from_arrays(arrays, "proposer.words"),
+            arrays["proposer.vectors"],
+            KeyTable.from_arrays(arrays, "proposer.extents"),
+        )
+
+
+def possible_heads(passage: Passage) -> Ints:
+    return np.flatnonzero(~passage.syntax.is_punctuation)
+
+
+def single_words(passage: Passage, tokens: Ints) -> Spans:
+    return Spans(passage, tokens, tokens, tokens)
+
+
+def role_weights(words: Spans, role: str) -> Floats:
+    """`[word, item]`, what each token in a role adds to the role's vector."""
+    present = words.tokens(role) >= 0
+    return present / np.sqrt(np.maximum(present.sum(axis=1, keepdims=True), 1))
+
+
+def spans_around(passage: Passage, heads: Ints, longest: int) -> tuple[Spans, Ints]:
+    """Every span of up to `longest` tokens that one of `heads` heads, and which one does."""
+    syntax = passage.syntax
+    left, right = np.nonzero(np.add.outer(np.arange(longest), np.arange(longest)) < longest)
+    owner = np.repeat(np.arange(len(heads)), len(left))
+    head = heads[owner]
+    first, last = head - np.tile(left, len(heads)), head + np.tile(right, len(heads))
+    kept = np.flatnonzero(
+        (first >= syntax.sentence_start[head]) & (last < syntax.sentence_end[head])
+    )
+    kept = kept[~(syntax.is_punctuation[first[kept]] | syntax.is_punctuation[last[kept]])]
+    kept = kept[syntax.heads(first[kept], last[kept]) == head[kept]]
+    return Spans(passage, first[kept], last[kept], head[kept]), owner[kept]

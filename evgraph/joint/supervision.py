@@ -1,0 +1,83 @@
+"""What gold annotation says about a graph's states: which are right, and what errors cost."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.joint.annotation import UNKNOWN, Annotation
+from evgraph.joint.blueprint import Blueprint
+from evgraph.joint.features.pairs import Floats
+from evgraph.joint.recipe import Loss
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """Attributes:
+    observed: `[state]`, whether the annotation allows it. Several mean a latent variable.
+    costs: `[state]`, the softmax-margin cost of choosing it.
+    reach: How many gold mentions and anaphors there are, and how many pruning kept.
+    """
+
+    observed: NDArray[np.bool_]
+    costs: Floats
+    reach: Counter[str]
+
+
+def supervise(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Supervision:
+    candidates, pairs = blueprint.candidates, blueprint.pairs
+    found = np.arange(len(gold)) if candidates.given else gold.find(candidates.spans)
+    is_trigger = found != UNKNOWN
+    types = np.concatenate([gold.types, np.zeros((1, gold.types.shape[1]), bool)])[found]
+    chains, anaphoric = (
+        np.append(gold.chains, UNKNOWN)[found],
+        np.append(gold.anaphoric, False)[found],
+    )
+
+    unchained = is_trigger & (chains == UNKNOWN)
+    right_link = (chains[pairs.earlier] == chains[pairs.later]) & anaphoric[pairs.later]
+    reachable = np.bincount(pairs.later, right_link, len(candidates)) > 0
+    # With no chain given, or every gold antecedent pruned, c and a are summed over.
+    latent = unchained | (anaphoric & ~reachable)
+    maybe_link = is_trigger[pairs.earlier] & is_trigger[pairs.later]
+    maybe_link &= latent[pairs.later] | unchained[pairs.earlier]
+    may_be_anaphoric = np.bincount(pairs.later, right_link | maybe_link, len(candidates)) > 0
+
+    observed = np.zeros(blueprint.state_count, bool)
+    costs = np.zeros(blueprint.state_count, np.float32)
+
+    def mark(states: np.ndarray, allowed: np.ndarray, cost: Floats | float, weight: float) -> None:
+        observed[states] = allowed
+        costs[states] = weight * cost * ~allowed
+
+    trigger, anaphoricity, coreference = loss.trigger, loss.anaphoricity, loss.coreference
+    owners = blueprint.type_owners
+    mark(blueprint.none_states, ~is_trigger, trigger.missed_trigger, trigger.weight)
+    mark(
+        blueprint.type_states,
+        types[owners, blueprint.type_numbers],
+        np.where(is_trigger[owners], trigger.wrong_type, trigger.false_trigger),
+        trigger.weight,
+    )
+    mark(blueprint.anaphoric_states - 1, ~reachable, anaphoricity.false_new, anaphoricity.weight)
+    mark(
+        blueprint.anaphoric_states,
+        may_be_anaphoric | latent,
+        anaphoricity.false_anaphor,
+        anaphoricity.weight,
+    )
+    mark(blueprint.new_states, ~reachable, coreference.false_new, coreference.weight)
+    mark(
+        blueprint.link_states,
+        right_link | maybe_link,
+        np.where(anaphoric[pairs.later], coreference.wrong_link, coreference.false_anaphor),
+        coreference.weight,
+    )
+    reach = Counter(
+        mentions=len(gold),
+        mentions_kept=int(is_trigger.sum()),
+        anaphors=int(anaphoric.sum()),
+        anaphors_kept=int(reachable.sum()),
+    )
+    return Supervision(observed, costs, reach)

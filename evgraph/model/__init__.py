@@ -1,0 +1,1 @@
+"""What every kind of model shares: the interface, recipes, storage and cards."""

@@ -1,0 +1,40 @@
+"""A model's card: what it learnt from, how well it does, and where it falls short."""
+
+from collections.abc import Iterator
+
+from evgraph.model.recipes import About
+from evgraph.model.storage import Metadata
+
+
+def write_card(name: str, about: About, metadata: Metadata) -> str:
+    sections = {
+        f"# {name}": about.summary or "An evgraph model.",
+        "## Data": about.data or "The recipe does not say.",
+        "## Terms": about.terms or "The recipe does not say.",
+        "## Event types": ", ".join(metadata.types),
+        "## Figures": "\n".join(_figures(metadata)),
+        "## Training": "\n".join(f"- {key}: {value}" for key, value in metadata.training.items()),
+        "## Limits": "\n".join(
+            f"- {limit}"
+            for limit in [
+                *about.limits,
+                "Chains stay within one document. Realis is not predicted.",
+            ]
+        ),
+    }
+    return "\n".join(f"{heading}\n\n{text.strip()}\n" for heading, text in sections.items())
+
+
+def _figures(metadata: Metadata) -> Iterator[str]:
+    if not metadata.figures:
+        yield "None: the model was trained without a development or test set."
+        return
+    yield "| data | trigger F1 | MUC | B³ | CEAF-e | BLANC | AVG-F | CoNLL |"
+    yield "| --- |" + " ---: |" * 7
+    for data, scores in metadata.figures.items():
+        coreference = [scores["coref"][key] for key in ("muc", "bcub", "ceafe", "blanc", "average")]
+        values = [scores["trigger"]["f1"], *coreference, scores["conll"]]
+        yield f"| {data} | {' | '.join(f'{value or 0:.1f}' for value in values)} |"
+    yield f"\nProtocol: {scores['protocol']}."
+    if any(data.startswith("dev") for data in metadata.figures):
+        yield "The epoch and the thresholds were chosen on dev, so its figures are optimistic."

@@ -1,0 +1,112 @@
+"""A model on disk: a folder of JSON, TOML and arrays. Nothing in it is code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
+
+from evgraph.errors import EvgraphError
+from evgraph.files import replacing
+from evgraph.model.shipped import shipped_models
+
+FORMAT_VERSION = 1
+RECIPE_FILE = "recipe.toml"
+CARD_FILE = "README.md"
+_METADATA_FILE = "model.json"
+_WEIGHTS_FILE = "weights.npz"
+
+
+class Metadata(BaseModel):
+    """The contents of `model.json`.
+
+    Attributes:
+        thresholds: For the decoder, as tuned on the development set.
+        training: Counts and settings of the run that made the model, by their name on the card.
+        figures: `Scores.to_dict()` by data set and setting.
+    """
+
+    format_version: int = FORMAT_VERSION
+    system: str
+    types: list[str]
+    thresholds: dict[str, float]
+    typed_scoring: bool
+    training: dict[str, str]
+    figures: dict[str, dict[str, Any]] = {}
+    weights_sha256: str = ""
+
+
+def find_model(name: str | Path) -> Path:
+    """The folder of a shipped model, or the folder given."""
+    shipped = shipped_models()
+    folder = shipped.get(name, Path(name)) if isinstance(name, str) else name
+    if not (folder / _METADATA_FILE).is_file():
+        raise EvgraphError(
+            f"There is no model {str(name)!r}. Give a folder that 'evgraph train' wrote, or a "
+            f"shipped model: {', '.join(shipped)}."
+        )
+    return folder
+
+
+def read_metadata(folder: Path) -> Metadata:
+    try:
+        values = json.loads((folder / _METADATA_FILE).read_bytes())
+        version = values["format_version"]
+        if version <= FORMAT_VERSION:
+            return Metadata.model_validate(values)
+    except (ValidationError, ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{_METADATA_FILE} cannot be read") from error
+    raise EvgraphError(
+        f"{folder}: the model has format {version}, and this evgraph reads up to "
+        f"{FORMAT_VERSION}. Upgrade evgraph."
+    )
+
+
+def read_arrays(folder: Path, metadata: Metadata) -> dict[str, NDArray]:
+    path = folder / _WEIGHTS_FILE
+    if not path.is_file() or _digest(path) != metadata.weights_sha256:
+        raise damaged(folder, f"{_WEIGHTS_FILE} is missing or changed")
+    with np.load(path, allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a place where saving a model would overwrite something else."""
+    holds_model = (folder / _METADATA_FILE).is_file() and (folder / _WEIGHTS_FILE).is_file()
+    blocked = any(place.is_file() for place in (folder, *folder.parents))
+    if blocked or (folder.is_dir() and any(folder.iterdir()) and not holds_model):
+        raise EvgraphError(f"{folder} holds something other than a model. Choose a new folder.")
+
+
+def write_model(
+    folder: Path,
+    metadata: Metadata,
+    recipe: Mapping[str, Any],
+    arrays: Mapping[str, Any],
+    card: str,
+) -> None:
+    """No file is replaced until all are written."""
+    check_writable(folder)
+    with ExitStack() as stack:
+        names = (_METADATA_FILE, _WEIGHTS_FILE, RECIPE_FILE, CARD_FILE)
+        scratch = {name: stack.enter_context(replacing(folder / name)) for name in names}
+        with scratch[_WEIGHTS_FILE].open("wb") as file:
+            np.savez_compressed(file, **arrays)
+        metadata = metadata.model_copy(update={"weights_sha256": _digest(scratch[_WEIGHTS_FILE])})
+        scratch[_METADATA_FILE].write_bytes(f"{metadata.model_dump_json(indent=1)}\n".encode())
+        scratch[RECIPE_FILE].write_bytes(tomli_w.dumps(recipe).encode())
+        scratch[CARD_FILE].write_bytes(card.encode())
+
+
+def damaged(folder: Path, cause: str) -> EvgraphError:
+    return EvgraphError(f"{folder}: the model is damaged ({cause}). Copy or train it again.")
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,0 +1,30 @@
+"""`load`: a model by its shipped name or its folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from evgraph.errors import EvgraphError
+from evgraph.joint.features.spans import UserAttribute
+from evgraph.joint.model import load_joint
+from evgraph.model.interface import Model
+from evgraph.model.storage import find_model, read_metadata
+from evgraph.runtime.compilation import keep_compilations
+
+
+def load(
+    name: str | Path = "en-news", *, attributes: Mapping[str, UserAttribute] | None = None
+) -> Model:
+    """Load a shipped model, or a folder that `evgraph train` wrote.
+
+    Args:
+        attributes: The functions that the model was trained with, if its templates name any.
+
+    Raises:
+        EvgraphError: There is no such model, or it is damaged or of a newer format.
+    """
+    folder = find_model(name)
+    metadata = read_metadata(folder)
+    if metadata.system != "joint":
+        raise EvgraphError(f"{folder}: unknown system {metadata.system!r}. Upgrade evgraph.")
+    keep_compilations()
+    return load_joint(folder, metadata, attributes or {})

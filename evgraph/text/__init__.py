@@ -1,0 +1,1 @@
+"""The spaCy front end: from a user's text to arrays of tokens with the user's offsets."""

@@ -1,0 +1,99 @@
+"""Running spaCy over documents, in bounded batches, with an optional cache on disk."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from spacy.tokens import Doc, DocBin
+
+from evgraph.document import Document
+from evgraph.errors import EvgraphError
+from evgraph.files import cache_folder, replacing
+from evgraph.text.normalise import Piece, normalised_pieces
+from evgraph.text.parse import Parse, join_parses
+from evgraph.text.pipelines import load_pipeline
+
+LONGEST_TEXT = 2_000_000
+"""In characters."""
+
+_BATCH_CHARACTERS = 20_000  # larger batches take more memory and no less time
+
+
+class Parser:
+    """Parses documents with one spaCy pipeline, which is loaded on first use."""
+
+    def __init__(self, pipeline: str) -> None:
+        self._pipeline = pipeline
+
+    def parse(self, sources: Iterable[Document | Doc]) -> Iterator[tuple[Document, Parse]]:
+        """Each source as a Document, with its parse. A parsed spaCy Doc is not parsed again."""
+        waiting: list[tuple[Document, list[Piece], Doc | None]] = []
+        characters = 0
+        for source in sources:
+            document = Document(source.text) if isinstance(source, Doc) else source
+            _check(document)
+            if isinstance(source, Doc) and _is_parsed(source):
+                offsets = np.arange(len(document.text), dtype=np.int32)
+                waiting.append((document, [Piece(document.text, offsets, offsets + 1)], source))
+            else:
+                waiting.append((document, normalised_pieces(document.text, document.regions), None))
+            characters += len(document.text) + 100
+            if characters >= _BATCH_CHARACTERS:
+                yield from self._finish(waiting)
+                waiting, characters = [], 0
+        yield from self._finish(waiting)
+
+    def parse_cached(self, document: Document) -> Parse:
+        """The parse of a document, kept on disk for the next time that its text is seen."""
+        _check(document)
+        nlp = load_pipeline(self._pipeline)
+        pieces = normalised_pieces(document.text, document.regions)
+        path = self._cache_path(pieces)
+        if path.is_file():
+            docs = list(DocBin().from_disk(path).get_docs(nlp.vocab))
+        else:
+            docs = list(self._run(pieces))
+            with replacing(path) as scratch:
+                DocBin(docs=docs).to_disk(scratch)
+        return join_parses(docs, pieces, nlp.vocab)
+
+    def _finish(
+        self, waiting: Sequence[tuple[Document, list[Piece], Doc | None]]
+    ) -> Iterator[tuple[Document, Parse]]:
+        parsed = self._run([piece for _, own, doc in waiting if doc is None for piece in own])
+        for document, pieces, doc in waiting:
+            docs = [next(parsed) for _ in pieces] if doc is None else [doc]
+            yield document, join_parses(docs, pieces, load_pipeline(self._pipeline).vocab)
+
+    def _run(self, pieces: Sequence[Piece]) -> Iterator[Doc]:
+        batch: list[str] = []
+        characters = 0
+        for number, piece in enumerate(pieces, 1):
+            batch.append(piece.text)
+            characters += len(piece.text)
+            if characters >= _BATCH_CHARACTERS or number == len(pieces):
+                for doc in load_pipeline(self._pipeline).pipe(batch, batch_size=len(batch)):
+                    doc.tensor = np.zeros(0, np.float32)  # unused, and larger than all the rest
+                    yield doc
+                batch, characters = [], 0
+
+    def _cache_path(self, pieces: Sequence[Piece]) -> Path:
+        version = load_pipeline(self._pipeline).meta["version"]
+        key = "\n".join([self._pipeline, version, *(piece.text for piece in pieces)])
+        return cache_folder("parses") / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.spacy"
+
+
+def _is_parsed(doc: Doc) -> bool:
+    return all(doc.has_annotation(layer) for layer in ("DEP", "TAG", "POS", "LEMMA"))
+
+
+def _check(document: Document) -> None:
+    name = f"Document {document.id!r}" if document.id else "The text"
+    if document.skeleton:
+        raise EvgraphError(f"{name} has annotations but no text. Name its folder with --sources.")
+    if len(document.text) > LONGEST_TEXT:
+        raise EvgraphError(
+            f"{name} has {len(document.text):,} characters, and the limit is {LONGEST_TEXT:,}. "
+            "Split it: chains are found within one document."
+        )
