@@ -1,0 +1,102 @@
+"""From the files, folders and lists that a user names to the files to read."""
+
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from evgraph.errors import EvgraphError
+from evgraph.formats.catalogue import COMPANION_FILES, FORMATS, format_of
+from evgraph.formats.input_file import InputFile
+
+logger = logging.getLogger(__name__)
+
+
+def find_files(path: Path, format: str | None, root: Path | None) -> list[Path]:
+    try:
+        if path.is_dir():
+            return _folder_files(path, format)
+        if not path.exists():
+            raise EvgraphError(f"{path}: there is no such file or folder. Check the path.")
+        if path.suffix.lower() == ".list":
+            return _listed_files(path, root or path.parent)
+    except OSError as error:
+        raise EvgraphError(
+            f"{error.filename}: cannot be read ({error.strerror}). "
+            "Check the path and its permissions."
+        ) from None
+    return [path]
+
+
+def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Visible files in sorted order. Links are followed, except back to a folder above."""
+    real = folder.resolve()
+    if real in above:
+        return
+    with os.scandir(folder) as entries:
+        visible = [entry for entry in entries if not entry.name.startswith((".", "__MACOSX"))]
+    for entry in sorted(visible, key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _walk(Path(entry.path), above | {real})
+        else:
+            yield Path(entry.path)
+
+
+def _folder_files(folder: Path, format: str | None) -> list[Path]:
+    found = [path for path in _walk(folder) if not _is_about_the_corpus(path)]
+    wanted = [format] if format else list(FORMATS)
+    files = [path for path in found if format_of(path) in wanted]
+    if format and not files:
+        files = found  # the user's word stands in for the suffixes
+    if not files:
+        suffixes = ", ".join(suffix for name in wanted for suffix in FORMATS[name].suffixes)
+        raise EvgraphError(
+            f"{folder}: this folder holds no documents ({suffixes}). "
+            "Check the path, or pass --from if the files have other names."
+        )
+    if skipped := sorted(set(found) - set(files)):
+        logger.warning(
+            "%s: skipped %d file%s %s, such as %s",
+            folder,
+            len(skipped),
+            "s" * (len(skipped) > 1),
+            f"not named as {format}" if format else "of no known format",
+            skipped[0].name,
+        )
+    return files
+
+
+def _is_about_the_corpus(path: Path) -> bool:
+    return (
+        path.name in COMPANION_FILES
+        or path.name.startswith(("README", "LICENSE", "LICENCE"))
+        or (path.stem.lower() in ("readme", "license", "licence"))
+    )
+
+
+def _listed_files(listing: Path, root: Path) -> list[Path]:
+    by_name: dict[str, list[Path]] = {}
+    for path in _walk(root):
+        by_name.setdefault(path.name, []).append(path)
+    files = []
+    for number, line in InputFile(listing, listing.stem).lines():
+        if not (name := line.strip()):
+            continue
+        parts = Path(name).parts
+        matches = [
+            path for path in by_name.get(Path(name).name, []) if path.parts[-len(parts) :] == parts
+        ]
+        if not matches:
+            raise EvgraphError(
+                f"{listing}, line {number}: there is no file {name} under {root}. "
+                "Pass --root with the folder that holds the corpus."
+            )
+        if len(matches) > 1:
+            raise EvgraphError(
+                f"{listing}, line {number}: {name} could be {matches[0]} or {matches[1]}. "
+                "Pass --root with a folder that holds only one, or list it with its folder."
+            )
+        files += matches
+    if not files:
+        raise EvgraphError(f"{listing}: this list is empty. Give one file name a line.")
+    return files

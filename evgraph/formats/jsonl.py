@@ -1,0 +1,147 @@
+"""JSON Lines, the native format: one document a line."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import BaseModel, FiniteFloat, StrictBool, StrictInt, StrictStr
+
+from evgraph.document import Document, Mention
+from evgraph.errors import EvgraphError
+from evgraph.formats.input_file import InputFile
+from evgraph.formats.offsets import check_spans, checked_words, in_text_order
+from evgraph.formats.records import Label, parse_record
+
+_REMEDY = (
+    'Give each document one line, such as {"text": "Lee quit."}, '
+    'with "mentions": [{"start": 4, "end": 8}] if it is annotated.'
+)
+
+_Span = tuple[StrictInt, StrictInt]
+
+
+# The order of the fields in these two classes is the order of the keys in the output.
+class _MentionRecord(BaseModel, extra="allow"):
+    id: Label | None = None
+    start: StrictInt
+    end: StrictInt
+    text: StrictStr | None = None
+    type: Label | None = None
+    chain: Label | None = None
+    probability: FiniteFloat | None = None
+    pieces: tuple[_Span, ...] | None = None
+    head: _Span | None = None
+    attributes: dict[str, Label] | None = None
+    antecedent: Label | None = None
+    link_probability: FiniteFloat | None = None
+
+
+class _DocumentRecord(BaseModel, extra="allow"):
+    id: Label | None = None
+    text: StrictStr
+    language: StrictStr | None = None
+    regions: tuple[_Span, ...] | None = None
+    quotes: tuple[_Span, ...] | None = None
+    skeleton: StrictBool | None = None
+    mentions: list[_MentionRecord] | None = None
+
+
+def read(file: InputFile) -> Iterator[Document]:
+    for number, line in file.lines():
+        # Files joined with `cat` keep their byte order marks.
+        if source := line.removeprefix("\ufeff").rstrip():
+            place = f"{file}, line {number}"
+            record = parse_record(source, _DocumentRecord, place, _REMEDY)
+            yield _document(record, f"{file.id}-{number}", place)
+
+
+def lines(documents: Iterable[Document]) -> Iterator[str]:
+    for document in documents:
+        record = _record(document, _DocumentRecord)
+        if document.mentions is not None:
+            record["mentions"] = [_record(mention, _MentionRecord) for mention in document.mentions]
+        try:
+            yield json.dumps(record, ensure_ascii=False, default=_plain_value)
+        except (TypeError, ValueError) as error:
+            raise EvgraphError(
+                f"Document {document.id!r} cannot be written as JSON: {error}. "
+                "Keep only strings, numbers, lists and dictionaries in `extra`."
+            ) from None
+
+
+def _document(record: _DocumentRecord, default_id: str, place: str) -> Document:
+    check_spans(record.regions or (), len(record.text), f"{place}, regions")
+    check_spans(record.quotes or (), len(record.text), f"{place}, quotes")
+    document = Document(
+        record.text,
+        id=record.id or default_id,
+        language=record.language,
+        regions=record.regions,
+        quotes=record.quotes or (),
+        skeleton=bool(record.skeleton),
+        extra=record.model_extra or {},
+    )
+    if record.mentions is not None:
+        document.mentions = [
+            _mention(mention, document, f"{place}, mentions[{index}]")
+            for index, mention in enumerate(record.mentions)
+        ]
+        for mention_id, count in Counter(mention.id for mention in record.mentions).items():
+            if mention_id is not None and count > 1:
+                raise EvgraphError(
+                    f"{place}: {count} mentions have the id {mention_id!r}. "
+                    "Give each its own; mentions of one event share `chain`."
+                )
+    return document
+
+
+def _mention(record: _MentionRecord, document: Document, place: str) -> Mention:
+    pieces = in_text_order(record.pieces or [(record.start, record.end)], place)
+    if (pieces[0][0], pieces[-1][1]) != (record.start, record.end):
+        raise EvgraphError(
+            f"{place}: `start` and `end` do not match `pieces`. "
+            f"Set them to the outer offsets, {pieces[0][0]} and {pieces[-1][1]}."
+        )
+    if document.skeleton:
+        check_spans(pieces, len(document.text), place)
+        words = record.text or ""
+    else:
+        words = checked_words(document.text, pieces, record.text, place)
+    if record.head and not record.start <= record.head[0] < record.head[1] <= record.end:
+        raise EvgraphError(
+            f"{place}: `head` does not lie within the mention. "
+            "Give its offsets in the document's text."
+        )
+    return Mention(
+        record.start,
+        record.end,
+        words,
+        record.type,
+        record.chain or None,  # an empty cell must not put all such mentions in one chain
+        record.probability,
+        id=record.id,
+        pieces=pieces if record.pieces else None,
+        head=record.head,
+        attributes=record.attributes or {},
+        antecedent=record.antecedent,
+        link_probability=record.link_probability,
+        extra=record.model_extra or {},
+    )
+
+
+def _record(item: Document | Mention, schema: type[BaseModel]) -> dict[str, Any]:
+    known = {key: getattr(item, key) for key in schema.model_fields}
+    record = {key: value for key, value in known.items() if _is_set(key, value)}
+    return record | {key: value for key, value in item.extra.items() if key not in known}
+
+
+def _is_set(key: str, value: Any) -> bool:
+    # Elsewhere empty differs from absent: no events, or no annotated region.
+    return bool(value) if key in ("attributes", "quotes", "skeleton") else value is not None
+
+
+def _plain_value(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy and JAX numbers and arrays
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")

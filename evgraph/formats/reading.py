@@ -1,0 +1,96 @@
+"""`read`: documents from any mix of files, folders, lists and standard input."""
+
+import logging
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from evgraph.document import Document
+from evgraph.errors import EvgraphError
+from evgraph.formats.catalogue import FORMATS, format_of
+from evgraph.formats.finding import find_files
+from evgraph.formats.input_file import InputFile
+
+logger = logging.getLogger(__name__)
+
+PathName = str | os.PathLike[str]
+
+_STANDARD_INPUT = Path("-")
+_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+
+
+def read(
+    inputs: PathName | Iterable[PathName],
+    *,
+    format: str | None = None,
+    sources: PathName | None = None,
+    root: PathName | None = None,
+) -> Iterator[Document]:
+    """Stream documents, each with an id. All paths are checked before the first is read.
+
+    Args:
+        inputs: One path or several: a file, a folder, a `.list` of file names, or `-`.
+        format: `text`, `jsonl`, `tbf`, `casie` or `ecbplus`. By default the suffix decides.
+        sources: The folder with the texts of a TBF file. By default, the file's own folder.
+        root: The folder under which the names in a list are found. By default, the list's.
+
+    Raises:
+        EvgraphError: An input is missing or malformed.
+    """
+    if format is not None and format not in FORMATS:
+        raise EvgraphError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    sources, root = _folder(sources, "--sources"), _folder(root, "--root")
+    paths = []
+    for name in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
+        if name == "":
+            raise EvgraphError("An input's path is empty. Name a file or a folder.")
+        path = Path(name)
+        paths += [path] if path == _STANDARD_INPUT else find_files(path, format, root)
+    formats = [format or _format_by_name(path) for path in paths]
+    return _documents(_files(paths, formats, sources))
+
+
+def _folder(name: PathName | None, option: str) -> Path | None:
+    if name is not None and not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir can raise)
+        raise EvgraphError(f"{name}: there is no such folder. Check the path given as {option}.")
+    return None if name is None else Path(name)
+
+
+def _format_by_name(path: Path) -> str | None:
+    """None leaves the choice to the first line of standard input."""
+    if path == _STANDARD_INPUT:
+        return None
+    if format := format_of(path) if path.suffix else "text":
+        return format
+    raise EvgraphError(
+        f"{path}: the suffix {path.suffix} names no known format. "
+        f"Pass --from with one of {', '.join(FORMATS)}."
+    )
+
+
+def _files(
+    paths: list[Path], formats: list[str | None], sources: Path | None
+) -> Iterator[tuple[InputFile, str]]:
+    stems = Counter(path.stem for path in set(paths))
+    for path, format in zip(paths, formats, strict=True):
+        if path == _STANDARD_INPUT:
+            first_line = sys.stdin.buffer.readline()
+            file = InputFile(path, "stdin", sources, chain([first_line], sys.stdin.buffer))
+            yield file, format or ("jsonl" if _JSON_OBJECT.match(first_line) else "text")
+        else:
+            name = path.stem if stems[path.stem] == 1 else path.as_posix()
+            yield InputFile(path, name, sources), format or "text"
+
+
+def _documents(files: Iterable[tuple[InputFile, str]]) -> Iterator[Document]:
+    seen = set()
+    for file, format in files:
+        for document in FORMATS[format].read(file):
+            if document.id in seen:
+                logger.warning("%s: an earlier document also has the id %r", file, document.id)
+            seen.add(document.id)
+            yield document

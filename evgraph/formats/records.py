@@ -1,0 +1,67 @@
+"""JSON into validated records, with errors that a person can act on."""
+
+import json
+import re
+import reprlib
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, StrictStr, ValidationError
+
+from evgraph.errors import EvgraphError
+
+Record = TypeVar("Record", bound=BaseModel)
+
+Label = Annotated[
+    StrictStr, BeforeValidator(lambda value: str(value) if type(value) is int else value)
+]
+"""A name, which a file may give as a whole number."""
+
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def parse_record(source: str, schema: type[Record], place: str, remedy: str) -> Record:
+    value = _parse_json(source, place, remedy)
+    if not isinstance(value, dict):
+        raise EvgraphError(f"{place}: {reprlib.repr(value)} is not a JSON object. {remedy}")
+    try:
+        return schema.model_validate(value)
+    except ValidationError as error:
+        raise EvgraphError(f"{place}: {_first_problem(error)}. {remedy}") from None
+
+
+def _parse_json(source: str, place: str, remedy: str) -> Any:
+    try:
+        value = json.loads(source)
+        if _SURROGATE_ESCAPE.search(source):
+            json.dumps(value, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in source else ""
+        problem = error.msg.removesuffix(" at")
+        raise EvgraphError(
+            f"{place}: broken JSON at {line}column {error.colno} ({problem}). {remedy}"
+        ) from None
+    except UnicodeEncodeError as error:
+        raise EvgraphError(
+            f"{place}: {error.object[error.start]!a} is half of a character (a lone surrogate), "
+            "as when an emoji is cut in two. Replace it with \\ufffd."
+        ) from None
+    except (ValueError, RecursionError):
+        raise EvgraphError(
+            f"{place}: the JSON nests too deeply or holds a huge number. {remedy}"
+        ) from None
+    return value
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    key = "".join(steps).removeprefix(".")
+    if problem["type"] == "missing":
+        return f"`{key}` is missing"
+    expected = {
+        "model_type": "should be an object",
+        "dict_type": "should be an object",
+        "tuple_type": "should be a list",
+    }.get(problem["type"], problem["msg"].removeprefix("Input "))
+    given = "null" if problem["input"] is None else reprlib.repr(problem["input"])
+    return f"`{key}` is {given}, but {expected}"

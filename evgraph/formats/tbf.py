@@ -1,0 +1,238 @@
+"""TBF, the format of the TAC KBP event nugget and coreference tasks."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from evgraph.document import Document, Mention, Span
+from evgraph.errors import EvgraphError
+from evgraph.formats.input_file import InputFile
+from evgraph.formats.offsets import check_spans, checked_words, in_text_order, pieces_of
+
+logger = logging.getLogger(__name__)
+
+_BEGIN, _END, _CHAIN = "#BeginOfDocument", "#EndOfDocument", "@Coreference"
+_NO_LABEL = "NOT_ANNOTATED"
+_CHARACTER_SPAN = re.compile(r"\d{1,18},\d{1,18}(;\d{1,18},\d{1,18})*")
+_TOKEN_SPAN = re.compile(r"t\d{1,18}(,t\d{1,18})*")
+_MENTION_ID = re.compile(r"[^\s,]+")
+# A skeleton is as long as its last offset, so a wild one would fill the memory.
+_MAX_OFFSET = 10_000_000
+
+
+@dataclass
+class _Block:
+    """One document's lines, each with its place for messages."""
+
+    id: str
+    place: str
+    mentions: list[tuple[str, str]] = field(default_factory=list)
+    relations: list[tuple[str, str]] = field(default_factory=list)
+
+
+def read(file: InputFile) -> Iterator[Document]:
+    seen = set()
+    for block in _blocks(file):
+        if block.id in seen:
+            raise EvgraphError(
+                f"{block.place}: the document {block.id!r} comes twice. Remove or rename one."
+            )
+        seen.add(block.id)
+        text = _source_text(block, file)
+        mentions = [_mention(line, place, text) for line, place in block.mentions]
+        _assign_chains(mentions, block)
+        if text is None:
+            yield Document(_skeleton(mentions), mentions, id=block.id, skeleton=True)
+        else:
+            yield Document(text, mentions, id=block.id)
+
+
+def _blocks(file: InputFile) -> Iterator[_Block]:
+    block = None
+    for number, raw in file.lines():
+        line, place = raw.removeprefix("\ufeff").strip(), f"{file}, line {number}"
+        if line.startswith(_BEGIN):
+            if block:
+                break
+            block = _Block(line.removeprefix(_BEGIN).strip(), place)
+            if not block.id or "\r" in block.id:
+                raise EvgraphError(f"{place}: expected `{_BEGIN} ID`, ending in a line feed.")
+        elif not line or (line.startswith("#") and not line.startswith(_END)):
+            continue
+        elif block is None:
+            raise EvgraphError(
+                f"{place}: this line is outside any document. Put `{_BEGIN} ID` before it."
+            )
+        elif line.startswith(_END):
+            yield block
+            block = None
+        else:
+            (block.relations if line.startswith("@") else block.mentions).append((line, place))
+    if block:
+        raise EvgraphError(
+            f"{block.place}: the document {block.id!r} never ends. "
+            f"Check that the file is complete, and add the line `{_END}`."
+        )
+
+
+def _source_text(block: _Block, file: InputFile) -> str | None:
+    folder, name = file.sources or file.path.parent, f"{block.id}.txt"
+    path = folder / name
+    # An id is a name: it must not lead out of the folder, and may be too long for a file's.
+    with suppress(OSError):
+        if (file.sources or file.stream is None) and path.name == name and path.is_file():
+            return InputFile(path, block.id).text()
+    if file.sources:
+        raise EvgraphError(
+            f"{block.place}: its source text {name} is not in {folder}. "
+            "Put it there, or leave out --sources to read the annotations alone."
+        )
+    return None
+
+
+def _mention(line: str, place: str, text: str | None) -> Mention:
+    fields = line.split("\t")
+    if len(fields) < 7:
+        raise EvgraphError(
+            f"{place}: a mention needs 7 fields, and this line has {len(fields)}. "
+            "Give run, document, mention id, span, text, type and realis, with tabs between."
+        )
+    mention_id, span, words, event_type, realis = fields[2:7]
+    span = span.replace(" ", "")
+    pieces = _pieces(span, place)
+    attributes = {"realis": realis} if realis not in ("", _NO_LABEL) else {}
+    if _TOKEN_SPAN.fullmatch(span):
+        attributes["tokens"] = span
+        if text is not None:
+            raise EvgraphError(
+                f"{place}: the span {span} counts tokens, which cannot be placed in the source "
+                "text. Use character offsets, or read the file away from its sources."
+            )
+    if text is not None:
+        words = checked_words(text, pieces, words, place)
+    return Mention(
+        pieces[0][0],
+        pieces[-1][1],
+        words,
+        event_type if event_type not in ("", _NO_LABEL) else None,
+        id=mention_id.strip(),
+        pieces=pieces if len(pieces) > 1 else None,
+        attributes=attributes,
+    )
+
+
+def _pieces(span: str, place: str) -> tuple[Span, ...]:
+    numbers = [int(digits) for digits in re.findall(r"\d{1,18}", span)]
+    if _CHARACTER_SPAN.fullmatch(span):
+        pieces = list(zip(numbers[::2], numbers[1::2], strict=True))
+    elif _TOKEN_SPAN.fullmatch(span):
+        pieces = [(token, token + 1) for token in set(numbers)]
+    else:
+        raise EvgraphError(f"{place}: {span!r} is not a span. Write 4,8 or, for pieces, 4,8;12,15.")
+    if max(numbers) >= _MAX_OFFSET:
+        raise EvgraphError(
+            f"{place}: the offset {max(numbers)} is beyond the limit of {_MAX_OFFSET:,}. "
+            "Count from the start of each document."
+        )
+    check_spans(pieces, _MAX_OFFSET, place)
+    return in_text_order(pieces, place)
+
+
+def _assign_chains(mentions: list[Mention], block: _Block) -> None:
+    """Number the chains in the order of their first lines, singletons included."""
+    chain_of: dict[str | None, str | None] = {}
+    for mention, (_, place) in zip(mentions, block.mentions, strict=True):
+        if mention.id in chain_of:
+            raise EvgraphError(
+                f"{place}: the mention id {mention.id!r} comes twice. Give each mention its own."
+            )
+        chain_of[mention.id] = None
+    unknown = []
+    for line, place in block.relations:
+        for member in _chain_members(line, place):
+            if member not in chain_of:
+                unknown.append(member)
+            elif chain_of[member] not in (None, place):
+                raise EvgraphError(
+                    f"{place}: the mention {member!r} is already in another chain. "
+                    "Write each chain whole, on one line."
+                )
+            else:
+                chain_of[member] = place
+    if unknown:
+        logger.warning("%s: skipped unknown ids in chains: %s", block.place, ", ".join(unknown))
+    numbers: dict[str | int, int] = {}
+    for index, mention in enumerate(mentions):
+        mention.chain = str(numbers.setdefault(chain_of[mention.id] or index, len(numbers)))
+
+
+def _chain_members(line: str, place: str) -> list[str]:
+    if line.split()[0].lower() != _CHAIN.lower():
+        return []
+    fields = line.split("\t")
+    if len(fields) < 3 or fields[0] != _CHAIN:
+        raise EvgraphError(
+            f"{place}: this is not a valid chain. "
+            f"Give {_CHAIN}, an id, and mention ids such as E1,E2, with tabs between the three."
+        )
+    return [member.strip() for member in fields[2].split(",") if member.strip()]
+
+
+def _skeleton(mentions: list[Mention]) -> str:
+    """Blanks, with each mention's words at its offsets where they fit."""
+    characters = [" "] * max((mention.end for mention in mentions), default=0)
+    for mention in mentions:
+        pieces = pieces_of(mention)
+        if len(mention.text) == sum(end - start + 1 for start, end in pieces) - 1:
+            rest = mention.text
+            for start, end in pieces:
+                characters[start:end], rest = rest[: end - start], rest[end - start + 1 :]
+    return "".join(characters)
+
+
+def lines(documents: Iterable[Document]) -> Iterator[str]:
+    seen = set()
+    for number, document in enumerate(documents, 1):
+        name = document.id or f"document-{number}"
+        if name in seen or name != _one_line(name).strip():
+            raise EvgraphError(
+                f"The document id {name!r} cannot be written to TBF. "
+                "Give each document an id of its own, with no tabs, line breaks or outer spaces."
+            )
+        seen.add(name)
+        if document.mentions is None:
+            logger.warning("%s: it is not annotated, which TBF shows as having no events", name)
+        yield f"{_BEGIN} {name}"
+        yield from _annotation_lines(document, name)
+        yield _END
+
+
+def _annotation_lines(document: Document, name: str) -> Iterator[str]:
+    mentions = document.mentions or []
+    ids = [mention.id or "" for mention in mentions]
+    if len(set(ids)) < len(ids) or not all(map(_MENTION_ID.fullmatch, ids)):
+        ids = [f"E{number}" for number in range(1, len(ids) + 1)]
+    chains: dict[str, list[str]] = {}
+    for mention_id, mention in zip(ids, mentions, strict=True):
+        pieces = pieces_of(mention)
+        span = mention.attributes.get("tokens", "")
+        if not (document.skeleton and _TOKEN_SPAN.fullmatch(span)):
+            span = ";".join(f"{start},{end}" for start, end in pieces)
+        words = mention.text or " ".join(document.text[start:end] for start, end in pieces)
+        labels = (_label(mention.type), _label(mention.attributes.get("realis")))
+        yield "\t".join(("evgraph", name, mention_id, span, _one_line(words), *labels))
+        if mention.chain is not None:
+            chains.setdefault(mention.chain, []).append(mention_id)
+    linked = (members for members in chains.values() if len(members) > 1)
+    for number, members in enumerate(linked, 1):
+        yield f"{_CHAIN}\tC{number}\t{','.join(members)}"
+
+
+def _label(label: str | None) -> str:
+    return _one_line(label or "").strip() or _NO_LABEL
+
+
+def _one_line(words: str) -> str:
+    return re.sub(r"\s", " ", words)
