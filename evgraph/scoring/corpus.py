@@ -1,0 +1,79 @@
+"""`score`: a system's documents against gold ones."""
+
+import logging
+from collections.abc import Iterable
+from typing import Literal
+
+from evgraph.document import Document
+from evgraph.scoring.coreference import coreference_tallies
+from evgraph.scoring.detection import anaphoricity_tally, nugget_tallies, trigger_tally
+from evgraph.scoring.documents import pair_documents
+from evgraph.scoring.pairing import pair_mentions
+from evgraph.scoring.protocol import NOT_ANNOTATED, Nugget, Protocol, reduced
+from evgraph.scoring.scores import Scores, scores_from
+from evgraph.scoring.tally import Tally, add_up
+
+logger = logging.getLogger(__name__)
+
+
+def score(
+    gold: Iterable[Document],
+    system: Iterable[Document],
+    *,
+    typed: bool = True,
+    singletons: bool = True,
+    match: Literal["span", "head"] = "span",
+    types: Iterable[str] | None = None,
+    threshold: float = 1.0,
+) -> Scores:
+    """Score documents that are paired by id. The defaults are those of the official KBP scorer.
+
+    Args:
+        gold: Annotated documents. Where one has `regions`, only those are scored.
+        system: A system's documents. A missing one counts as having no events.
+        typed: Whether a mention needs the right type in the trigger and coreference figures.
+        singletons: If false, chains of one mention are dropped from both sides.
+        match: Compare mentions by their whole spans or by their head words.
+        types: If given, mentions of other types are dropped from both sides.
+        threshold: The Dice overlap from which two mentions are the same for coreference.
+
+    Raises:
+        EvgraphError: An id comes twice, gold is not annotated, or a needed head is missing.
+    """
+    if isinstance(types, str):
+        types = [types]
+    listed = None if types is None else frozenset(map(reduced, types)) - {""}
+    protocol = Protocol(typed, singletons, match, listed, threshold)
+    documents = [
+        (protocol.nuggets(wanted, wanted.regions), protocol.nuggets(found, wanted.regions))
+        for wanted, found in pair_documents(gold, system)
+    ]
+    _warn_of_types(documents, protocol)
+    totals = add_up(_tallies(wanted, found, protocol) for wanted, found in documents)
+    return scores_from(totals, str(protocol))
+
+
+def _tallies(gold: list[Nugget], system: list[Nugget], protocol: Protocol) -> dict[str, Tally]:
+    pairings = pair_mentions(gold, system)
+    pairs = pairings["type" if protocol.typed else "plain"]
+    twins = [pair for pair in pairs if pair.dice >= protocol.threshold]
+    return {
+        "trigger": trigger_tally(gold, system, typed=protocol.typed),
+        "anaphoricity": anaphoricity_tally(gold, system),
+        **nugget_tallies(gold, system, pairings),
+        **coreference_tallies(gold, system, twins),
+    }
+
+
+def _warn_of_types(documents: list[tuple[list[Nugget], list[Nugget]]], protocol: Protocol) -> None:
+    gold_types = {nugget.type for gold, _ in documents for nugget in gold}
+    system_types = {nugget.type for _, system in documents for nugget in system}
+    if protocol.types is not None and not gold_types:
+        logger.warning("No gold mention is left to score. Check the list of types.")
+    elif (
+        protocol.typed
+        and gold_types
+        and system_types
+        and gold_types.isdisjoint(system_types | {NOT_ANNOTATED})
+    ):
+        logger.warning("Gold and system share no event type. Pass --untyped to ignore types.")
