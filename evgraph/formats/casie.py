@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Iterator
 
-from pydantic import BaseModel, Field, StrictInt, StrictStr
+from pydantic import BaseModel, Field, StrictStr
 
 from evgraph.document import Document, Mention
 from evgraph.formats.input_file import InputFile
-from evgraph.formats.records import parse_record
+from evgraph.formats.records import Offset, parse_record
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +20,8 @@ _MAX_SHIFT = 5
 
 
 class _Nugget(BaseModel):
-    start: StrictInt = Field(alias="startOffset")
-    end: StrictInt = Field(alias="endOffset")
+    start: Offset = Field(alias="startOffset")
+    end: Offset = Field(alias="endOffset")
     text: StrictStr = Field(min_length=1)
 
 

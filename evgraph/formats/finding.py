@@ -11,6 +11,8 @@ from evgraph.formats.input_file import InputFile
 
 logger = logging.getLogger(__name__)
 
+_NOTICES = ("README", "LICENSE", "LICENCE")
+
 
 def find_files(path: Path, format: str | None, root: Path | None) -> list[Path]:
     try:
@@ -67,10 +69,11 @@ def _folder_files(folder: Path, format: str | None) -> list[Path]:
 
 
 def _is_about_the_corpus(path: Path) -> bool:
+    # In lower case only the bare word counts: license-revoked.txt may well be a story.
     return (
         path.name in COMPANION_FILES
-        or path.name.startswith(("README", "LICENSE", "LICENCE"))
-        or (path.stem.lower() in ("readme", "license", "licence"))
+        or path.name.startswith(_NOTICES)
+        or path.stem.upper() in _NOTICES
     )
 
 

@@ -5,27 +5,27 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pydantic import BaseModel, FiniteFloat, StrictBool, StrictInt, StrictStr
+from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr
 
 from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats.input_file import InputFile
 from evgraph.formats.offsets import check_spans, checked_words, in_text_order
-from evgraph.formats.records import Label, parse_record
+from evgraph.formats.records import Label, Offset, parse_record
 
 _REMEDY = (
     'Give each document one line, such as {"text": "Lee quit."}, '
     'with "mentions": [{"start": 4, "end": 8}] if it is annotated.'
 )
 
-_Span = tuple[StrictInt, StrictInt]
+_Span = tuple[Offset, Offset]
 
 
 # The order of the fields in these two classes is the order of the keys in the output.
 class _MentionRecord(BaseModel, extra="allow"):
     id: Label | None = None
-    start: StrictInt
-    end: StrictInt
+    start: Offset
+    end: Offset
     text: StrictStr | None = None
     type: Label | None = None
     chain: Label | None = None

@@ -50,8 +50,15 @@ def read(
             raise EvgraphError("An input's path is empty. Name a file or a folder.")
         path = Path(name)
         paths += [path] if path == _STANDARD_INPUT else find_files(path, format, root)
-    formats = [format or _format_by_name(path) for path in paths]
-    return _documents(_files(paths, formats, sources))
+    stems = Counter(path.stem for path in set(paths))
+    files = []
+    for path in paths:
+        if path == _STANDARD_INPUT:
+            files.append(_standard_input(format, sources))
+        else:
+            name = path.stem if stems[path.stem] == 1 else path.as_posix()
+            files.append((InputFile(path, name, sources), format or _format_by_name(path)))
+    return _documents(files)
 
 
 def _folder(name: PathName | None, option: str) -> Path | None:
@@ -60,30 +67,24 @@ def _folder(name: PathName | None, option: str) -> Path | None:
     return None if name is None else Path(name)
 
 
-def _format_by_name(path: Path) -> str | None:
-    """None leaves the choice to the first line of standard input."""
-    if path == _STANDARD_INPUT:
-        return None
-    if format := format_of(path) if path.suffix else "text":
-        return format
-    raise EvgraphError(
-        f"{path}: the suffix {path.suffix} names no known format. "
-        f"Pass --from with one of {', '.join(FORMATS)}."
-    )
+def _format_by_name(path: Path) -> str:
+    format = format_of(path) if path.suffix else "text"
+    if format is None:
+        raise EvgraphError(
+            f"{path}: the suffix {path.suffix} names no known format. "
+            f"Pass --from with one of {', '.join(FORMATS)}."
+        )
+    return format
 
 
-def _files(
-    paths: list[Path], formats: list[str | None], sources: Path | None
-) -> Iterator[tuple[InputFile, str]]:
-    stems = Counter(path.stem for path in set(paths))
-    for path, format in zip(paths, formats, strict=True):
-        if path == _STANDARD_INPUT:
-            first_line = sys.stdin.buffer.readline()
-            file = InputFile(path, "stdin", sources, chain([first_line], sys.stdin.buffer))
-            yield file, format or ("jsonl" if _JSON_OBJECT.match(first_line) else "text")
-        else:
-            name = path.stem if stems[path.stem] == 1 else path.as_posix()
-            yield InputFile(path, name, sources), format or "text"
+def _standard_input(format: str | None, sources: Path | None) -> tuple[InputFile, str]:
+    opening = []
+    for line in sys.stdin.buffer:
+        opening.append(line)
+        if line.strip():
+            break
+    file = InputFile(_STANDARD_INPUT, "stdin", sources, chain(opening, sys.stdin.buffer))
+    return file, format or ("jsonl" if _JSON_OBJECT.match(b"".join(opening)) else "text")
 
 
 def _documents(files: Iterable[tuple[InputFile, str]]) -> Iterator[Document]:

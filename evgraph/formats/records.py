@@ -5,15 +5,25 @@ import re
 import reprlib
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, StrictStr, ValidationError
+from pydantic import BaseModel, BeforeValidator, StrictInt, StrictStr, ValidationError
 
 from evgraph.errors import EvgraphError
 
 Record = TypeVar("Record", bound=BaseModel)
 
-Label = Annotated[
-    StrictStr, BeforeValidator(lambda value: str(value) if type(value) is int else value)
-]
+
+def _whole(value: Any) -> Any:
+    """Data frames turn 4 into 4.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _name(value: Any) -> Any:
+    return str(_whole(value)) if type(_whole(value)) is int else value
+
+
+Offset = Annotated[StrictInt, BeforeValidator(_whole)]
+
+Label = Annotated[StrictStr, BeforeValidator(_name)]
 """A name, which a file may give as a whole number."""
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -61,6 +71,7 @@ def _first_problem(error: ValidationError) -> str:
     expected = {
         "model_type": "should be an object",
         "dict_type": "should be an object",
+        "string_too_short": "should not be empty",
         "tuple_type": "should be a list",
     }.get(problem["type"], problem["msg"].removeprefix("Input "))
     given = "null" if problem["input"] is None else reprlib.repr(problem["input"])
