@@ -12,9 +12,17 @@ if TYPE_CHECKING:
     from evgraph.errors import EvgraphError as EvgraphError
     from evgraph.formats import read as read
     from evgraph.formats import write as write
+    from evgraph.graph.assignment import most_probable as most_probable
+    from evgraph.graph.beliefs import Beliefs as Beliefs
+    from evgraph.graph.exact import exact_marginals as exact_marginals
     from evgraph.graph.factor_graph import FactorGraph as FactorGraph
-    from evgraph.graph.inference import Beliefs as Beliefs
+    from evgraph.graph.factors import Factor as Factor
     from evgraph.graph.inference import marginals as marginals
+    from evgraph.graph.inference import packed_marginals as packed_marginals
+    from evgraph.graph.packing import PackedGraph as PackedGraph
+    from evgraph.graph.uai import read_uai as read_uai
+    from evgraph.graph.uai import read_uai_evidence as read_uai_evidence
+    from evgraph.graph.uai import write_uai as write_uai
     from evgraph.learn.adagrad import adagrad_l1 as adagrad_l1
     from evgraph.learn.loss import softmax_margin as softmax_margin
     from evgraph.model.interface import Model as Model
@@ -23,20 +31,28 @@ if TYPE_CHECKING:
     from evgraph.scoring import score as score
 
 _HOMES = {
-    "Beliefs": "graph.inference",
+    "Beliefs": "graph.beliefs",
     "Document": "document",
     "EvgraphError": "errors",
+    "Factor": "graph.factors",
     "FactorGraph": "graph.factor_graph",
     "Mention": "document",
     "Model": "model.interface",
+    "PackedGraph": "graph.packing",
     "adagrad_l1": "learn.adagrad",
+    "exact_marginals": "graph.exact",
     "load": "runtime.loading",
     "marginals": "graph.inference",
+    "most_probable": "graph.assignment",
+    "packed_marginals": "graph.inference",
     "read": "formats",
+    "read_uai": "graph.uai",
+    "read_uai_evidence": "graph.uai",
     "score": "scoring",
     "softmax_margin": "learn.loss",
     "train": "runtime.training",
     "write": "formats",
+    "write_uai": "graph.uai",
 }
 
 __all__ = list(_HOMES)

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evgraph.graph.groups import FactorGroup, common_shape, join_groups
+from evgraph.graph import checking, pgmpy_exchange, storage
+from evgraph.graph.checking import Scope
+from evgraph.graph.factors import Factor, views
+from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.packing import PackedGraph, pack
-from evgraph.graph.ragged import Ints, row_and_place
+from evgraph.graph.ragged import Ints, row_starts
 from evgraph.graph.variables import Domain, Evidence, State, Variables
-
-Scope = Sequence[str | int] | Ints
-"""Variables, by name or by the numbers that `add_variables` returns."""
 
 
 class FactorGraph:
@@ -57,8 +59,7 @@ class FactorGraph:
         tables = {}
         for name, group in self._groups().items():
             if group.arity:
-                shape = common_shape(self._variables.sizes[group.scopes])
-                tables[name] = group.cells.reshape((-1, *shape) if shape else -1)
+                tables[name] = group.cells.reshape(group.potentials_shape(self._variables.sizes))
                 tables[name].flags.writeable = False
         return tables
 
@@ -85,7 +86,7 @@ class FactorGraph:
         self, variables: Scope, log_potentials: ArrayLike, *, group: str | None = None
     ) -> None:
         """Add a table with an axis for each variable, in the order given. -inf forbids."""
-        self._add(group, self._single(variables, log_potentials))
+        self._add(group, checking.one_table(self._variables, variables, log_potentials))
 
     def add_factors(
         self, variables: Sequence[Scope] | Ints, log_potentials: Any, *, group: str | None = None
@@ -97,7 +98,7 @@ class FactorGraph:
             log_potentials: `[factor, *shape]`, or one table that all share. Where the shapes
                 differ: a list of tables, or all their cells in one flat array.
         """
-        self._add(group, self._tables(variables, log_potentials))
+        self._add(group, checking.many_tables(self._variables, variables, log_potentials))
 
     def add_gated_factor(
         self,
@@ -109,7 +110,8 @@ class FactorGraph:
         group: str | None = None,
     ) -> None:
         """Add a table over `variables` that counts only while `selector` is in `state`."""
-        self._add(group, self._gate([selector], [state], self._single(variables, log_potentials)))
+        table = checking.one_table(self._variables, variables, log_potentials)
+        self._add(group, checking.gated(self._variables, [selector], [state], table))
 
     def add_gated_factors(
         self,
@@ -121,7 +123,8 @@ class FactorGraph:
         group: str | None = None,
     ) -> None:
         """Add many gated factors: a selector and a state each, and the rest as `add_factors`."""
-        self._add(group, self._gate(selectors, states, self._tables(variables, log_potentials)))
+        tables = checking.many_tables(self._variables, variables, log_potentials)
+        self._add(group, checking.gated(self._variables, selectors, states, tables))
 
     def add_at_most_one(self, variables: Scope, *, group: str | None = None) -> None:
         """Let at most one of the variables leave its first state."""
@@ -129,11 +132,59 @@ class FactorGraph:
 
     def add_at_most_ones(self, sets: Sequence[Scope] | Ints, *, group: str | None = None) -> None:
         """Add an `add_at_most_one` factor for each set of variables."""
-        scopes = [self._scope(variables) for variables in sets]
-        lengths = np.array([len(scope) for scope in scopes], int)
-        members = np.concatenate([np.zeros(0, int), *scopes])
-        self._refuse_repeats(row_and_place(lengths)[0], members)
-        self._add(group, FactorGroup("at-most-one", 0, lengths, members, np.zeros(0)))
+        self._add(group, checking.at_most_ones(self._variables, sets))
+
+    def factors(self, variable: str | None = None, *, group: str | None = None) -> list[Factor]:
+        """The factors, group by group: all of them, or those on one variable or in one group."""
+        groups = self._groups()
+        if group is not None:
+            if group not in groups:
+                raise ValueError(f"The graph has no group {group!r}. It has {list(groups)}.")
+            groups = {group: groups[group]}
+        chosen = np.ones(len(self._variables), bool) if variable is None else self._mark([variable])
+        return [
+            factor
+            for name, own in groups.items()
+            for factor in views(self._variables, name, own, np.flatnonzero(own.touches(chosen)))
+        ]
+
+    def neighbours(self, variable: str) -> list[str]:
+        """The other variables that share a factor with this one, in the order of adding."""
+        centre = self._mark([variable])
+        return [self._variables.names[n] for n in np.flatnonzero(self._grow(centre) & ~centre)]
+
+    def subgraph(self, around: str | Sequence[str], *, radius: int = 1) -> "FactorGraph":
+        """The variables up to `radius` factors from `around`, and the factors among them."""
+        if radius < 0:
+            raise ValueError(f"The radius must be at least 0, not {radius}.")
+        kept = self._mark([around] if isinstance(around, str) else around)
+        for _ in range(radius):
+            before, kept = kept, self._grow(kept)
+            if (kept == before).all():
+                break
+        parts = {
+            name: own.within(kept, self._variables.sizes) for name, own in self._groups().items()
+        }
+        return self._rebuilt(kept, {name: part for name, part in parts.items() if len(part)})
+
+    def with_log_potentials(self, log_potentials: Mapping[str, ArrayLike]) -> "FactorGraph":
+        """A copy of the graph in which the groups named have new tables, such as learnt ones."""
+        groups = self._groups()
+        for name, tables in log_potentials.items():
+            if name not in groups or not groups[name].arity:
+                known = list(self.log_potentials)
+                raise ValueError(f"The groups with tables are {known}, not {name!r}.")
+            cells = checking.many_tables(self._variables, groups[name].scopes, tables).cells
+            groups[name] = replace(groups[name], cells=cells)
+        return self._rebuilt(np.ones(len(self._variables), bool), groups)
+
+    def by_variable(self, values: Any) -> dict[str, Any]:
+        """Split a NumPy or JAX array, whose last axis is `[state]`, into each variable's part."""
+        sizes = self._variables.sizes
+        if not values.ndim or values.shape[-1] < sizes.sum():
+            raise ValueError(f"The graph has {sizes.sum()} states, too many for {values.shape}.")
+        places = zip(self._variables.names, row_starts(sizes).tolist(), sizes.tolist(), strict=True)
+        return {name: values[..., start : start + size] for name, start, size in places}
 
     def allowed_states(self, evidence: Evidence) -> NDArray[np.bool_]:
         """Whether the evidence allows each state, variable after variable."""
@@ -144,10 +195,29 @@ class FactorGraph:
 
         Args:
             shares: The room for `"variables"` and for each non-unary group, relative to one
-                another (1 where not given). By default they follow this graph. With fixed
-                shares, graphs with the same groups differ in their size class alone.
+                another (1 where not given). Graphs with the same groups and shares differ in
+                their size class alone, so a corpus compiles a few times and stacks for `vmap`.
+                By default the layout is fitted to this graph, which runs quicker.
         """
         return pack(self._variables.sizes, self._groups(), shares)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the graph, exactly, as one NumPy `.npz` archive. Any file name will do."""
+        storage.save(self._variables, self._groups(), Path(path))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "FactorGraph":
+        """Read a file that `save` wrote."""
+        return storage.load_into(cls(), Path(path))
+
+    def to_pgmpy(self, kind: Literal["factor", "markov", "bayesian"] = "factor") -> Any:
+        """The same distribution as a pgmpy factor graph, Markov network or Bayesian network."""
+        return pgmpy_exchange.export(self, kind)
+
+    @classmethod
+    def from_pgmpy(cls, model: Any) -> "FactorGraph":
+        """The distribution of a pgmpy factor graph, or discrete Markov or Bayesian network."""
+        return pgmpy_exchange.import_into(cls(), model)
 
     def _groups(self) -> dict[str, FactorGroup]:
         for parts in self._parts.values():
@@ -155,102 +225,34 @@ class FactorGraph:
         return {name: parts[0] for name, parts in self._parts.items()}
 
     def _add(self, name: str | None, part: FactorGroup) -> None:
-        name = _default_name(part) if name is None else name
+        name = part.description if name is None else name
         if not isinstance(name, str) or name == "variables":
             raise ValueError(f"A group needs a string other than 'variables' as a name: {name!r}.")
         parts = self._parts.get(name, [part])
         if (parts[0].kind, parts[0].arity) != (part.kind, part.arity):
             raise ValueError(
-                f"The group {name!r} holds {_default_name(parts[0])} factors, not "
-                f"{_default_name(part)} ones. Choose another name."
+                f"The group {name!r} holds {parts[0].description} factors, not "
+                f"{part.description} ones. Choose another name."
             )
         self._parts.setdefault(name, []).append(part)
 
-    def _scope(self, variables: Scope) -> Ints:
-        scope = self._variables.numbers(variables)
-        if scope.ndim != 1 or not len(scope):
-            raise ValueError(f"A factor needs a list of variables, not {variables!r}.")
-        return scope
+    def _mark(self, variables: Sequence[str]) -> NDArray[np.bool_]:
+        return np.isin(np.arange(len(self._variables)), self._variables.numbers(variables))
 
-    def _single(self, variables: Scope, log_potentials: ArrayLike) -> FactorGroup:
-        return self._tables(self._scope(variables)[None], [log_potentials], flat_allowed=False)
+    def _grow(self, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The chosen variables and their neighbours."""
+        grown = chosen.copy()
+        for group in self._groups().values():
+            factors, variables = group.edges()
+            grown[variables[group.touches(chosen)[factors]]] = True
+        return grown
 
-    def _tables(self, variables: Any, tables: Any, flat_allowed: bool = True) -> FactorGroup:
-        scopes = self._variables.numbers(variables)
-        if scopes.ndim != 2 or not scopes.shape[1]:
-            raise ValueError("Give the variables as [factor, axis], with one arity for all.")
-        count, arity = scopes.shape
-        self._refuse_repeats(np.repeat(np.arange(count), arity), scopes.ravel())
-        shapes = self._variables.sizes[scopes]
-        cells = self._cells(scopes, shapes, tables, flat_allowed)
-        if not (usable := cells < np.inf).all():
-            factor = np.searchsorted(shapes.prod(axis=1).cumsum(), usable.argmin(), "right")
-            raise ValueError(
-                f"The factor over {self._names(scopes[factor])} has a log-potential of "
-                f"{cells[usable.argmin()]}. Use finite numbers, or -inf to forbid."
-            )
-        return FactorGroup("table", arity, np.full(count, arity), scopes.ravel(), cells)
-
-    def _cells(self, scopes: Ints, shapes: Ints, tables: Any, flat_allowed: bool) -> NDArray:
-        """A copy of the tables, in any of the forms that `add_factors` takes, made flat."""
-        if flat_allowed and (array := _as_array(tables)) is not None:
-            shape = common_shape(shapes)
-            if shape and array.shape in (shape, (len(scopes), *shape)):
-                return np.broadcast_to(array, (len(scopes), *shape)).flatten()
-            if array.shape == (shapes.prod(axis=1).sum(),):
-                return array.copy()
-            if array.ndim != shapes.shape[1] + 1 and len(scopes):
-                tables = [array] * len(scopes)
-        if not np.iterable(tables) or len(tables) != len(scopes):
-            raise ValueError(f"{len(scopes)} factors need as many tables, or one that they share.")
-        cells = [np.zeros(0)]
-        for scope, sizes, table in zip(scopes, shapes.tolist(), tables, strict=True):
-            array = _as_array(table)
-            if array is None or list(array.shape) != sizes:
-                found = "this" if array is None else array.shape
-                raise ValueError(
-                    f"The factor over {self._names(scope)} needs a table of numbers of shape "
-                    f"{tuple(sizes)}, not {found}."
-                )
-            cells.append(array.ravel())
-        return np.concatenate(cells)
-
-    def _gate(self, selectors: Any, states: Any, tables: FactorGroup) -> FactorGroup:
-        numbers = self._variables.numbers(selectors)
-        if numbers.shape != (len(tables),) or np.shape(states) != numbers.shape:
-            raise ValueError(f"{len(tables)} gated factors need as many selectors and states.")
-        by_place = isinstance(states, np.ndarray) and states.dtype.kind in "iu"
-        if not (by_place and ((states >= 0) & (states < self._variables.sizes[numbers])).all()):
-            states = [self._variables.place(*pair) for pair in zip(numbers, states, strict=True)]
-        if (inside := (tables.scopes == numbers[:, None]).any(axis=1)).any():
-            name = self._variables.names[numbers[inside.argmax()]]
-            raise ValueError(f"{name!r} cannot be both a gate's selector and in its table.")
-        return replace(
-            tables, kind="gated", selectors=numbers, selector_states=np.array(states, int)
-        )
-
-    def _refuse_repeats(self, factors: Ints, variables: Ints) -> None:
-        pairs = np.sort(factors * len(self._variables) + variables)
-        if len(repeats := pairs[1:][pairs[1:] == pairs[:-1]]):
-            name = self._variables.names[repeats[0] % len(self._variables)]
-            raise ValueError(f"The variable {name!r} is given twice in one factor.")
-
-    def _names(self, scope: Ints) -> list[str]:
-        return [self._variables.names[number] for number in scope]
-
-
-def _as_array(values: Any) -> NDArray[np.floating] | None:
-    try:
-        return np.asarray(values, float)
-    except (TypeError, ValueError):
-        return None
-
-
-def _default_name(group: FactorGroup) -> str:
-    if group.kind == "at-most-one":
-        return group.kind
-    size = {1: "unary", 2: "pairwise", 3: "ternary"}.get(group.arity, f"{group.arity}-ary")
-    return f"gated {size}" if group.kind == "gated" else size
+    def _rebuilt(self, kept: NDArray[np.bool_], groups: dict[str, FactorGroup]) -> "FactorGraph":
+        graph, numbers = FactorGraph(), np.flatnonzero(kept).tolist()
+        names = [self._variables.names[number] for number in numbers]
+        graph._variables.add(names, [self._variables.domain(number) for number in numbers])
+        graph._parts = {name: [group] for name, group in groups.items()}
+        return graph
 
 
 def _plural(count: int, noun: str) -> str:

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.graph.ragged import Ints
+from evgraph.graph.ragged import Ints, row_and_place, row_starts
 
 Kind = Literal["table", "gated", "at-most-one"]
+ARRAYS = ("lengths", "variables", "cells", "selectors", "selector_states")
 
 
 def _nothing() -> Ints:
@@ -48,13 +49,68 @@ class FactorGroup:
     def is_unary(self) -> bool:
         return self.kind == "table" and self.arity == 1
 
+    @property
+    def description(self) -> str:
+        """The kind and arity in words, which is also the group's default name."""
+        if self.kind == "at-most-one":
+            return self.kind
+        size = {1: "unary", 2: "pairwise", 3: "ternary"}.get(self.arity, f"{self.arity}-ary")
+        return f"gated {size}" if self.kind == "gated" else size
+
+    def edges(self) -> tuple[Ints, Ints]:
+        """The factor and the variable of each edge, those of selectors included."""
+        factors = np.concatenate([row_and_place(self.lengths)[0], np.arange(len(self.selectors))])
+        return factors, np.concatenate([self.variables, self.selectors])
+
+    def touches(self, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """`[factor]`, whether it has one of the variables that `chosen[variable]` marks."""
+        factors, variables = self.edges()
+        return np.bincount(factors[chosen[variables]], minlength=len(self)) > 0
+
+    def cell_counts(self, sizes: Ints) -> Ints:
+        """`[factor]`, in a graph whose variables have `sizes` states each."""
+        return sizes[self.scopes].prod(axis=1) if self.arity else np.zeros(len(self), int)
+
+    def potentials_shape(self, sizes: Ints) -> tuple[int, ...]:
+        """`[factor, *shape]`, or flat if the tables' shapes differ."""
+        shape = common_shape(sizes[self.scopes])
+        return (len(self), *shape) if shape else self.cells.shape
+
+    def within(self, kept: NDArray[np.bool_], sizes: Ints) -> "FactorGroup":
+        """The factors that have only `kept` variables, with those variables numbered anew."""
+        inside = ~self.touches(~kept)
+        gates = inside[: len(self.selectors)]
+        renumber = np.cumsum(kept) - 1
+        return replace(
+            self,
+            lengths=self.lengths[inside],
+            variables=renumber[self.variables[inside.repeat(self.lengths)]],
+            cells=self.cells[inside.repeat(self.cell_counts(sizes))],
+            selectors=renumber[self.selectors[gates]],
+            selector_states=self.selector_states[gates],
+        )
+
+    def log_weights(self, assignment: Ints, sizes: Ints) -> NDArray[np.floating]:
+        """`[factor]`, each one's log-potential when the variables are in `assignment`."""
+        if self.kind == "at-most-one":
+            active = np.bincount(self.edges()[0], assignment[self.variables] > 0, len(self))
+            return np.where(active > 1, -np.inf, 0)
+        place = np.zeros(len(self), int)
+        for axis in self.scopes.T:
+            place = place * sizes[axis] + assignment[axis]
+        weights = self.cells[row_starts(self.cell_counts(sizes)) + place]
+        if self.kind == "gated":
+            return np.where(assignment[self.selectors] == self.selector_states, weights, 0)
+        return weights
+
 
 def join_groups(parts: Sequence[FactorGroup]) -> FactorGroup:
     """One group with the factors of all `parts`, which share a kind and an arity."""
     if len(parts) == 1:
         return parts[0]
-    arrays = ("lengths", "variables", "cells", "selectors", "selector_states")
-    joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS
+    }
     return replace(parts[0], **joined)
 
 

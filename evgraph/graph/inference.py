@@ -1,47 +1,22 @@
-"""Marginals of a factor graph, by name."""
+"""Marginals by belief propagation: by name, and as a pure function of log-potentials."""
 
-from collections.abc import Iterator, Mapping
+from functools import cached_property, reduce
+from typing import NamedTuple
 
+import jax
 import numpy as np
-from numpy.typing import NDArray
+from jax import Array
+from jax.typing import ArrayLike
 
+from evgraph.graph.beliefs import Beliefs, Probabilities
+from evgraph.graph.elimination import impossible
 from evgraph.graph.factor_graph import FactorGraph
-from evgraph.graph.propagation import Solution, propagate
+from evgraph.graph.factors import Factor, alone
+from evgraph.graph.numerics import SUM, is_zero
+from evgraph.graph.packing import PackedGraph, Potentials, clamps, pack
+from evgraph.graph.propagation import Solution, checked_damping, conclude, propagate, sweep
 from evgraph.graph.ragged import row_starts
 from evgraph.graph.variables import Evidence
-
-
-class Beliefs(Mapping[str, NDArray[np.floating]]):
-    """Each variable's probabilities, in state order.
-
-    Attributes:
-        log_partition: The Bethe estimate of log Z, given the evidence. Exact on a tree.
-        residual: The largest change of any probability in the last sweep; near 0 once converged.
-    """
-
-    def __init__(self, graph: FactorGraph, solution: Solution) -> None:
-        self._numbers = {name: number for number, name in enumerate(graph.variables)}
-        self._sizes = graph._variables.sizes.copy()
-        self._starts = row_starts(self._sizes)
-        self._states = np.asarray(solution.states)
-        self.log_partition = float(solution.log_partition)
-        self.residual = float(solution.residual)
-
-    def __getitem__(self, variable: str) -> NDArray[np.floating]:
-        number = self._numbers[variable]
-        return self._states[self._starts[number] :][: self._sizes[number]]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._numbers)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __repr__(self) -> str:
-        return (
-            f"<Beliefs of {len(self)} variables: log_partition={self.log_partition:.6g}, "
-            f"residual={self.residual:.2g}>"
-        )
 
 
 def marginals(
@@ -50,27 +25,130 @@ def marginals(
     *,
     iterations: int = 50,
     damping: float = 0.0,
+    tolerance: float = 0.0,
 ) -> Beliefs:
-    """The variables' marginals by sum-product belief propagation: exact on a tree.
+    """Marginals by sum-product belief propagation: exact on a tree, given enough sweeps.
 
     Args:
         evidence: For some variables, the observed state or a list of possible ones.
-        iterations: Sweeps over all factors. News crosses at least one factor a sweep.
+        iterations: The most sweeps over all factors. News crosses at least one factor a sweep.
         damping: The share of each old message that is kept, in [0, 1). Try 0.5 if the
             residual stays high.
+        tolerance: If above 0, stop as soon as the residual is no larger than this.
 
     Raises:
         ValueError: If propagation finds that no assignment is possible.
     """
-    if iterations < 1 or not 0 <= damping < 1:
-        raise ValueError("iterations must be at least 1, and damping at least 0 and below 1.")
-    packed = graph.pack()
-    offsets = np.zeros(packed.states.capacity, np.float32)
-    offsets[np.flatnonzero(~graph.allowed_states(evidence or {}))] = -np.inf
-    cells = packed.flatten(graph.log_potentials)
-    solution = propagate(packed, cells, offsets, iterations=iterations, damping=damping or None)
-    beliefs = Beliefs(graph, solution)
-    if beliefs.log_partition == -np.inf:
-        cause = "The evidence is impossible" if evidence else "The graph is impossible"
-        raise ValueError(f"{cause}: the factors forbid every assignment.")
-    return beliefs
+    if not tolerance >= 0:
+        raise ValueError(f"The tolerance must be at least 0, not {tolerance}.")
+    return _PropagatedBeliefs(graph, evidence, iterations, damping, tolerance)
+
+
+class PackedBeliefs(NamedTuple):
+    """What `packed_marginals` returns."""
+
+    states: Array  # [state], padded with zeros; `graph.by_variable` splits it
+    log_partition: Array  # the Bethe estimate; -inf where nothing is possible
+    residual: Array
+
+
+def packed_marginals(
+    packed: PackedGraph,
+    log_potentials: Potentials,
+    allowed: ArrayLike | None = None,
+    *,
+    iterations: int = 50,
+    damping: float = 0.0,
+) -> PackedBeliefs:
+    """`marginals` as a pure function, for `jit`, `grad` (through the sweeps) and `vmap`.
+
+    Args:
+        packed: From `graph.pack()`.
+        log_potentials: Shaped like `graph.log_potentials`.
+        allowed: `[state]`, from `graph.allowed_states(evidence)`.
+    """
+    allowed = np.ones(packed.states.capacity, bool) if allowed is None else allowed
+    solution = propagate(
+        packed,
+        packed.flatten(log_potentials),
+        clamps(packed, allowed, "allowed"),
+        iterations=iterations,
+        damping=checked_damping(iterations, damping),
+    )
+    return PackedBeliefs(solution.states, solution.log_partition, solution.residual)
+
+
+class _PropagatedBeliefs(Beliefs):
+    """log Z and the factors' beliefs wait until they are read, as they double the compile time."""
+
+    def __init__(
+        self,
+        graph: FactorGraph,
+        evidence: Evidence | None,
+        iterations: int,
+        damping: float,
+        tolerance: float,
+    ) -> None:
+        super().__init__(graph)
+        self._sizes = self._variables.sizes.copy()
+        self._starts = row_starts(self._sizes)
+        self._packed = packed = pack(self._sizes, self._groups, single_run=True)
+        self._cells = packed.flatten(graph.log_potentials)
+        offsets = clamps(packed, graph.allowed_states(evidence or {}), "evidence")
+        kept = checked_damping(iterations, damping)
+        self._sweeps = sweep(packed, self._cells, offsets, iterations, kept, tolerance or None, SUM)
+        if is_zero(np.asarray(self._sweeps.log_mass)[: len(self)]).any():
+            raise impossible(evidence)
+        self._states = np.asarray(self._sweeps.states)
+        self.residual = float(self._sweeps.residual)
+        self.iterations = int(self._sweeps.iterations)
+
+    @property
+    def log_partition(self) -> float:
+        return float(self._solution.log_partition)
+
+    def __getitem__(self, variable: str) -> Probabilities:
+        number = self._numbers[variable]
+        return self._states[self._starts[number] :][: self._sizes[number]]
+
+    @cached_property
+    def _solution(self) -> Solution:
+        return jax.device_get(conclude(self._packed, self._cells, self._sweeps, SUM))
+
+    def _of_factor(self, factor: Factor) -> Probabilities:
+        if factor.kind == "table":
+            return self._cell_beliefs(factor)
+        beliefs = [self[name] for name in factor.variables]
+        joint = np.zeros_like(factor.table())
+        if factor.selector_state is None:
+            for axis, own in enumerate(beliefs):
+                joint[alone(axis, joint.ndim)] = own
+            joint.flat[0] = max(0, 1 - sum(own[1:].sum() for own in beliefs))
+        else:
+            # While the gate is off its variables are independent, and hold the rest of their mass.
+            gate = factor.states[0].index(factor.selector_state)
+            joint[gate] = self._cell_beliefs(factor)
+            axes = set(range(joint.ndim))
+            rests = [own - joint.sum(tuple(axes - {axis})) for axis, own in enumerate(beliefs)]
+            rests[0][gate] = 0
+            while_off = reduce(np.multiply.outer, (_normalised(rest.clip(0)) for rest in rests))
+            joint += max(0, 1 - joint.sum()) * while_off
+        return _normalised(joint)
+
+    def _cell_beliefs(self, factor: Factor) -> Probabilities:
+        start = 0
+        for names, capacity in self._packed.sections:
+            if factor.group in names:
+                start += sum(
+                    len(self._groups[name].cells) for name in names[: names.index(factor.group)]
+                )
+                break
+            start += capacity
+        group = self._groups[factor.group]
+        start += group.cell_counts(self._sizes)[: factor.index].sum()
+        shape = self._sizes[group.scopes[factor.index]]
+        return np.asarray(self._solution.cells[start : start + shape.prod()]).reshape(shape)
+
+
+def _normalised(weights: Probabilities) -> Probabilities:
+    return weights / (weights.sum() or 1)

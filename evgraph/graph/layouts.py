@@ -1,28 +1,29 @@
 """How a stage's tables lie in memory, and the few moves between their parts.
 
 A factor has an *edge* to each of its variables, an edge has a *slot* for each of the variable's
-states, and a table has a *cell* for each joint state. Messages are flat arrays over slots.
-Edges are numbered axis by axis: `axis * factor_capacity + factor`.
+states, and a table has a *cell* for each joint state. Slots come in *blocks*, each for the edges
+on one or more axes of the tables. A block's edges are numbered `axis * factor_capacity + factor`.
 """
 
-import math
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
 
 import jax
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
-from evgraph.graph.numerics import Semiring, take
+from evgraph.graph.numerics import LOG_ZERO, Semiring, segment_sum, stored, take
+
+Blocks = tuple[Array, ...]
 
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class RaggedLayout:
-    """Tables of any shapes, end to end, so that a wide variable pads no other."""
+    """Tables of any shapes, end to end, so that a wide variable pads no other. One block."""
 
-    cell_slot: Array  # [axis, cell]
+    slot_states: Blocks  # ([slot],)
     slot_edge: Array  # [slot]
+    cell_slot: Array  # [axis, cell]
     factor_capacity: int = field(metadata={"static": True})
 
     @property
@@ -39,23 +40,27 @@ class RaggedLayout:
     def to_cells(self, tables: Array) -> Array:
         return tables
 
-    def multiply(self, tables: Array, slots: Array) -> Array:
+    def multiply(self, tables: Array, blocks: Blocks) -> Array:
         """Each table times the messages on all its edges."""
-        return sum((take(slots, index) for index in self.cell_slot), tables)
+        return sum((take(blocks[0], index) for index in self.cell_slot), tables)
 
-    def tables_to_slots(self, tables: Array, semiring: Semiring) -> Array:
-        """Each table marginalised onto each of its edges."""
-        repeated = jnp.broadcast_to(tables, self.cell_slot.shape)
-        return semiring.over_segments(repeated, self.cell_slot, len(self.slot_edge))
+    def contract(self, tables: Array, blocks: Blocks, semiring: Semiring) -> Blocks:
+        """Onto each edge, the marginal of its table times the messages on all its edges."""
+        joint = stored(self.multiply(tables, blocks))
+        repeated = jnp.broadcast_to(joint, self.cell_slot.shape)
+        return (semiring.over_segments(repeated, self.cell_slot, len(self.slot_edge)) - blocks[0],)
 
     def tables_to_factors(self, tables: Array, semiring: Semiring) -> Array:
         return semiring.over_segments(tables, self._cell_factor(), self.factor_capacity)
 
-    def slots_to_edges(self, slots: Array, semiring: Semiring) -> Array:
-        return semiring.over_segments(slots, self.slot_edge, self.arity * self.factor_capacity)
+    def slots_to_edges(self, block: Array, semiring: Semiring) -> Array:
+        return semiring.over_segments(block, self.slot_edge, self.arity * self.factor_capacity)
 
     def edges_to_slots(self, edges: Array) -> Array:
         return take(edges, self.slot_edge)
+
+    def factors_to_slots(self, factors: Array) -> Array:
+        return take(stored(jnp.tile(factors, self.arity)), self.slot_edge)
 
     def factors_to_tables(self, factors: Array) -> Array:
         return take(factors, self._cell_factor())
@@ -69,57 +74,69 @@ class RaggedLayout:
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class DenseLayout:
-    """Many tables of one shape, as one array whose last axis is the factor.
+    """Tables padded to one shape, in an array whose last axis is the factor. A block an axis.
 
-    Broadcasts and reductions then vectorise over factors, where gathers and scatters do not.
+    Arithmetic then vectorises over the factors, where gathers and scatters do not.
     """
 
-    shape: tuple[int, ...] = field(metadata={"static": True})
-    factor_capacity: int = field(metadata={"static": True})
+    slot_states: Blocks  # [state, factor] for each axis
+    table_cell: Array  # [*shape, factor], where each cell lies among the flat ones
 
     @property
     def arity(self) -> int:
-        return len(self.shape)
+        return len(self.slot_states)
+
+    @property
+    def factor_capacity(self) -> int:
+        return self.table_cell.shape[-1]
 
     @property
     def cell_capacity(self) -> int:
-        return self.factor_capacity * math.prod(self.shape)
+        return self.table_cell.size
 
     def to_tables(self, cells: Array) -> Array:
-        return cells.reshape(self.factor_capacity, -1).T.reshape(*self.shape, -1)
+        real = self.table_cell < len(cells)
+        return stored(jnp.where(real, take(cells, self.table_cell), LOG_ZERO))
 
     def to_cells(self, tables: Array) -> Array:
-        return tables.reshape(-1, self.factor_capacity).T.ravel()
+        return segment_sum(tables, self.table_cell, self.cell_capacity)
 
-    def multiply(self, tables: Array, slots: Array) -> Array:
-        for axis, block in enumerate(self._blocks(slots)):
-            tables = tables + jnp.expand_dims(block, self._other_axes(axis))
+    def multiply(self, tables: Array, blocks: Blocks) -> Array:
+        for axis, block in enumerate(blocks):
+            tables = tables + lax.broadcast_in_dim(block, tables.shape, (axis, self.arity))
         return tables
 
-    def tables_to_slots(self, tables: Array, semiring: Semiring) -> Array:
-        blocks = [semiring.over_axes(tables, self._other_axes(axis)) for axis in range(self.arity)]
-        return jnp.concatenate(blocks).ravel()
+    def contract(self, tables: Array, blocks: Blocks, semiring: Semiring) -> Blocks:
+        def onto(kept: int) -> Array:
+            parts = [tables]
+            for axis in reversed(range(self.arity)):
+                if axis != kept:
+                    parts = [
+                        piece + row
+                        for part in parts
+                        for piece, row in zip(jnp.unstack(part, axis=axis), rows[axis], strict=True)
+                    ]
+            return stored(semiring.over(parts))
+
+        rows = [jnp.unstack(block) for block in blocks]
+        return tuple(onto(axis) for axis in range(self.arity))
 
     def tables_to_factors(self, tables: Array, semiring: Semiring) -> Array:
-        return semiring.over_axes(tables.reshape(-1, self.factor_capacity), (0,))
+        for _ in range(self.arity):
+            tables = semiring.over(jnp.unstack(stored(tables)))
+        return stored(tables)
 
-    def slots_to_edges(self, slots: Array, semiring: Semiring) -> Array:
-        return jnp.concatenate([semiring.over_axes(block, (0,)) for block in self._blocks(slots)])
+    def slots_to_edges(self, block: Array, semiring: Semiring) -> Array:
+        return stored(semiring.over(jnp.unstack(block)))
 
     def edges_to_slots(self, edges: Array) -> Array:
-        rows = zip(edges.reshape(self.arity, -1), self.shape, strict=True)
-        return jnp.concatenate([jnp.tile(row, size) for row, size in rows])
+        return edges
+
+    def factors_to_slots(self, factors: Array) -> Array:
+        return factors
 
     def factors_to_tables(self, factors: Array) -> Array:
         return factors
-
-    def _blocks(self, slots: Array) -> list[Array]:
-        """The slots of each axis, as `[state, factor]`."""
-        rows = slots.reshape(-1, self.factor_capacity)
-        return [rows[start:end] for start, end in pairwise(accumulate(self.shape, initial=0))]
-
-    def _other_axes(self, axis: int) -> tuple[int, ...]:
-        return tuple(other for other in range(self.arity) if other != axis)
 
 
 Layout = RaggedLayout | DenseLayout

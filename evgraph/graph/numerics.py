@@ -4,9 +4,11 @@ Inside the engine a probability of zero is the finite `LOG_ZERO`, so no operatio
 `inf - inf`. Sums and maxima share one code path, chosen by a `Semiring`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
-import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
@@ -17,7 +19,7 @@ _TAKE = lax.GatherDimensionNumbers((), (0,), (0,))
 _SCATTER = lax.ScatterDimensionNumbers((), (0,), (0,))
 
 
-def is_zero(x: Array) -> Array:
+def is_zero(x: Any) -> Any:
     return x < _ZERO_BELOW
 
 
@@ -35,22 +37,33 @@ def take(x: Array, index: Array) -> Array:
     return lax.gather(x, index[..., None], _TAKE, (1,), mode="clip")
 
 
+def stored(x: Array) -> Array:
+    """`x`, computed once and kept in memory.
+
+    XLA otherwise copies its computation into each gather or broadcast that reads it, which is
+    up to ten times slower on a CPU. It copies no division, and cannot see that this one is by 1.
+    """
+    return x / (0 * lax.stop_gradient(x) + 1)
+
+
+def add_at(totals: Array, index: Array, x: Array) -> Array:
+    """`totals[index] += x`. Padding, which points past the end, is dropped."""
+    return lax.scatter_add(totals, index.reshape(-1, 1), x.ravel(), _SCATTER, mode="drop")
+
+
 def segment_sum(x: Array, segment: Array, count: int) -> Array:
-    """The sum of each segment. Padding, which points past the end, is dropped."""
-    return lax.scatter_add(jnp.zeros(count, x.dtype), segment[..., None], x, _SCATTER, mode="drop")
+    return add_at(jnp.zeros(count, x.dtype), segment, x)
 
 
 def segment_max(x: Array, segment: Array, count: int) -> Array:
     lowest = jnp.full(count, LOG_ZERO, x.dtype)
-    return lax.scatter_max(lowest, segment[..., None], x, _SCATTER, mode="drop")
+    return lax.scatter_max(lowest, segment.reshape(-1, 1), x.ravel(), _SCATTER, mode="drop")
 
 
 def exp_below(x: Array, top: Array) -> Array:
     """`exp(x - top)` for `x <= top`; padding, for which that may not hold, stays finite."""
     difference = x - top
-    return jnp.exp(
-        jnp.where(difference > 0, difference - lax.stop_gradient(difference), difference)
-    )
+    return jnp.exp(difference - lax.stop_gradient(jnp.maximum(difference, 0)))
 
 
 def _log_above(total: Array, top: Array) -> Array:
@@ -64,42 +77,47 @@ class Semiring:
     maximise: bool
 
     def add(self, x: Array, y: Array) -> Array:
-        if self.maximise:
-            return jnp.maximum(x, y)
-        top = lax.stop_gradient(jnp.maximum(x, y))
-        return top + jnp.log(jnp.exp(x - top) + jnp.exp(y - top))
+        top = jnp.maximum(x, y)
+        return top if self.maximise else top + jnp.log(1 + jnp.exp(jnp.minimum(x, y) - top))
 
-    def over_axes(self, x: Array, axes: tuple[int, ...]) -> Array:
-        if self.maximise:
-            return x.max(axes)
-        top = lax.stop_gradient(x).max(axes, keepdims=True)
-        return _log_above(jnp.exp(x - top).sum(axes), top.squeeze(axes))
+    def over(self, parts: Sequence[Array]) -> Array:
+        """The parts combined elementwise. On a CPU this is far quicker than reducing an axis."""
+        if self.maximise or len(parts) <= 2:
+            return reduce(self.add, parts)
+        top = lax.stop_gradient(reduce(lax.max, parts))
+        return top + lax.log(reduce(lax.add, [lax.exp(lax.sub(part, top)) for part in parts]))
 
     def over_segments(self, x: Array, segment: Array, count: int) -> Array:
         x = jnp.maximum(x, LOG_ZERO)
         if self.maximise:
             return segment_max(x, segment, count)
         top = segment_max(lax.stop_gradient(x), segment, count)
-        return _log_above(segment_sum(exp_below(x, take(top, segment)), segment, count), top)
+        return stored(
+            _log_above(segment_sum(exp_below(x, take(top, segment)), segment, count), top)
+        )
 
     def rivals(self, x: Array, segment: Array, count: int) -> Array:
         """For each element, the other elements of its segment combined.
 
-        Taking an element from the whole cancels when it dominates, so the winner's rivals are
-        combined directly.
+        Taking an element from the whole cancels when it dominates, so the elements below the top
+        are summed apart, on the scale of the runner-up.
         """
-        x = jnp.maximum(x, LOG_ZERO)
-        place = jnp.arange(len(x), dtype=segment.dtype)
-        is_top = x == take(segment_max(lax.stop_gradient(x), segment, count), segment)
-        winner = jax.ops.segment_max(jnp.where(is_top, place, 0), segment, count)
-        wins = take(winner, segment) == place
-        rest = self.over_segments(jnp.where(wins, LOG_ZERO, x), segment, count)
-        whole = take(self.add(take(x, winner), rest), segment)
-        if not self.maximise:
-            share = jnp.where(wins, 0, exp_below(x, whole))
-            # A loser holds half at most; more is rounding among infinite odds.
-            whole = whole + jnp.log1p(-jnp.where(share > 0.75, 0.5, share))
-        return jnp.where(wins, take(rest, segment), whole)
+        x = stored(jnp.maximum(x, LOG_ZERO))
+        fixed = lax.stop_gradient(x)
+        top = take(segment_max(fixed, segment, count), segment)
+        is_top = fixed == top
+        second = take(segment_max(jnp.where(is_top, LOG_ZERO, fixed), segment, count), segment)
+        own = exp_below(x, jnp.where(is_top, top, second))
+        sums = segment_sum(own, 2 * segment + is_top, 2 * count)
+        lower = take(sums, 2 * segment) - jnp.where(is_top, 0, own)
+        tops = take(sums, 2 * segment + 1) - jnp.where(is_top, own, 0)
+        has_top = tops > 0.5
+        scale = jnp.where(has_top, top, second)
+        if self.maximise:
+            return stored(scale)
+        return stored(
+            _log_above(jnp.where(has_top, tops + lower * exp_below(second, top), lower), scale)
+        )
 
 
 SUM = Semiring(maximise=False)

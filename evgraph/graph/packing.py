@@ -1,7 +1,8 @@
 """From a graph's groups to the padded index arrays that jitted inference runs on.
 
-JAX compiles once for each set of array lengths. So a graph is rounded up to a size class, and
-every length is a share of that one size. Padding points past the end of whatever it indexes.
+JAX compiles once for each set of array lengths, so lengths are rounded up to a size class. Where
+graphs should share compiled code, every length is a share of one size. Padding points past the
+end of whatever it indexes.
 """
 
 import math
@@ -15,7 +16,7 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
-from evgraph.graph.groups import FactorGroup, common_shape, join_groups
+from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.layouts import DenseLayout, Layout, RaggedLayout
 from evgraph.graph.ragged import Ints, row_and_place, row_starts, table_cells
 from evgraph.graph.stages import AtMostOneStage, GatedStage, Stage, States, TableStage
@@ -23,10 +24,15 @@ from evgraph.graph.stages import AtMostOneStage, GatedStage, Stage, States, Tabl
 Potentials = Mapping[str, ArrayLike] | ArrayLike
 """Log-potentials by group, as `FactorGraph.log_potentials`, or as one `flatten`ed vector."""
 
+_Lengths = dict[tuple[str, ...], int]  # for the variables, and for the groups of each stage
+
 _SMALLEST_CLASS = 1024
 _SMALLEST_SHARE = 1 / 16
 _MOST_STAGES = 8  # each stage adds to the compile time
-_FEWEST_DENSE_CELLS = 2048  # below this a new compilation costs more than a dense layout saves
+_TINY = 2**9  # cells: no layout makes such a graph slow
+_LARGE = 2**17  # cells: a run starts to cost as much as a compilation
+_MOST_DENSE_TERMS = 96  # dense sums are written out term by term, and long ones compile slowly
+_MOST_PADDING = 8
 
 
 @jax.tree_util.register_dataclass
@@ -40,6 +46,7 @@ class PackedGraph:
     states: States
     unary_state: Array  # [cell], the state that each unary cell scores
     stages: tuple[Stage, ...]
+    potentials_shapes: Array  # [group, axis], padded with -1; not static, to share compiled code
     sections: tuple[tuple[tuple[str, ...], int], ...] = field(metadata={"static": True})
     """The groups and the padded length of each part of a flat vector: unary, then each stage."""
 
@@ -56,9 +63,7 @@ class PackedGraph:
                     f"{np.shape(potentials)}. Pass a dict like graph.log_potentials."
                 )
             return potentials
-        names = [name for section, _ in self.sections for name in section]
-        if set(potentials) != set(names):
-            raise ValueError(f"Log-potentials are needed for {names}, not {list(potentials)}.")
+        self._check_shapes(potentials)
         xp: Any = jnp if any(isinstance(value, Array) for value in potentials.values()) else np
         parts = []
         for section, capacity in self.sections:
@@ -69,21 +74,72 @@ class PackedGraph:
             parts += [*cells, xp.full(spare, -np.inf, np.float32)]
         return xp.concatenate(parts, dtype=jnp.result_type(float))
 
+    def _check_shapes(self, potentials: Mapping[str, ArrayLike]) -> None:
+        names = [name for section, _ in self.sections for name in section]
+        if set(potentials) != set(names):
+            raise ValueError(f"Log-potentials are needed for {names}, not {list(potentials)}.")
+        if isinstance(self.potentials_shapes, jax.core.Tracer):
+            return
+        for name, row in zip(names, np.asarray(self.potentials_shapes), strict=True):
+            shape, given = tuple(row[row >= 0].tolist()), np.shape(potentials[name])
+            if given not in (shape, (math.prod(shape),)):
+                raise ValueError(f"The log-potentials of {name!r} need shape {shape}, not {given}.")
+
+
+def per_state(packed: PackedGraph, values: ArrayLike, name: str) -> Any:
+    """A value for each state of the graph, padded to the size class if it is not already."""
+    states = packed.states
+    shape = np.shape(values)
+    if shape == (states.capacity,):
+        return values
+    count = states.capacity
+    if isinstance(states.variable, jax.core.Tracer):
+        fits = len(shape) == 1 and shape[0] < count
+    else:
+        count = int((np.asarray(states.variable) < states.variable_capacity).sum())
+        fits = shape == (count,)
+    if not fits:
+        raise ValueError(f"{name} needs a value for each state, shape ({count},), not {shape}.")
+    xp: Any = jnp if isinstance(values, Array) else np
+    return xp.pad(values, (0, states.capacity - shape[0]))
+
+
+def clamps(packed: PackedGraph, allowed: ArrayLike, name: str) -> Any:
+    """The offsets that forbid each state that is not `allowed`."""
+    allowed = per_state(packed, allowed, name)
+    xp: Any = jnp if isinstance(allowed, Array) else np
+    if xp.asarray(allowed).dtype != bool:
+        raise ValueError(f"{name} must be Boolean, as graph.allowed_states(evidence) is.")
+    return xp.where(allowed, 0.0, -np.inf).astype(jnp.result_type(float))
+
 
 def pack(
-    sizes: Ints, groups: Mapping[str, FactorGroup], shares: Mapping[str, float] | None
+    sizes: Ints,
+    groups: Mapping[str, FactorGroup],
+    shares: Mapping[str, float] | None = None,
+    *,
+    single_run: bool = False,
 ) -> PackedGraph:
-    """Pack the groups of a graph whose variables have `sizes` states each."""
+    """Pack the groups of a graph whose variables have `sizes` states each.
+
+    By default the layout is the quickest to run. For a `single_run` of all but large graphs,
+    compiling costs far more than running, so the layout is the one that most graphs share.
+    """
     unary_names = tuple(name for name, group in groups.items() if group.is_unary)
     unary = np.concatenate([np.zeros(0, int), *(groups[name].variables for name in unary_names)])
     staged = {
         names: join_groups([groups[name] for name in names]) for names in _plan_stages(groups)
     }
-    dense = {} if shares else {names: _dense_shape(group, sizes) for names, group in staged.items()}
+    cell_count = sum(len(group.cells) for group in staged.values())
+    fitted = not shares and cell_count > (_LARGE if single_run else _TINY)
+    dense = {names: _dense_shape(group, sizes) for names, group in staged.items() if fitted}
 
-    needs = {("variables",): max(sizes.sum(), 2 * len(sizes), sizes[unary].sum())}
-    needs |= {names: _need(group, sizes) for names, group in staged.items() if not dense.get(names)}
-    capacities = _capacities(needs, shares)
+    needs: _Lengths = {("variables",): max(sizes.sum() + 1, 2 * len(sizes), sizes[unary].sum())}
+    needs |= {names: _need(group, sizes, dense.get(names)) for names, group in staged.items()}
+    if shares:
+        capacities = _fixed_capacities(needs, shares)
+    else:
+        capacities = _fitted_capacities(needs) if fitted else _coarse_capacities(needs)
 
     first_state = row_starts(sizes)
     state_capacity = capacities["variables",]
@@ -106,20 +162,19 @@ def pack(
             stages.append(AtMostOneStage(edge_state, edge_factor, count))
             sections.append(((), 0))
             continue
-        if shape := dense.get(names):
-            layout, slot_state = _dense(shape, first_state[group.scopes], state_capacity)
-        else:
-            layout, slot_state = _ragged(
-                sizes[group.scopes], first_state[group.scopes], capacities[names], state_capacity
-            )
+        tables = sizes[group.scopes], first_state[group.scopes], capacities[names], state_capacity
+        layout = _dense(shape, *tables) if (shape := dense.get(names)) else _ragged(*tables)
         if group.kind == "gated":
             gates = first_state[group.selectors] + group.selector_states
             gate_state = _padded(gates, layout.factor_capacity, state_capacity)
-            stages.append(GatedStage(layout, slot_state, count, gate_state))
+            stages.append(GatedStage(layout, count, gate_state))
         else:
-            stages.append(TableStage(layout, slot_state, count))
+            stages.append(TableStage(layout, count))
         sections.append((names, layout.cell_capacity))
-    return PackedGraph(states, unary_state, tuple(stages), tuple(sections))
+    shapes = [groups[name].potentials_shape(sizes) for names, _ in sections for name in names]
+    rank = 1 + max((group.arity for group in groups.values()), default=0)
+    shape_rows: Any = np.array([shape + (-1,) * (rank - len(shape)) for shape in shapes], np.int32)
+    return PackedGraph(states, unary_state, tuple(stages), shape_rows, tuple(sections))
 
 
 def _plan_stages(groups: Mapping[str, FactorGroup]) -> list[tuple[str, ...]]:
@@ -134,40 +189,55 @@ def _plan_stages(groups: Mapping[str, FactorGroup]) -> list[tuple[str, ...]]:
 
 
 def _dense_shape(group: FactorGroup, sizes: Ints) -> tuple[int, ...] | None:
-    return common_shape(sizes[group.scopes]) if len(group.cells) >= _FEWEST_DENSE_CELLS else None
+    """The shape to pad a group's tables to, where that is quicker than leaving them ragged."""
+    if not len(group.cells):
+        return None
+    shape = tuple(sizes[group.scopes].max(axis=0).tolist())
+    padding = len(group) * math.prod(shape) / len(group.cells)
+    terms = sum(math.prod(shape) // width for width in shape)
+    return shape if terms <= _MOST_DENSE_TERMS and padding <= _MOST_PADDING else None
 
 
-def _need(group: FactorGroup, sizes: Ints) -> int:
+def _need(group: FactorGroup, sizes: Ints, dense_shape: tuple[int, ...] | None) -> int:
     """The least capacity that holds a group's cells, slots and factors: see `_ragged`."""
     if group.kind == "at-most-one":
         return len(group.variables)
+    if dense_shape:
+        return len(group) * math.prod(dense_shape)
     return max(len(group.cells), int(sizes[group.variables].sum()), 2 * group.arity * len(group))
 
 
-def _capacities(
-    needs: Mapping[tuple[str, ...], int], shares: Mapping[str, float] | None
-) -> dict[tuple[str, ...], int]:
-    if shares:
-        share = {names: sum(shares.get(name, 1.0) for name in names) for names in needs}
-    else:
-        largest = max(*needs.values(), _SMALLEST_CLASS)
-        share = {
-            names: 2.0 ** math.ceil(math.log2(max(need / largest, _SMALLEST_SHARE)))
-            for names, need in needs.items()
-        }
-    size = _size_class(max(_SMALLEST_CLASS, *(needs[names] / share[names] for names in needs)))
-    return {names: 2 * math.ceil(size * share[names] / 2) for names in needs}
+def _fixed_capacities(needs: _Lengths, shares: Mapping[str, float]) -> _Lengths:
+    if not all(0 < share < math.inf for share in shares.values()):
+        raise ValueError(f"Shares must be positive numbers, not {dict(shares)}.")
+    share = {names: sum(shares.get(name, 1.0) for name in names) for names in needs}
+    need = max(_SMALLEST_CLASS, *(needs[names] / share[names] for names in needs))
+    size = _round_up(need, steps=1 if need <= 2**13 else 2 if need <= _LARGE else 4)
+    return {names: _even(size * share[names]) for names in needs}
 
 
-def _size_class(need: float) -> int:
-    """Steps of 2 while a compilation costs more than the padding, then of √2, then of ∜2."""
-    steps = 1 if need <= 2**13 else 2 if need <= 2**17 else 4
-    return math.ceil(2 ** (math.ceil(steps * math.log2(need)) / steps))
+def _coarse_capacities(needs: _Lengths) -> _Lengths:
+    largest = max(*needs.values(), _SMALLEST_CLASS)
+    return {
+        names: _even(_round_up(largest, 1) * _round_up(max(need / largest, _SMALLEST_SHARE), 1))
+        for names, need in needs.items()
+    }
 
 
-def _ragged(
-    shapes: Ints, first_states: Ints, capacity: int, state_capacity: int
-) -> tuple[Layout, Array]:
+def _fitted_capacities(needs: _Lengths) -> _Lengths:
+    return {names: _even(_round_up(max(need, 2), 4)) for names, need in needs.items()}
+
+
+def _round_up(value: float, steps: int) -> float:
+    """The next of a series that doubles in `steps` steps."""
+    return 2 ** (math.ceil(steps * math.log2(value)) / steps)
+
+
+def _even(value: float) -> int:
+    return 2 * math.ceil(value / 2)
+
+
+def _ragged(shapes: Ints, first_states: Ints, capacity: int, state_capacity: int) -> Layout:
     count, arity = shapes.shape
     factor_capacity = max(1, capacity // (2 * arity))
     edge_sizes = shapes.T.ravel()
@@ -176,20 +246,28 @@ def _ragged(
     first_slots = row_starts(edge_sizes).reshape(arity, count)
     factor, coordinates = table_cells(shapes)
     cell_slot = np.array([first_slots[axis][factor] + coordinates[axis] for axis in range(arity)])
-    layout = RaggedLayout(
-        _padded(cell_slot, capacity, capacity),
+    return RaggedLayout(
+        (_padded(first_states.T.ravel()[edge] + place, capacity, state_capacity),),
         _padded(edge_number[edge], capacity, arity * factor_capacity),
+        _padded(cell_slot, capacity, capacity),
         factor_capacity,
     )
-    return layout, _padded(first_states.T.ravel()[edge] + place, capacity, state_capacity)
 
 
-def _dense(shape: tuple[int, ...], first_states: Ints, state_capacity: int) -> tuple[Layout, Array]:
-    cells = math.prod(shape)
-    factor_capacity = math.ceil(_size_class(len(first_states) * cells) / cells)
-    rows = [first_states[:, axis] + np.arange(size)[:, None] for axis, size in enumerate(shape)]
-    slot_state = _padded(np.concatenate(rows), factor_capacity, state_capacity)
-    return DenseLayout(shape, factor_capacity), slot_state.ravel()
+def _dense(
+    shape: tuple[int, ...], shapes: Ints, first_states: Ints, capacity: int, state_capacity: int
+) -> Layout:
+    factor_capacity = capacity // math.prod(shape)
+    slot_states = []
+    cell, real = np.zeros(len(shapes), np.int32), np.ones(len(shapes), bool)
+    for axis, width in enumerate(shape):
+        place = np.arange(width, dtype=np.int32)[:, None]
+        sizes = shapes[:, axis].astype(np.int32)
+        states = np.where(place < sizes, first_states[:, axis] + place, state_capacity)
+        slot_states.append(_padded(states, factor_capacity, state_capacity))
+        cell, real = cell[..., None, :] * sizes + place, real[..., None, :] & (place < sizes)
+    cell = np.where(real, cell + row_starts(shapes.prod(axis=1)).astype(np.int32), capacity)
+    return DenseLayout(tuple(slot_states), _padded(cell, factor_capacity, capacity))
 
 
 def _padded(index: Ints, capacity: int, past_end: int) -> Any:

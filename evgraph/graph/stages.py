@@ -16,15 +16,17 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from evgraph.graph.layouts import Layout
+from evgraph.graph.layouts import Blocks, Layout
 from evgraph.graph.numerics import (
     LOG_ZERO,
     MAX,
     Semiring,
+    add_at,
     divide,
     exp_below,
     is_zero,
     segment_sum,
+    stored,
     take,
 )
 
@@ -34,7 +36,7 @@ Messages = tuple[Array, ...]
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class States:
-    """The states of all variables, end to end."""
+    """The states of all variables, end to end. The last is always padding, of probability 0."""
 
     variable: Array  # [state]
     variable_count: Array
@@ -51,40 +53,39 @@ class States:
         return semiring.rivals(values, self.variable, self.variable_capacity)
 
 
-def _read(values: Array, state: Array) -> Array:
-    """The values at some states; zero probability for padding."""
-    return jnp.where(state < len(values), take(values, state), LOG_ZERO)
-
-
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class TableStage:
     """Factors given as full tables."""
 
     layout: Layout
-    slot_state: Array
     factor_count: Array
 
     def start(self, dtype: jnp.dtype) -> Messages:
-        return (jnp.zeros(self.slot_state.shape, dtype),)
+        return _uniform(self.layout.slot_states, dtype)
 
     def send(
         self, tables: Array, totals: Array, old: Messages, states: States, semiring: Semiring
     ) -> Messages:
         layout = self.layout
-        incoming = divide(_read(totals, self.slot_state), old[0])
-        sent = divide(layout.tables_to_slots(layout.multiply(tables, incoming), semiring), incoming)
-        scale = jax.lax.stop_gradient(layout.slots_to_edges(sent, MAX))
-        return (divide(sent, layout.edges_to_slots(scale)),)
+        incoming = _cavities(totals, layout.slot_states, old)
+        messages = []
+        for sent, received in zip(
+            layout.contract(tables, incoming, semiring), incoming, strict=True
+        ):
+            sent = jnp.where(is_zero(received), LOG_ZERO, sent)
+            scale = jax.lax.stop_gradient(layout.slots_to_edges(sent, MAX))
+            messages.append(divide(sent, layout.edges_to_slots(scale)))
+        return tuple(messages)
 
     def deliver(self, messages: Messages, states: States) -> Array:
-        return segment_sum(messages[0], self.slot_state, states.capacity)
+        return _deliver(messages, self.layout.slot_states, states)
 
     def conclude(
         self, tables: Array, beliefs: Array, messages: Messages, states: States, semiring: Semiring
     ) -> tuple[Array, Array]:
         layout = self.layout
-        joint = layout.multiply(tables, divide(_read(beliefs, self.slot_state), messages[0]))
+        joint = layout.multiply(tables, _cavities(beliefs, layout.slot_states, messages))
         terms = layout.tables_to_factors(joint, semiring)
         return terms, layout.to_cells(_share(joint, layout.factors_to_tables(terms)))
 
@@ -95,16 +96,15 @@ class GatedStage:
     """Tables that count only while a selector variable is in one state.
 
     The message to the selector is one number, the gate's weight in that state against 1 in all
-    others, so the cost does not grow with the selector's size.
+    others, so the cost does not grow with the selector's size. It comes last among the messages.
     """
 
     layout: Layout
-    slot_state: Array
     factor_count: Array
     gate_state: Array  # [factor]
 
     def start(self, dtype: jnp.dtype) -> Messages:
-        return jnp.zeros(self.slot_state.shape, dtype), jnp.zeros(self.gate_state.shape, dtype)
+        return _uniform((*self.layout.slot_states, self.gate_state), dtype)
 
     def send(
         self, tables: Array, totals: Array, old: Messages, states: States, semiring: Semiring
@@ -113,44 +113,45 @@ class GatedStage:
         incoming, _ = self._incoming(totals, old, semiring)
         on, off = self._selector(totals, old, states, semiring)
         either = semiring.add(on, off)
-        on, off = (self._to_slots(divide(side, either)) for side in (on, off))
-        while_on = layout.tables_to_slots(layout.multiply(tables, incoming), semiring)
-        return (
-            jnp.maximum(semiring.add(off, on + divide(while_on, incoming)), LOG_ZERO),
-            layout.slots_to_edges(while_on, semiring)[: layout.factor_capacity],
+        on, off = (layout.factors_to_slots(stored(divide(side, either))) for side in (on, off))
+        while_on = layout.contract(tables, incoming, semiring)
+        to_variables = (
+            jnp.where(
+                is_zero(received), LOG_ZERO, jnp.maximum(semiring.add(off, on + sent), LOG_ZERO)
+            )
+            for sent, received in zip(while_on, incoming, strict=True)
         )
+        to_selector = layout.slots_to_edges(while_on[0] + incoming[0], semiring)
+        return (*to_variables, jnp.maximum(to_selector[: layout.factor_capacity], LOG_ZERO))
 
     def deliver(self, messages: Messages, states: States) -> Array:
-        receiver = jnp.concatenate([self.slot_state, self.gate_state])
-        return segment_sum(jnp.concatenate(messages), receiver, states.capacity)
+        return _deliver(messages, (*self.layout.slot_states, self.gate_state), states)
 
     def conclude(
         self, tables: Array, beliefs: Array, messages: Messages, states: States, semiring: Semiring
     ) -> tuple[Array, Array]:
         """A cell's belief is the probability of its joint state with the gate on."""
         layout = self.layout
-        incoming, scale = self._incoming(beliefs, messages, semiring)
+        incoming, scales = self._incoming(beliefs, messages, semiring)
         on, off = self._selector(beliefs, messages, states, semiring)
         joint = layout.multiply(tables, incoming) + layout.factors_to_tables(on)
-        mass = semiring.add(off, layout.tables_to_factors(joint, semiring))
-        terms = mass + scale.reshape(layout.arity, -1).sum(axis=0)
+        mass = stored(semiring.add(off, layout.tables_to_factors(joint, semiring)))
+        terms = sum(jnp.split(jnp.concatenate(scales), layout.arity), mass)
         return terms, layout.to_cells(_share(joint, layout.factors_to_tables(mass)))
 
-    def _incoming(self, totals: Array, old: Messages, semiring: Semiring) -> tuple[Array, Array]:
+    def _incoming(self, totals: Array, old: Messages, semiring: Semiring) -> tuple[Blocks, Blocks]:
         """The normalised messages from the tables' variables, and their normalisers."""
-        incoming = divide(_read(totals, self.slot_state), old[0])
-        scale = self.layout.slots_to_edges(incoming, semiring)
-        return divide(incoming, self.layout.edges_to_slots(scale)), scale
+        layout = self.layout
+        incoming = _cavities(totals, layout.slot_states, old[:-1])
+        scales = tuple(layout.slots_to_edges(block, semiring) for block in incoming)
+        return tuple(map(stored, map(divide, incoming, map(layout.edges_to_slots, scales)))), scales
 
     def _selector(
         self, totals: Array, old: Messages, states: States, semiring: Semiring
     ) -> tuple[Array, Array]:
         """The selector's message for the gate's state, and for all its other states."""
-        on = divide(_read(totals, self.gate_state), old[1])
+        on = divide(take(totals, self.gate_state), old[-1])
         return on, take(states.rivals(totals, semiring), self.gate_state)
-
-    def _to_slots(self, factors: Array) -> Array:
-        return self.layout.edges_to_slots(jnp.tile(factors, self.layout.arity))
 
 
 @jax.tree_util.register_dataclass
@@ -166,14 +167,14 @@ class AtMostOneStage:
     factor_count: Array
 
     def start(self, dtype: jnp.dtype) -> Messages:
-        return (jnp.zeros(self.edge_state.shape, dtype),)
+        return _uniform((self.edge_state,), dtype)
 
     def send(
         self, tables: None, totals: Array, old: Messages, states: States, semiring: Semiring
     ) -> Messages:
         on, off = self._incoming(totals, old, states, semiring)
         others = semiring.rivals(divide(on, off), self.edge_factor, len(self.edge_factor))
-        return (-semiring.add(jnp.zeros_like(others), others),)
+        return (jnp.where(is_zero(on), LOG_ZERO, -semiring.add(jnp.zeros_like(others), others)),)
 
     def deliver(self, messages: Messages, states: States) -> Array:
         variable = take(states.variable, self.edge_state)
@@ -198,11 +199,28 @@ class AtMostOneStage:
     ) -> tuple[Array, Array]:
         """Each variable's message for leaving its first state, and for staying in it."""
         leaving = states.per_variable(jnp.where(_is_first(states), LOG_ZERO, totals), semiring)
-        on = _read(take(leaving, states.variable), self.edge_state)
+        on = take(leaving, take(states.variable, self.edge_state))
         return divide(on, old[0]), take(totals, self.edge_state)
 
 
 Stage = TableStage | GatedStage | AtMostOneStage
+
+
+def _uniform(receivers: Blocks, dtype: jnp.dtype) -> Messages:
+    return tuple(jnp.zeros(block.shape, dtype) for block in receivers)
+
+
+def _cavities(totals: Array, receivers: Blocks, messages: Messages) -> Blocks:
+    """What each variable tells each factor: its total, less what that factor told it."""
+    pairs = zip(receivers, messages, strict=True)
+    return tuple(stored(divide(take(totals, states), message)) for states, message in pairs)
+
+
+def _deliver(messages: Messages, receivers: Blocks, states: States) -> Array:
+    totals = jnp.zeros(states.capacity, messages[0].dtype)
+    for receiver, message in zip(receivers, messages, strict=True):
+        totals = add_at(totals, receiver, message)
+    return totals
 
 
 def _is_first(states: States) -> Array:

@@ -1,7 +1,7 @@
 """A graph's variables: their names, their states, and the look-up of both."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,7 @@ class Variables:
             return int(variable)
         if isinstance(variable, str) and variable in self._numbers:
             return self._numbers[variable]
-        raise ValueError(f"The graph has no variable {variable!r}. Add it with add_variable.")
+        raise ValueError(f"The graph has no variable {variable!r}.")
 
     def numbers(self, variables: Any) -> Ints:
         """The numbers of an array or nested list of variables, given by name or by number."""
@@ -72,6 +72,11 @@ class Variables:
     def states(self, number: int) -> Sequence[State]:
         return self._domains[number]
 
+    def domain(self, number: int) -> Domain:
+        """A variable's states, as `add` takes them."""
+        states = self._domains[number]
+        return len(states) if isinstance(states, range) else states
+
     def place(self, number: int, state: State) -> int:
         domain = self._domains[number]
         if _is_integer(state) and 0 <= int(state) < len(domain):
@@ -83,11 +88,13 @@ class Variables:
 
     def allowed(self, evidence: Evidence) -> NDArray[np.bool_]:
         """For each state of each variable, whether the evidence allows it."""
+        if not isinstance(evidence, Mapping):
+            raise ValueError(f"Evidence is a dict from variables to states, not {evidence!r}.")
         starts = row_starts(self.sizes)
         allowed = np.ones(self.sizes.sum(), bool)
         for name, given in evidence.items():
             number = self.number(name)
-            several = isinstance(given, list | tuple | set | frozenset | range) or np.ndim(given)
+            several = isinstance(given, list | tuple | Set | range) or np.ndim(given)
             options: Any = given if several else [given]
             own = allowed[starts[number] : starts[number] + self.sizes[number]]
             own[:] = False
@@ -96,13 +103,13 @@ class Variables:
 
 
 def _is_integer(value: Any) -> bool:
-    return isinstance(value, int | np.integer)
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
 def _check_domain(name: str, domain: Any) -> range | tuple[str, ...]:
     if _is_integer(domain):
         states: range | tuple[str, ...] = range(domain)
-    elif isinstance(domain, str) or not np.iterable(domain):
+    elif isinstance(domain, str | Set) or not np.iterable(domain):
         raise ValueError(f"The states of {name!r} must be a count or a list, not {domain!r}.")
     else:
         states = tuple(domain)

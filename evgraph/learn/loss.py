@@ -5,8 +5,8 @@ from jax import Array, lax
 from jax.typing import ArrayLike
 
 from evgraph.graph.numerics import is_zero
-from evgraph.graph.packing import PackedGraph, Potentials
-from evgraph.graph.propagation import propagate
+from evgraph.graph.packing import PackedGraph, Potentials, clamps, per_state
+from evgraph.graph.propagation import checked_damping, propagate
 
 
 def softmax_margin(
@@ -34,27 +34,21 @@ def softmax_margin(
             expected counts, which is several times quicker, and the same once converged.
     """
     cells = jnp.asarray(packed.flatten(log_potentials), float)
-    clamps = jnp.where(_per_state(packed, observed, True), 0.0, -jnp.inf)
-    margins = jnp.zeros_like(clamps) if costs is None else _per_state(packed, costs, 0)
+    kept = checked_damping(iterations, damping)
+    evidence = clamps(packed, observed, "observed")
+    margins = jnp.zeros_like(evidence) if costs is None else per_state(packed, costs, "costs")
 
     def log_partition(offsets: Array) -> Array:
         inputs = (cells, offsets) if unroll else lax.stop_gradient((cells, offsets))
-        solution = propagate(packed, *inputs, iterations=iterations, damping=damping or None)
+        solution = propagate(packed, *inputs, iterations=iterations, damping=kept)
         if unroll:
             return solution.log_partition
         expected = solution.cells @ _change(cells) + solution.states @ _change(offsets)
         return solution.log_partition + expected
 
     # A loop, so that the engine is compiled once for both sums.
-    free, clamped = lax.map(log_partition, jnp.stack([margins.astype(clamps.dtype), clamps]))
+    free, clamped = lax.map(log_partition, jnp.stack([jnp.asarray(margins, float), evidence]))
     return free - clamped
-
-
-def _per_state(packed: PackedGraph, values: ArrayLike, padding: float) -> Array:
-    values = jnp.asarray(values)
-    if values.ndim != 1 or len(values) > packed.states.capacity:
-        raise ValueError(f"Expected one value for each state of the graph, not {values.shape}.")
-    return jnp.pad(values, (0, packed.states.capacity - len(values)), constant_values=padding)
 
 
 def _change(values: Array) -> Array:

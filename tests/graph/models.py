@@ -1,7 +1,7 @@
 """Random graphs described twice: as a FactorGraph, and as dense tables for brute force."""
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 import evgraph
 
@@ -46,6 +46,11 @@ class Twin:
             joint = np.where(np.isin(coordinates[int(name[1:])], states), joint, -np.inf)
         return joint
 
+    def marginal(self, variables, evidence=None):
+        """The exact joint probabilities of some variables, with axes in their order."""
+        probabilities = softmax(self.joint(evidence))
+        return np.einsum(probabilities, range(len(self.sizes)), [int(x[1:]) for x in variables])
+
     def brute_force(self, evidence=None):
         joint = self.joint(evidence)
         log_partition = logsumexp(joint)
@@ -54,6 +59,35 @@ class Twin:
         probabilities = np.exp(joint - log_partition)
         axes = set(range(len(self.sizes)))
         return [probabilities.sum(tuple(axes - {axis})) for axis in sorted(axes)], log_partition
+
+
+def distribution(graph):
+    """Any small graph's joint log-weights, with an axis for each variable."""
+    twin = Twin([len(graph.states(name)) for name in graph.variables])
+    for factor in graph.factors():
+        scope = [graph.variables.index(name) for name in factor.variables]
+        twin.tables.append((scope, factor.table()))
+    return twin.joint()
+
+
+def weather():
+    """One factor of every kind, over named states."""
+    graph = evgraph.FactorGraph()
+    graph.add_variables(["rain", "sprinkler"], ["no", "yes"])
+    graph.add_variable("grass", ["dry", "damp", "wet"])
+    graph.add_variable("roof", ["open", "shut"])
+    graph.add_variable("dice", 6)
+    graph.add_factor(["rain"], [0.0, -1.0], group="priors")
+    graph.add_factor(["sprinkler", "grass"], [[0.5, 0.0, -1.0], [-np.inf, 0.0, 1.5]])
+    graph.add_gated_factor("roof", "open", ["rain", "grass"], [[1, 0, -1], [-2, 0, 2]])
+    graph.add_at_most_one(["rain", "sprinkler"])
+    return graph
+
+
+def describe(graph):
+    """Everything that a graph holds, in plain values that can be compared."""
+    factors = [(repr(factor), factor.table().tolist()) for factor in graph.factors()]
+    return [(name, graph.states(name)) for name in graph.variables], factors
 
 
 def random_table(rng, shape, scale, zeros):
@@ -78,6 +112,11 @@ def random_tree(seed, scale=1.0, zeros=0.0):
         else:
             twin.at_most_one(scope)
     return twin
+
+
+def possible_trees(count, **options):
+    trees = (random_tree(seed, **options) for seed in range(count))
+    return [twin for twin in trees if twin.joint().max() > -np.inf]
 
 
 def random_document(seed, mentions=4, scale=0.5):

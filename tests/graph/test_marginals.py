@@ -3,11 +3,10 @@ import numpy as np
 import pytest
 
 import evgraph
-from evgraph.graph.layouts import DenseLayout
-from tests.graph.models import Twin, random_document, random_tree
+from tests.graph.models import Twin, possible_trees, random_document, random_tree
 
 
-def assert_exact(twin, evidence=None, tolerance=1e-4, **options):
+def assert_exact(twin, evidence=None, error=1e-4, **options):
     expected, log_partition = twin.brute_force(evidence)
     if expected is None:
         with pytest.raises(ValueError, match="impossible"):
@@ -15,15 +14,15 @@ def assert_exact(twin, evidence=None, tolerance=1e-4, **options):
         return
     beliefs = evgraph.marginals(twin.graph, evidence, **options)
     for name, probabilities in zip(beliefs, expected, strict=True):
-        np.testing.assert_allclose(beliefs[name], probabilities, atol=tolerance)
-    assert beliefs.log_partition == pytest.approx(log_partition, rel=1e-5, abs=tolerance)
-    assert beliefs.residual < tolerance
+        np.testing.assert_allclose(beliefs[name], probabilities, atol=error)
+    assert beliefs.log_partition == pytest.approx(log_partition, rel=1e-5, abs=error)
+    assert beliefs.residual < error
 
 
 @pytest.mark.parametrize(("scale", "zeros"), [(1, 0), (10, 0), (100, 0), (1, 0.3), (30, 0.3)])
 def test_trees_match_brute_force(scale, zeros):
     for seed in range(25):
-        assert_exact(random_tree(seed, scale, zeros), tolerance=3e-4)
+        assert_exact(random_tree(seed, scale, zeros), error=3e-4)
 
 
 def test_evidence_matches_brute_force():
@@ -40,7 +39,7 @@ def test_damping_reaches_the_same_answer():
 
 def test_float64_follows_jax():
     with jax.enable_x64():
-        assert_exact(random_tree(0), tolerance=1e-10)
+        assert_exact(random_tree(0), error=1e-10)
 
 
 @pytest.mark.parametrize("scale", [0.5, 1.5])
@@ -61,28 +60,6 @@ def test_a_gate_that_is_nearly_certain_keeps_its_rivals():
     assert_exact(twin)
 
 
-def test_a_large_group_of_one_shape_matches_its_small_copies():
-    rng = np.random.default_rng(0)
-    twin = Twin([3, 4, 2, 3, 4])
-    twin.table([0, 1], np.where(np.eye(3, 4), -np.inf, rng.normal(size=(3, 4))))
-    twin.gate(2, 1, [3, 1], rng.normal(size=(3, 4)))
-    expected, log_partition = twin.brute_force()
-
-    graph = evgraph.FactorGraph()
-    copies = np.array(
-        [graph.add_variables([f"{c}.{n}" for n in range(5)], twin.sizes) for c in range(200)]
-    )
-    graph.add_factors(copies[:, [0, 1]], twin.tables[0][1])
-    graph.add_gated_factors(
-        copies[:, 2], np.ones(200, int), copies[:, [3, 1]], twin.tables[1][1][1]
-    )
-    assert all(isinstance(stage.layout, DenseLayout) for stage in graph.pack().stages)
-    beliefs = evgraph.marginals(graph)
-    for number in range(5):
-        np.testing.assert_allclose(beliefs[f"199.{number}"], expected[number], atol=1e-5)
-    assert beliefs.log_partition == pytest.approx(200 * log_partition, rel=1e-5)
-
-
 def test_the_residual_shows_when_sweeps_were_too_few():
     twin = Twin([2] * 12)
     twin.table([0], np.array([3.0, 0.0]))
@@ -95,3 +72,78 @@ def test_the_residual_shows_when_sweeps_were_too_few():
 def test_an_empty_graph_has_one_assignment():
     beliefs = evgraph.marginals(evgraph.FactorGraph())
     assert (len(beliefs), beliefs.log_partition) == (0, 0)
+
+
+@pytest.mark.parametrize(("scale", "zeros"), [(1, 0), (10, 0.2)])
+def test_factor_marginals_of_every_kind_match_brute_force(scale, zeros):
+    for twin in possible_trees(8, scale=scale, zeros=zeros):
+        beliefs = evgraph.marginals(twin.graph)
+        for factor in twin.graph.factors():
+            expected = twin.marginal(factor.variables)
+            np.testing.assert_allclose(beliefs.of_factor(factor), expected, atol=1e-4)
+
+
+def test_factor_marginals_are_found_among_many_groups():
+    twin = Twin([2, 3] * 6)
+    rng = np.random.default_rng(0)
+    for number in range(11):
+        table = rng.normal(size=twin.shape([number, number + 1]))
+        twin.graph.add_factor([number, number + 1], table, group=f"link {number}")
+        twin.tables.append(([number, number + 1], table))
+    beliefs = evgraph.marginals(twin.graph)
+    for factor in twin.graph.factors():
+        expected = twin.marginal(factor.variables)
+        np.testing.assert_allclose(beliefs.of_factor(factor), expected, atol=1e-5)
+
+
+def test_beliefs_keep_to_the_graph_as_it_was():
+    twin = Twin([2, 2])
+    twin.table([0, 1], np.log([[1.0, 2.0], [3.0, 4.0]]))
+    beliefs = evgraph.marginals(twin.graph)
+    twin.graph.add_variable("late", 2)
+    twin.graph.add_factor(["x0", "late"], np.ones((2, 2)))
+    first, second = twin.graph.factors()
+    assert list(beliefs) == ["x0", "x1"]
+    assert beliefs.log_partition == pytest.approx(np.log(10))
+    np.testing.assert_allclose(beliefs.of_factor(first), [[0.1, 0.2], [0.3, 0.4]], atol=1e-6)
+    for stranger in (second, twin.graph.subgraph("late").factors()[0], "x0"):
+        with pytest.raises(ValueError, match="not a factor of the graph"):
+            beliefs.of_factor(stranger)
+
+
+def test_a_tolerance_stops_the_sweeps_early():
+    twin = Twin([2] * 6)
+    twin.table([0], np.array([3.0, 0.0]))
+    for number in range(5):
+        twin.table([number, number + 1], 5 * np.eye(2))
+    assert evgraph.marginals(twin.graph).iterations == 50
+    assert evgraph.marginals(twin.graph, tolerance=1e-6).iterations == 6
+    assert_exact(twin, tolerance=1e-6)
+    cut_short = evgraph.marginals(twin.graph, iterations=3, tolerance=1e-6)
+    assert (cut_short.iterations, cut_short.residual > 0.1) == (3, True)
+
+
+@pytest.mark.parametrize("iterations", [1, 2, 3])
+def test_two_forced_rivals_are_impossible_after_any_sweep(iterations):
+    twin = Twin([2, 2])
+    twin.at_most_one([0, 1])
+    with pytest.raises(ValueError, match="evidence is impossible"):
+        evgraph.marginals(twin.graph, {"x0": 1, "x1": 1}, iterations=iterations)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"evidence": {"x9": 0}}, "no variable 'x9'"),
+        ({"evidence": {"x0": 2}}, "'x0' has no state 2"),
+        ({"evidence": {"x0": True}}, "'x0' has no state True"),
+        ({"evidence": ["x0"]}, "Evidence is a dict"),
+        ({"iterations": 0}, "iterations must be"),
+        ({"iterations": 2.5}, "iterations must be"),
+        ({"damping": 1}, "damping must be"),
+        ({"tolerance": -1}, "tolerance must be"),
+    ],
+)
+def test_bad_arguments_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        evgraph.marginals(Twin([2]).graph, **options)

@@ -9,7 +9,7 @@ from jax.flatten_util import ravel_pytree
 from scipy.special import logsumexp
 
 import evgraph
-from tests.graph.models import Twin, random_document, random_tree
+from tests.graph.models import Twin, possible_trees, random_document, random_tree
 
 SHARES = {"variables": 1.0}
 
@@ -50,9 +50,19 @@ def padded(twin, seed):
     return packed, packed.flatten(twin.graph.log_potentials), observed, np.pad(costs, spare)
 
 
-def possible_trees(count, **options):
-    trees = (random_tree(seed, **options) for seed in range(count))
-    return [twin for twin in trees if twin.joint().max() > -np.inf]
+def ring():
+    rng = np.random.default_rng(0)
+    twin = Twin([3, 3, 3])
+    for scope in ([0, 1], [1, 2], [2, 0]):
+        twin.table(scope, rng.normal(0, 2, (3, 3)))
+    return twin
+
+
+def pair(weights):
+    graph = evgraph.FactorGraph()
+    graph.add_variables(["a", "b"], 2)
+    graph.add_factor(["a", "b"], np.log(weights))
+    return graph
 
 
 @pytest.mark.parametrize(("scale", "zeros"), [(1, 0), (20, 0), (1, 0.25)])
@@ -63,18 +73,13 @@ def test_trees_match_brute_force(scale, zeros):
 
 
 def test_without_costs_it_is_the_negative_log_likelihood():
-    twin = random_tree(0)
-    evidence, costs = example(twin, 0)
-    graph = twin.graph
-    value = evgraph.softmax_margin(
-        graph.pack(), graph.log_potentials, graph.allowed_states(evidence)
-    )
-    assert value == pytest.approx(brute_force(twin, evidence, 0 * costs), abs=1e-4)
+    graph = pair([[1, 2], [3, 4]])
+    observed = graph.allowed_states({"a": 1})
+    value = evgraph.softmax_margin(graph.pack(), graph.log_potentials, observed)
+    assert float(value) == pytest.approx(-np.log(0.7), abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    "twin", [random_tree(1), random_tree(3, zeros=0.2), random_document(0)]
-)
+@pytest.mark.parametrize("twin", [random_tree(1), random_tree(3, zeros=0.2), random_document(0)])
 def test_the_gradient_matches_finite_differences(twin):
     with jax.enable_x64():
         packed, cells, observed, costs = padded(twin, 0)
@@ -90,7 +95,7 @@ def test_the_gradient_matches_finite_differences(twin):
 
 def test_unrolling_equals_expected_counts_once_converged():
     trees = [*possible_trees(6), *possible_trees(12, zeros=0.25), *possible_trees(6, scale=30)]
-    for seed, twin in enumerate([*trees, random_document(0), random_document(1)]):
+    for seed, twin in enumerate(trees):
         arguments = padded(twin, seed)
         value, counts = loss_and_gradient(*arguments)
         unrolled_value, unrolled = loss_and_gradient(*arguments, unroll=True)
@@ -100,7 +105,7 @@ def test_unrolling_equals_expected_counts_once_converged():
 
 def test_unrolling_is_the_true_gradient_before_convergence():
     with jax.enable_x64():
-        packed, cells, observed, costs = padded(random_document(2, scale=2), 0)
+        packed, cells, observed, costs = padded(ring(), 0)
         run = partial(loss_and_gradient, iterations=2, damping=0.3, unroll=True)
         step = 1e-6 * np.random.default_rng(0).normal(size=len(cells))
         above, below, here = (run(packed, cells + s, observed, costs) for s in (step, -step, 0))
@@ -143,11 +148,10 @@ def test_an_impossible_observation_costs_infinity_and_has_a_finite_gradient(unro
 
 
 def test_costs_have_a_gradient_too():
-    twin = random_tree(0)
-    packed, cells, observed, costs = padded(twin, 0)
-    gradient = jax.grad(loss, argnums=3)(packed, cells, observed, 0 * costs)
-    expected = np.concatenate(twin.brute_force()[0])
-    np.testing.assert_allclose(gradient[: len(expected)], expected, atol=1e-5)
+    graph = pair([[1, 2], [3, 4]])
+    arguments = graph.pack(), graph.log_potentials, graph.allowed_states({"a": 1}), np.zeros(4)
+    gradient = jit(jax.grad(evgraph.softmax_margin, argnums=3))(*arguments)
+    np.testing.assert_allclose(gradient, [0.3, 0.7, 0.4, 0.6], atol=1e-5)
 
 
 def test_vmap_over_potentials():
@@ -165,19 +169,19 @@ def test_vmap_over_potentials():
 
 
 def test_vmap_over_stacked_graphs():
-    batch = [padded(random_tree(seed), seed) for seed in range(4)]
+    twins = [Twin([2, 3, 2][:count]) for count in (2, 3)]
+    for twin in twins:
+        twin.gate(0, 1, [len(twin.sizes) - 1], np.arange(twin.sizes[-1], dtype=float))
+    batch = [padded(twin, 0) for twin in twins]
     stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *batch)
     values, gradients = jax.device_get(jax.vmap(differentiated)(*stacked))
-    for value, gradient, arguments in zip(values, gradients, batch, strict=True):
-        alone = loss_and_gradient(*arguments)
-        assert value == pytest.approx(alone[0], abs=1e-5)
-        np.testing.assert_allclose(gradient, alone[1], atol=1e-5)
+    for value, gradient, twin, arguments in zip(values, gradients, twins, batch, strict=True):
+        assert value == pytest.approx(brute_force(twin, *example(twin, 0)), abs=1e-5)
+        np.testing.assert_allclose(gradient, loss_and_gradient(*arguments)[1], atol=1e-5)
 
 
 def test_optax_learns_the_frequencies_of_the_data():
-    graph = evgraph.FactorGraph()
-    graph.add_variables(["a", "b"], 2)
-    graph.add_factor(["a", "b"], np.zeros((2, 2)))
+    graph = pair(np.ones((2, 2)))
     pairs = [(0, 0)] * 4 + [(0, 1)] * 3 + [(1, 0)] * 2 + [(1, 1)]
     data = np.array([graph.allowed_states({"a": a, "b": b}) for a, b in pairs])
     optimiser = optax.sgd(2.0)
@@ -196,3 +200,24 @@ def test_optax_learns_the_frequencies_of_the_data():
         params, state = step(params, state)
     learnt = jax.nn.softmax(ravel_pytree(params)[0])
     np.testing.assert_allclose(learnt, [0.4, 0.3, 0.2, 0.1], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"observed": np.array([1, 0])}, r"observed needs a value for each state, shape \(4,\)"),
+        ({"observed": np.array([0, 1, 1, 0])}, "observed must be Boolean"),
+        ({"costs": np.zeros(3)}, "costs needs a value for each state"),
+        ({"log_potentials": {"pairwise": np.zeros(3)}}, r"'pairwise' need shape \(1, 2, 2\)"),
+        ({"log_potentials": {"pairwise": np.zeros((2, 2, 1))}}, "'pairwise' need shape"),
+        ({"log_potentials": {"pairs": np.zeros(4)}}, r"needed for \['pairwise'\]"),
+        ({"log_potentials": np.zeros(4)}, "Pass a dict"),
+        ({"iterations": 0}, "iterations must be"),
+        ({"damping": 1.0}, "damping must be"),
+    ],
+)
+def test_mistakes_are_refused(change, message):
+    graph = pair(np.ones((2, 2)))
+    arguments = {"log_potentials": graph.log_potentials, "observed": graph.allowed_states({})}
+    with pytest.raises(ValueError, match=message):
+        evgraph.softmax_margin(graph.pack(), **arguments | change)

@@ -1,0 +1,51 @@
+"""Exact marginals of small graphs, through pgmpy."""
+
+from collections.abc import Sequence
+
+from evgraph.graph.beliefs import Beliefs, Probabilities
+from evgraph.graph.elimination import Table, conditionals
+from evgraph.graph.factor_graph import FactorGraph
+from evgraph.graph.factors import Factor
+from evgraph.graph.pgmpy_exchange import bayesian_network
+from evgraph.graph.variables import Evidence
+
+
+def exact_marginals(graph: FactorGraph, evidence: Evidence | None = None) -> Beliefs:
+    """Exact marginals and log Z, by variable elimination. Each marginal is computed when read.
+
+    Raises:
+        ValueError: At once, if elimination would need too large tables; or if no assignment is
+            possible.
+    """
+    return _ExactBeliefs(graph, evidence or {})
+
+
+class _ExactBeliefs(Beliefs):
+    """pgmpy is given the posterior as a Bayesian network, whose tables cannot overflow."""
+
+    def __init__(self, graph: FactorGraph, evidence: Evidence) -> None:
+        super().__init__(graph)
+        tables, self._log_partition = conditionals(graph, evidence)
+        self._order = [table.variables[0] for table in tables]
+        self._network = bayesian_network(graph, tables)
+
+    @property
+    def log_partition(self) -> float:
+        return self._log_partition
+
+    def __getitem__(self, variable: str) -> Probabilities:
+        if variable not in self:
+            raise KeyError(variable)
+        return self._query([variable])
+
+    def _of_factor(self, factor: Factor) -> Probabilities:
+        return self._query(factor.variables)
+
+    def _query(self, variables: Sequence[str]) -> Probabilities:
+        from pgmpy.inference import VariableElimination
+
+        order = [name for name in self._order if name not in variables]
+        joint = VariableElimination(self._network).query(
+            list(variables), elimination_order=order, show_progress=False
+        )
+        return Table(tuple(joint.variables), joint.values).along(variables)

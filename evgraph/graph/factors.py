@@ -1,0 +1,112 @@
+"""One factor at a time: views that are made on demand from a group's arrays."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.graph.groups import FactorGroup, Kind
+from evgraph.graph.ragged import Ints, row_starts
+from evgraph.graph.variables import State, Variables
+
+MOST_CELLS = 2**25
+"""The most cells that are ever written out from a smaller description: 256 MB."""
+
+_MOST_PRINTED_ROWS = 40
+_LARGEST_EXPORTED = 30
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Factor:
+    """A read-only view of a factor, from `FactorGraph.factors`. `print` shows its table.
+
+    Attributes:
+        group, index: Its group's name, and its place in that group.
+        variables: Their names. A gate's selector comes first.
+        states: The states of each variable: the labels of the axes of `table()`.
+        selector_state: The state of the selector that switches a gate on; otherwise None.
+        log_potentials: The table as it was given: for a gate, without the selector's axis.
+            None for an at-most-one factor.
+    """
+
+    group: str
+    index: int
+    kind: Kind
+    variables: tuple[str, ...]
+    states: tuple[tuple[State, ...], ...]
+    selector_state: State | None
+    log_potentials: NDArray[np.floating] | None
+
+    def table(self) -> NDArray[np.floating]:
+        """The log-potentials with an axis for every variable, whatever the factor's kind."""
+        if self.kind == "table" and self.log_potentials is not None:
+            return self.log_potentials
+        shape = tuple(map(len, self.states))
+        if math.prod(shape) > MOST_CELLS:
+            raise ValueError(f"{self!r} is too large as a table: over {MOST_CELLS:,} cells.")
+        if self.selector_state is not None:
+            table = np.zeros(shape)
+            table[self.states[0].index(self.selector_state)] = self.log_potentials
+            return table
+        table = np.full(shape, -np.inf)
+        for axis in range(len(shape)):
+            table[alone(axis, len(shape))] = 0
+        return table
+
+    def __repr__(self) -> str:
+        return f"<Factor {self._heading()}>"
+
+    def __str__(self) -> str:
+        if self.log_potentials is None:
+            return self._heading()
+        axes = slice(-self.log_potentials.ndim, None)
+        cells = zip(itertools.product(*self.states[axes]), self.log_potentials.flat, strict=True)
+        rows = [[*self.variables[axes], "log-potential"]]
+        for states, value in itertools.islice(cells, _MOST_PRINTED_ROWS):
+            rows.append([*map(str, states), f"{value:.4g}"])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = [self._heading(), *("  ".join(map(str.rjust, row, widths)) for row in rows)]
+        if (hidden := self.log_potentials.size - _MOST_PRINTED_ROWS) > 0:
+            lines.append(f"and {hidden} more")
+        return "\n".join(lines)
+
+    def _heading(self) -> str:
+        name = f"{self.group}[{self.index}]"
+        if self.kind == "gated":
+            selector, *others = self.variables
+            return f"{name} over {', '.join(others)} while {selector} is {self.selector_state}"
+        relation = "over" if self.kind == "table" else "allows at most one of"
+        return f"{name} {relation} {', '.join(self.variables)}"
+
+
+def alone(axis: int, rank: int) -> tuple[int | slice, ...]:
+    """The index of the cells in which every other variable is in its first state."""
+    return tuple(slice(None) if other == axis else 0 for other in range(rank))
+
+
+def views(known: Variables, name: str, group: FactorGroup, indices: Ints) -> Iterator[Factor]:
+    scope_starts = row_starts(group.lengths)
+    cell_counts = group.cell_counts(known.sizes)
+    cell_starts = row_starts(cell_counts)
+    for index in indices.tolist():
+        scope = group.variables[scope_starts[index] :][: group.lengths[index]].tolist()
+        table, selector_state = None, None
+        if group.arity:
+            table = group.cells[cell_starts[index] :][: cell_counts[index]]
+            table = table.reshape(known.sizes[scope])
+            table.flags.writeable = False
+        if group.kind == "gated":
+            scope.insert(0, group.selectors[index])
+            selector_state = known.states(scope[0])[group.selector_states[index]]
+        variables = tuple(known.names[number] for number in scope)
+        states = tuple(tuple(known.states(number)) for number in scope)
+        yield Factor(name, index, group.kind, variables, states, selector_state, table)
+
+
+def probabilities(table: NDArray[np.floating]) -> NDArray[np.floating]:
+    """`exp(table)` for other tools. A table far from 1 is scaled, lest their products overflow."""
+    top = table.max()
+    return np.exp(table - top if _LARGEST_EXPORTED < abs(top) < np.inf else table)

@@ -1,0 +1,99 @@
+"""The pure function, and the dense layout that `pack` fits to a graph."""
+
+import jax
+import numpy as np
+import pytest
+
+import evgraph
+from evgraph.graph.layouts import DenseLayout
+from evgraph.graph.numerics import MAX
+from evgraph.graph.propagation import propagate
+from tests.graph.models import Twin, random_table
+
+
+def forest(scale, zeros):
+    """Sixty small trees of mixed shapes, apart and as one graph."""
+    rng = np.random.default_rng(0)
+    graph, twins = evgraph.FactorGraph(), []
+    while len(twins) < 60:
+        twin = Twin(rng.integers(1, 4, 5))
+        table = random_table(rng, twin.shape([0, 1, 2]), scale, zeros)
+        gated = random_table(rng, twin.shape([4, 1]), scale, zeros)
+        twin.table([0, 1, 2], table)
+        twin.gate(3, 0, [4, 1], gated)
+        if twin.joint().max() > -np.inf:
+            own = graph.add_variables([f"{len(twins)}.{n}" for n in range(5)], twin.sizes)
+            graph.add_factor(own[:3], table)
+            graph.add_gated_factor(f"{len(twins)}.3", 0, own[[4, 1]], gated)
+            twins.append(twin)
+    assert all(isinstance(stage.layout, DenseLayout) for stage in graph.pack().stages)
+    return graph, twins
+
+
+@pytest.mark.parametrize(("scale", "zeros"), [(1, 0), (100, 0), (1, 0.3), (30, 0.3)])
+def test_the_dense_layout_matches_brute_force(scale, zeros):
+    graph, twins = forest(scale, zeros)
+    packed = graph.pack()
+    cells = packed.flatten(graph.log_potentials)
+    solution = propagate(packed, cells, np.zeros(packed.states.capacity), iterations=4)
+    truth = [twin.brute_force() for twin in twins]
+    expected = np.concatenate([own for marginals, _ in truth for own in marginals])
+    np.testing.assert_allclose(solution.states[: len(expected)], expected, atol=1e-4)
+    assert float(solution.log_partition) == pytest.approx(sum(z for _, z in truth), rel=1e-5)
+    counts = {
+        "ternary": [twin.marginal(["x0", "x1", "x2"]).ravel() for twin in twins],
+        "gated pairwise": [twin.marginal(["x3", "x4", "x1"])[0].ravel() for twin in twins],
+    }
+    flat = packed.flatten({name: np.concatenate(own) for name, own in counts.items()})
+    np.testing.assert_allclose(solution.cells, flat.clip(0), atol=1e-4)
+
+
+def test_the_dense_layout_finds_the_best_score():
+    graph, twins = forest(1, 0.3)
+    packed = graph.pack()
+    cells, offsets = packed.flatten(graph.log_potentials), np.zeros(packed.states.capacity)
+    best = propagate(packed, cells, offsets, iterations=4, semiring=MAX).log_partition
+    assert float(best) == pytest.approx(sum(twin.joint().max() for twin in twins), rel=1e-5)
+
+
+def test_marginals_have_the_gradient_of_the_exact_ones():
+    """d p(x) / dθ(cell) is the covariance of the two indicators."""
+    graph, twins = forest(1, 0.3)
+    twin = next(twin for twin in twins if min(twin.sizes) > 1)
+    number = twins.index(twin)
+
+    def probability(log_potentials):
+        beliefs = evgraph.packed_marginals(graph.pack(), log_potentials, iterations=4)
+        return graph.by_variable(beliefs.states)[f"{number}.3"][0]
+
+    gradient = jax.jit(jax.grad(probability))(graph.log_potentials)
+    assert all(np.isfinite(own).all() for own in gradient.values())
+    joint = twin.marginal(["x3", "x0", "x1", "x2"])
+    covariance = (joint[0] - joint[0].sum() * joint.sum(axis=0)).ravel()
+    start = sum(other.tables[0][1].size for other in twins[:number])
+    np.testing.assert_allclose(
+        gradient["ternary"][start:][: len(covariance)], covariance, atol=1e-5
+    )
+
+
+def test_under_jit_impossible_evidence_shows_in_the_log_partition():
+    twin = Twin([2, 2])
+    twin.table([0, 1], np.array([[0, -np.inf], [1, 0]]))
+    graph = twin.graph
+    allowed = np.array([graph.allowed_states({"x0": state, "x1": 1}) for state in (0, 1)])
+    run = jax.jit(jax.vmap(evgraph.packed_marginals, (None, None, 0)))
+    beliefs = run(graph.pack(), graph.log_potentials, allowed)
+    np.testing.assert_allclose(beliefs.log_partition, [-np.inf, 0], atol=1e-6)
+    np.testing.assert_allclose(graph.by_variable(beliefs.states)["x0"][1], [0, 1])
+
+
+def test_with_fixed_shares_graphs_differ_in_size_class_alone():
+    def signature(count, width):
+        graph = evgraph.FactorGraph()
+        numbers = graph.add_variables([str(n) for n in range(count)], width)
+        graph.add_factors(np.stack([numbers[1:], numbers[:-1]], 1), np.eye(width))
+        leaves, structure = jax.tree.flatten(graph.pack({"variables": 0.5}))
+        return structure, tuple(leaf.shape for leaf in leaves)
+
+    assert len({signature(count, width) for count in (2, 30, 100) for width in (2, 3)}) == 1
+    assert len({signature(count, 3) for count in range(2, 800, 7)}) == 4
