@@ -22,12 +22,14 @@ class Annotation:
         sources: Each mention's place in the list that it came from.
         types: `[mention, type]`, what each may be: every type, if its own is not known.
         chains: A number for each chain, or `UNKNOWN`.
+        attributes: Each mention's further labels, such as realis.
     """
 
     spans: Spans
     sources: Ints
     types: NDArray[np.bool_]
     chains: Ints
+    attributes: list[dict[str, str]]
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -37,6 +39,18 @@ class Annotation:
         later = self.chains != UNKNOWN
         later[np.unique(self.chains, return_index=True)[1]] = False
         return later
+
+    def trait(self, definition: str) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which mentions have a trait, and for which that is known.
+
+        A trait is `linked`, for a mention that shares its chain, or `ATTRIBUTE=VALUE`.
+        """
+        if definition == "linked":
+            known = self.chains != UNKNOWN
+            return known & (np.bincount(self.chains + 1)[self.chains + 1] > 1), known
+        name, _, value = definition.partition("=")
+        found = np.array([own.get(name, "").casefold() for own in self.attributes], str)
+        return found == value.casefold(), found != ""
 
     def find(self, spans: Spans) -> Ints:
         """The first mention that has exactly each span, or `UNKNOWN`."""
@@ -69,4 +83,5 @@ def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Anno
             allowed[row] = np.arange(len(types)) == number
         if mention.chain is not None:
             chains[row] = chain_numbers.setdefault(mention.chain, len(chain_numbers))
-    return Annotation(Spans.between(passage, first[order], last[order]), order, allowed, chains)
+    spans = Spans.between(passage, first[order], last[order])
+    return Annotation(spans, order, allowed, chains, [mentions[row].attributes for row in order])

@@ -39,7 +39,8 @@ def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> In
     priors = candidates.priors
     weights = priors[earlier] * priors[later] if options.shared_type else priors[earlier]
     expected = candidates.expected_before.sum(axis=1)
-    likeness = np.where(lemmas[earlier] == lemmas[later], 1, candidates.cosines(earlier, later))
+    cosines = candidates.cosines(earlier, later, "head.vector")
+    likeness = np.where(lemmas[earlier] == lemmas[later], 1, cosines)
     promise = (
         np.log(weights.sum(axis=1) + 1e-9)
         + options.likeness_weight * likeness

@@ -112,7 +112,9 @@ class Blueprint:
         graph = FactorGraph()
         self._add_variables(graph)
         if self.recipe.candidates.exclude_overlaps:
-            graph.add_at_most_ones(self._overlapping_sets(), group="overlap")
+            spans = self.candidates.spans
+            sets = [] if self.candidates.given else overlapping_sets(spans.first, spans.last)
+            graph.add_at_most_ones([self._t[rows] for rows in sets], group="overlap")
         for name, group in self.groups.items():
             if name == "subtype_antecedent":
                 selectors, states = self._c[self.pairs.later], 1 + self.pairs.places
@@ -142,24 +144,6 @@ class Blueprint:
         graph.add_variables([f"t{row}" for row in rows], types)
         graph.add_variables([f"a{row}" for row in rows], ["new", "anaphoric"])
         graph.add_variables([f"c{row}" for row in rows], antecedents)
-
-    def _overlapping_sets(self) -> list[Ints]:
-        """The largest sets of candidates that share a token."""
-        spans = self.candidates.spans
-        if self.candidates.given:
-            return []
-        span, place = row_and_place(spans.last - spans.first + 1)
-        token = spans.first[span] + place
-        # A set is largest at a token where some span ends, if some span has begun since the last.
-        ends = np.unique(spans.last)
-        begun = np.searchsorted(spans.first, ends, "right")
-        order = np.argsort(token, kind="stable")
-        bounds = np.searchsorted(
-            token[order], ends[np.diff(begun, prepend=0) > 0][:, None] + [0, 1]
-        )
-        return [
-            self._t[span[order[start:end]]] for start, end in bounds.tolist() if end - start > 1
-        ]
 
     def _unary(self) -> dict[str, Group]:
         candidates, mentions = self.candidates, self.pairs.mentions
@@ -254,3 +238,15 @@ class Blueprint:
         ids = np.full(self._sizes[self._t].sum(), NONE)
         ids[self.type_states] = self.candidates.type_ids[self.type_numbers]
         return ids[self.none_states[candidate] + state]
+
+
+def overlapping_sets(first: Ints, last: Ints) -> list[Ints]:
+    """The largest sets of spans that share a token. The spans are sorted by `first`."""
+    span, place = row_and_place(last - first + 1)
+    token = first[span] + place
+    order = np.argsort(token, kind="stable")
+    # A set is largest at a token where a span ends, if any has begun since the previous end.
+    ends = np.unique(last)
+    ends = ends[np.diff(np.searchsorted(first, ends, "right"), prepend=0) > 0]
+    bounds = np.searchsorted(token[order], np.column_stack([ends, ends + 1])).tolist()
+    return [span[order[start:end]] for start, end in bounds if end - start > 1]

@@ -10,7 +10,7 @@ from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe
-from evgraph.text.parse import Hashes
+from evgraph.text.parse import Ints
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,8 @@ class CandidateFinder:
             rows = np.flatnonzero(found != UNKNOWN)
             lost = rows[~(domains[rows] & gold.types[found[rows]]).any(axis=1)]
             domains[lost] |= gold.types[found[lost]]
-        kept = domains.any(axis=1)
-        return Candidates(
-            spans.select(kept), domains[kept], priors[kept], None, self.lexicon, self._ids(passage)
-        )
+        kept = np.flatnonzero(domains.any(axis=1))
+        return self._candidates(spans.select(kept), domains[kept], priors[kept], None)
 
     def given(self, mentions: Annotation) -> Candidates:
         """Exactly the user's mentions, each with its own type if the model knows that type."""
@@ -49,9 +47,7 @@ class CandidateFinder:
         priors = (priors + 1e-9) * mentions.types
         priors /= priors.sum(axis=1, keepdims=True)
         domains = mentions.types & (priors >= self._least_share * priors.max(axis=1, keepdims=True))
-        return Candidates(
-            spans, domains, priors, mentions.sources, self.lexicon, self._ids(spans.passage)
-        )
+        return self._candidates(spans, domains, priors, mentions.sources)
 
     @property
     def _least_share(self) -> float:
@@ -70,13 +66,17 @@ class CandidateFinder:
         inside = last < syntax.sentence_end[first]
         spans = Spans.between(passage, first[inside], last[inside])
         counts = self.lexicon.type_counts(spans)
-        kept = counts.any(axis=1)
+        kept = counts.sum(axis=1) > 0
         if open_class:
             is_word = spans.first == spans.last
             kept |= is_word & syntax.parse.has("pos", "NOUN", "PROPN", "VERB")[spans.head]
         smoothed = counts[kept] + 1 / len(self.types)
         return spans.select(kept), smoothed / (1 + smoothed.sum(axis=1, keepdims=True))
 
-    def _ids(self, passage: Passage) -> Hashes:
-        strings = passage.syntax.parse.vocab.strings
-        return np.array([strings.add(name) for name in self.types], np.uint64)
+    def _candidates(
+        self, spans: Spans, domains: np.ndarray, priors: Floats, sources: Ints | None
+    ) -> Candidates:
+        strings = spans.syntax.parse.vocab.strings
+        type_ids = np.array([strings.add(name) for name in self.types], np.uint64)
+        traits = self.proposer.trait_probabilities(spans, self.recipe) if self.proposer else {}
+        return Candidates(spans, domains, priors, traits, sources, self.lexicon, type_ids)

@@ -38,7 +38,8 @@ def draft(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Draft:
     bases = {name: group.base for name, group in blueprint.groups.items()}
     packed = blueprint.pack(blueprint.graph(bases))
 
-    starts, section_start = {}, 0
+    starts: dict[str, int] = {}
+    section_start = 0
     for names, capacity in packed.sections:
         ends = section_start + np.cumsum([0, *(len(bases[name]) for name in names)])
         starts |= dict(zip(names, ends, strict=False))

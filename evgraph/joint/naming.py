@@ -37,6 +37,8 @@ def name_weights(
         )
         tables["proposer.words"] = finder.proposer.words, words
         tables["proposer.extents"] = finder.proposer.extents, extents
+        mentions = (("trait", gold.spans) for gold in annotations)
+        tables["proposer.traits"] = finder.proposer.traits, mentions
     return {name: _names(table, views, recipe, strings) for name, (table, views) in tables.items()}
 
 

@@ -3,6 +3,7 @@
 p(span, type) = p(type | head word) · p(span | its head word heads a mention)
 
 Both parts are log-linear. The first also sees word vectors, which carry it to unseen words.
+A third guesses traits of a mention, such as being generic, as features for the graph.
 """
 
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.errors import EvgraphError
 from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.features.table import KeyTable
@@ -23,29 +25,35 @@ _BLOCK = 8192  # rows whose features are held at once
 
 @dataclass(frozen=True)
 class Proposer:
-    """Attributes:
-    words: A weight for each feature of a word and each type.
-    vectors: `[role, dimension, type]`, weights on the word vectors in the recipe's roles.
-    extents: A weight for each feature of a span.
+    """The weights of the three models.
+
+    Attributes:
+        words: For each feature of a word, and each type.
+        vectors: `[dimension, type]`, for the recipe's vectors, end to end.
+        extents: For each feature of a span.
+        traits: For each feature of a mention, and each of the recipe's traits.
     """
 
     words: KeyTable
     vectors: Floats
     extents: KeyTable
+    traits: KeyTable
 
     def type_probabilities(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
         """`[token, type]`, the probability that each token heads a mention of each type."""
-        templates = recipe.templates["word"]
-        projected = np.einsum("td,rdk->rtk", passage.syntax.vectors, self.vectors)
-        scores = np.zeros((len(tokens), self.vectors.shape[-1]))
+        scores = np.zeros((len(tokens), self.vectors.shape[1]))
         for start in range(0, len(tokens), _BLOCK):
             words = single_words(passage, tokens[start : start + _BLOCK])
-            block = scores[start : start + _BLOCK]
-            block += self.words[templates.keys(words)].sum(axis=1)
-            for role, own in zip(recipe.proposer.vectors, projected, strict=True):
-                block += (own[words.tokens(role)] * role_weights(words, role)[..., None]).sum(
-                    axis=1
+            vectors = word_vectors(words, recipe)
+            if vectors.shape[1] != len(self.vectors):
+                raise EvgraphError(
+                    f"The model was not trained with the vectors of {recipe.pipeline}. "
+                    "Restore its recipe.toml, or train it again."
                 )
+            of_features = self.words[recipe.templates["word"].keys(words)].sum(axis=1)
+            # einsum, unlike BLAS, starts no threads to compete with JAX's.
+            of_vectors = np.einsum("wd,td->wt", vectors, self.vectors.T.copy())
+            scores[start : start + _BLOCK] = of_features + of_vectors
         odds = np.exp(np.minimum(scores, 30))
         return odds / (1 + odds.sum(axis=1, keepdims=True))
 
@@ -62,6 +70,10 @@ class Proposer:
         kept = kept[np.lexsort((spans.last[kept], spans.first[kept]))]
         return spans.select(kept), priors[kept]
 
+    def trait_probabilities(self, spans: Spans, recipe: JointRecipe) -> dict[str, Floats]:
+        scores = self.traits[recipe.templates["trait"].keys(spans)].sum(axis=1)
+        return dict(zip(recipe.proposer.traits, 1 / (1 + np.exp(-scores.T)), strict=True))
+
     def _extent_scores(self, spans: Spans, templates: Templates) -> Floats:
         scores = np.zeros(len(spans))
         for start in range(0, len(spans), _BLOCK):
@@ -71,7 +83,9 @@ class Proposer:
 
     def to_arrays(self) -> dict[str, NDArray]:
         tables = self.words.to_arrays("proposer.words") | self.extents.to_arrays("proposer.extents")
-        return tables | {"proposer.vectors": self.vectors}
+        return (
+            tables | self.traits.to_arrays("proposer.traits") | {"proposer.vectors": self.vectors}
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "Proposer":
@@ -79,6 +93,7 @@ class Proposer:
             KeyTable.from_arrays(arrays, "proposer.words"),
             arrays["proposer.vectors"],
             KeyTable.from_arrays(arrays, "proposer.extents"),
+            KeyTable.from_arrays(arrays, "proposer.traits"),
         )
 
 
@@ -90,10 +105,9 @@ def single_words(passage: Passage, tokens: Ints) -> Spans:
     return Spans(passage, tokens, tokens, tokens)
 
 
-def role_weights(words: Spans, role: str) -> Floats:
-    """`[word, item]`, what each token in a role adds to the role's vector."""
-    present = words.tokens(role) >= 0
-    return present / np.sqrt(np.maximum(present.sum(axis=1, keepdims=True), 1))
+def word_vectors(words: Spans, recipe: JointRecipe) -> Floats:
+    nothing = np.zeros((len(words), 0), np.float32)
+    return np.hstack([nothing, *map(words.vectors, recipe.proposer.vectors)])
 
 
 def spans_around(passage: Passage, heads: Ints, longest: int) -> tuple[Spans, Ints]:

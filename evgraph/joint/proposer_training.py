@@ -1,23 +1,22 @@
-"""Fitting the span proposer: two convex problems, by L-BFGS, on any subset of the documents."""
+"""Fitting the span proposer: three convex problems, by L-BFGS, on any subset of the documents."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, sparse
+from scipy import optimize, sparse, special
 
 from evgraph.joint.annotation import UNKNOWN, Annotation
 from evgraph.joint.features.columns import ABSENT
 from evgraph.joint.features.pairs import Floats
-from evgraph.joint.features.syntax import unit_vectors
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.proposer import (
     Proposer,
     possible_heads,
-    role_weights,
     single_words,
     spans_around,
+    word_vectors,
 )
 from evgraph.joint.recipe import JointRecipe
 from evgraph.text.parse import Hashes, Ints
@@ -41,11 +40,11 @@ class _Design:
         )
         keys = keys[(counts >= least_count) & (keys != ABSENT)]
         table = KeyTable(keys, np.zeros(len(keys)))
-        matrix = sparse.vstack([indicator_matrix(table.rows(own), len(keys)) for own in blocks])
+        matrix = sparse.vstack([_indicators(table.rows(own), len(keys)) for own in blocks])
         return cls(keys, matrix.tocsr(), np.repeat(np.arange(len(blocks)), list(map(len, blocks))))
 
     def table(self, weights: Floats) -> KeyTable:
-        kept = np.abs(weights).max(axis=tuple(range(1, weights.ndim))) > _NEGLIGIBLE
+        kept = (np.abs(weights) > _NEGLIGIBLE).any(axis=tuple(range(1, weights.ndim)))
         return KeyTable(self.keys[kept], weights[kept].astype(np.float16))
 
 
@@ -56,16 +55,18 @@ class ProposerTrainer:
         self._recipe = recipe
         self._extract_words(annotations, np.random.default_rng(seed))
         self._extract_extents(annotations)
+        self._extract_traits(annotations)
 
     def fit(self, documents: NDArray[np.bool_]) -> Proposer:
         """A proposer that has seen only the chosen documents."""
-        return Proposer(*self._fit_words(documents), self._fit_extents(documents))
+        return Proposer(
+            *self._fit_words(documents), self._fit_extents(documents), self._fit_traits(documents)
+        )
 
     def _extract_words(self, annotations: Sequence[Annotation], rng: np.random.Generator) -> None:
         options = self._recipe.proposer
         lemmas = np.concatenate([gold.spans["head.lemma"].values[:, 0] for gold in annotations])
-        vectors = annotations[0].spans.syntax.parse.vocab.vectors.data
-        keys, allowed, importance, roles = [], [], [], []
+        keys, allowed, importance, vectors = [], [], [], []
         for gold in annotations:
             passage = gold.spans.passage
             parse = passage.syntax.parse
@@ -79,26 +80,11 @@ class ProposerTrainer:
             keys.append(self._recipe.templates["word"].keys(words))
             allowed.append(types[words.head])
             importance.append(1 / share[sampled])
-            rows = np.append(
-                np.where(parse.vector_rows < 0, len(vectors), parse.vector_rows), [len(vectors)] * 2
-            )
-            roles.append(
-                [
-                    indicator_matrix(
-                        rows[words.tokens(role)], len(vectors), role_weights(words, role)
-                    )
-                    for role in options.vectors
-                ]
-            )
+            vectors += [word_vectors(words, self._recipe)] if len(words) else []
         self._words = _Design.of(keys, options.least_count)
         self._allowed = np.concatenate(allowed)
         self._importance = np.concatenate(importance).astype(np.float32)
-        stacked = [sparse.vstack(blocks).tocsr() for blocks in zip(*roles, strict=True)]
-        used = np.unique(np.concatenate([np.zeros(0, int), *(role.indices for role in stacked)]))
-        self._vectors = unit_vectors(vectors, used) * np.float32(options.vector_scale)
-        self._word_matrix = sparse.hstack(
-            [self._words.matrix, *(role[:, used] for role in stacked)]
-        ).tocsr()
+        self._vectors = np.concatenate(vectors or [np.zeros((0, 0), np.float32)])
 
     def _extract_extents(self, annotations: Sequence[Annotation]) -> None:
         keys, owners, correct = [], [], []
@@ -117,48 +103,57 @@ class ProposerTrainer:
         self._extents = _Design.of(keys, self._recipe.proposer.least_count)
         self._owners, self._correct = np.concatenate(owners), np.concatenate(correct)
 
+    def _extract_traits(self, annotations: Sequence[Annotation]) -> None:
+        options, templates = self._recipe.proposer, self._recipe.templates["trait"]
+        keys = [templates.keys(gold.spans) for gold in annotations]
+        self._traits = _Design.of(keys, options.least_count)
+        labels = np.zeros((2, len(self._traits.documents), len(options.traits)), np.float32)
+        for column, definition in enumerate(options.traits.values()):
+            labels[..., column] = np.hstack([gold.trait(definition) for gold in annotations])
+        self._has_trait, self._trait_known = labels
+
+    def _fit_traits(self, documents: NDArray[np.bool_]) -> KeyTable:
+        rows = documents[self._traits.documents]
+        matrix, has, known = (
+            self._traits.matrix[rows],
+            self._has_trait[rows],
+            self._trait_known[rows],
+        )
+
+        def objective(weights: Floats) -> tuple[float, Floats]:
+            scores = matrix @ weights
+            loss = (known * (np.logaddexp(0, scores) - has * scores)).sum(dtype=float)
+            return loss, matrix.T @ (known * (special.expit(scores) - has))
+
+        weights = _minimise(objective, matrix.T @ known, self._recipe.proposer.trait_l2)
+        return self._traits.table(weights)
+
     def _fit_words(self, documents: NDArray[np.bool_]) -> tuple[KeyTable, Floats]:
         options = self._recipe.proposer
         rows = documents[self._words.documents]
-        matrix, allowed = self._word_matrix[rows], self._allowed[rows]
+        matrix, allowed = self._words.matrix[rows], self._allowed[rows]
+        vectors = self._vectors[rows] * np.float32(options.vector_scale)
         importance = self._importance[rows, None]
         is_head = allowed.any(axis=1, keepdims=True)
-        features, types = len(self._words.keys), allowed.shape[1]
-        roles, (used, dimensions) = len(options.vectors), self._vectors.shape
 
-        def split(free: Floats) -> tuple[Floats, Floats]:
+        def split(free: Floats) -> list[Floats]:
             # The first column is shared by all types: what marks one kind of event marks others.
-            weights = free[:, :1] + free[:, 1:]
-            return weights[:features], weights[features:].reshape(roles, dimensions, types)
+            return np.split(free[:, :1] + free[:, 1:], [matrix.shape[1]])
 
         def objective(free: Floats) -> tuple[float, Floats]:
             of_features, of_vectors = split(free)
-            of_words = (self._vectors @ of_vectors).reshape(-1, types)
-            odds = np.exp(np.clip(matrix @ np.concatenate([of_features, of_words]), -60, 60))
+            odds = np.exp(np.clip(matrix @ of_features + vectors @ of_vectors, -60, 60))
             total = 1 + odds.sum(axis=1, keepdims=True)
             correct = (odds * allowed).sum(axis=1, keepdims=True) + ~is_head
-            gradient = matrix.T @ (
-                importance * odds * (1 / total - allowed / correct.astype(np.float32))
-            )
-            by_role = self._vectors.T @ gradient[features:].reshape(roles, used, types)
-            gradient = np.concatenate([gradient[:features], by_role.reshape(-1, types)])
+            errors = importance * odds * (1 / total - allowed / correct)
+            gradient = np.concatenate([matrix.T @ errors, vectors.T @ errors])
             loss = (importance * np.log(total / correct)).sum(dtype=float)
             return loss, np.column_stack([gradient.sum(axis=1), gradient])
 
-        counts = np.concatenate(
-            [
-                (matrix.T @ importance)[:features, 0],
-                np.full(
-                    roles * dimensions,
-                    importance.sum() * options.vector_scale**2 / max(dimensions, 1),
-                ),
-            ]
-        )
-        free = _minimise(objective, np.repeat(counts[:, None], 1 + types, axis=1), options.word_l2)
+        counts = np.concatenate([matrix.T @ importance, np.square(vectors).T @ importance])
+        free = _minimise(objective, counts.repeat(1 + allowed.shape[1], axis=1), options.word_l2)
         of_features, of_vectors = split(free)
-        return self._words.table(of_features), (of_vectors * options.vector_scale).astype(
-            np.float32
-        )
+        return self._words.table(of_features), of_vectors * np.float32(options.vector_scale)
 
     def _fit_extents(self, documents: NDArray[np.bool_]) -> KeyTable:
         rows = documents[self._extents.documents]
@@ -175,16 +170,12 @@ class ProposerTrainer:
         return self._extents.table(weights)
 
 
-def indicator_matrix(columns: Ints, width: int, values: Floats | None = None) -> sparse.csr_array:
-    """A row for each row of `columns`, with entries at those that are below `width`."""
+def _indicators(columns: Ints, width: int) -> sparse.csr_array:
+    """A row for each row of `columns`, with ones at those that are below `width`."""
     present = columns < width
-    data = (
-        np.ones(present.sum(), np.float32) if values is None else values[present].astype(np.float32)
-    )
     starts = np.concatenate([[0], present.sum(axis=1).cumsum()]).astype(np.int32)
-    return sparse.csr_array(
-        (data, columns[present].astype(np.int32), starts), (len(columns), width)
-    )
+    entries = np.ones(starts[-1], np.float32), columns[present].astype(np.int32), starts
+    return sparse.csr_array(entries, (len(columns), width))
 
 
 def _minimise(

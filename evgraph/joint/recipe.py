@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from evgraph.joint.features.pairs import candidate_attributes, pair_attributes
-from evgraph.joint.features.spans import ROLES, SPAN_ATTRIBUTES
+from evgraph.joint.features.spans import SPAN_ATTRIBUTES, SPAN_VECTORS
 from evgraph.joint.features.templates import Templates, attributes_of
 from evgraph.model.recipes import About, Section, suggest
 
@@ -31,12 +31,14 @@ class ProposerOptions(Section):
     least_probability: Share = 0.02
     least_type_share: Share = 0.05
     vectors: list[str] = []
-    vector_scale: PositiveFloat = 3.0
+    vector_scale: PositiveFloat = 1.5
     word_l2: PositiveFloat = 3.0
     extent_l2: PositiveFloat = 3.0
     least_count: PositiveInt = 3
     sample_rate: Share = 1.0
     weight: NonNegativeFloat = 1.0
+    traits: dict[str, Annotated[str, Field(pattern="^(linked|.+=.+)$")]] = {}
+    trait_l2: PositiveFloat = 10.0
 
 
 class AntecedentOptions(Section):
@@ -50,6 +52,7 @@ class AntecedentOptions(Section):
 class Features(Section):
     word: list[str] = []
     extent: list[str] = []
+    trait: list[str] = []
     subtype: list[str]
     anaphoricity: list[str]
     new: list[str]
@@ -99,9 +102,10 @@ class Training(Section):
 
 
 class Thresholds(Section):
-    """The least belief in a mention, in a link, and in a link between given mentions."""
+    """The least belief in a mention, in one with no link, in a link, and in a given one's link."""
 
     trigger: Share = 0.5
+    singleton: Share = 0.5
     link: Share = 0.5
     given_link: Share = 0.5
 
@@ -140,11 +144,13 @@ class JointRecipe(Section):
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         users = {f"user.{name}" for name in self.user_attributes}
-        of_spans, of_candidates = SPAN_ATTRIBUTES | users, candidate_attributes() | users
-        of_pairs = pair_attributes(of_candidates)
+        traits = list(self.proposer.traits) if self.candidates.source == "proposer" else []
+        of_spans, of_candidates = SPAN_ATTRIBUTES | users, candidate_attributes(traits) | users
+        of_pairs = pair_attributes(of_candidates, traits)
         known = {
             "word": of_spans,
             "extent": of_spans,
+            "trait": of_spans,
             "subtype": of_candidates | {"type", "type_prior", "type_share"},
             "anaphoricity": of_candidates,
             "new": of_candidates,
@@ -158,7 +164,7 @@ class JointRecipe(Section):
                 if name not in known[kind]:
                     remedy = suggest(name, known[kind])
                     raise ValueError(f"features.{kind} has no attribute {name!r}. {remedy}")
-        for role in self.proposer.vectors:
-            if role not in ROLES:
-                raise ValueError(f"proposer.vectors has no role {role!r}. {suggest(role, ROLES)}")
+        for name in self.proposer.vectors:
+            if name not in SPAN_VECTORS:
+                raise ValueError(f"proposer.vectors has no {name!r}. {suggest(name, SPAN_VECTORS)}")
         return self

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import optax
@@ -120,7 +121,7 @@ class JointTrainer:
             CandidateFinder(
                 recipe,
                 types,
-                Lexicon.count([annotations[row] for row in np.flatnonzero(subset)]),
+                Lexicon.count(list(compress(annotations, subset))),
                 proposers.fit(subset) if proposers else None,
             )
             for subset in self._progress.track(subsets, description="Learning to find candidates")
@@ -149,8 +150,8 @@ class JointTrainer:
         self._note(
             "kept by pruning",
             f"{reach['mentions_kept'] / reach['mentions']:.1%} of the mentions, with "
-            f"{reach['candidates'] / len(annotations):.0f} candidates a document; an antecedent for "
-            f"{reach['anaphors_kept']:,} of their {reach['anaphors']:,} anaphors",
+            f"{reach['candidates'] / len(annotations):.0f} candidates a document; an antecedent "
+            f"for {reach['anaphors_kept']:,} of their {reach['anaphors']:,} anaphors",
         )
         table = feature_table(drafts, self._recipe.training.least_count)
         return table, [drafts.pop().finish(table) for _ in range(len(drafts))]

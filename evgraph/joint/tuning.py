@@ -16,10 +16,11 @@ from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import Thresholds
+from evgraph.learn.linear import Example
 from evgraph.model.evaluation import blinded
 from evgraph.scoring import Scores, score
 
-_GRID = [round(value, 2) for value in np.arange(0.1, 0.81, 0.05).tolist()]
+_GRID = [0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class HeldOut:
         self._options = recipe.evaluation
         self._gold = [replace(own, id=str(number)) for number, own in enumerate(documents)]
         self._blind = [blinded(own, typed=self._options.typed) for own in self._gold]
-        self._raw, self._given = [], []
+        self._raw: list[tuple[Blueprint, Example]] = []
+        self._given: list[tuple[Blueprint, Example]] = []
         for document, passage in zip(self._blind, passages, strict=True):
             mentions = annotate(passage, document, types)
             for compiled, candidates in (
@@ -68,12 +70,11 @@ class HeldOut:
         from_raw = self._scorer(raw, lambda document, *rest: decode(document.text, *rest))
         from_given = self._scorer(given, link_given)
         if tune:
-            for name, scorer in (
-                ("trigger", from_raw),
-                ("link", from_raw),
-                ("given_link", from_given),
-            ):
-                thresholds = self._best(thresholds, name, scorer)
+            # The singleton threshold starts loose, so that it does not mask the others.
+            thresholds = thresholds.model_copy(update={"singleton": _GRID[0]})
+            for name in ("trigger", "link", "singleton", "trigger"):
+                thresholds = self._best(thresholds, name, from_raw)
+            thresholds = self._best(thresholds, "given_link", from_given)
         return Result(thresholds, from_raw(thresholds), from_given(thresholds))
 
     def _scorer(

@@ -1,6 +1,6 @@
 """Running a model on annotated documents without showing it the answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from evgraph.document import Document
@@ -28,8 +28,8 @@ def blinded(document: Document, *, typed: bool) -> Document:
 
 def predictions(
     model: Model, gold: Sequence[Document], *, typed: bool, given_mentions: bool
-) -> list[Document]:
+) -> Iterator[Document]:
     for document in gold:
         require_mentions(document, "evaluation")
     blind = (blinded(document, typed=typed) for document in gold)
-    return list(model.pipe(blind, given_mentions=given_mentions))
+    return model.pipe(blind, given_mentions=given_mentions)

@@ -18,7 +18,7 @@ from evgraph.model.shipped import shipped_models
 
 FORMAT_VERSION = 1
 RECIPE_FILE = "recipe.toml"
-CARD_FILE = "README.md"
+_CARD_FILE = "README.md"
 _METADATA_FILE = "model.json"
 _WEIGHTS_FILE = "weights.npz"
 
@@ -76,6 +76,11 @@ def read_arrays(folder: Path, metadata: Metadata) -> dict[str, NDArray]:
         return dict(arrays)
 
 
+def read_card(folder: Path) -> str:
+    read_metadata(folder)
+    return (folder / _CARD_FILE).read_text(encoding="utf-8", errors="replace")
+
+
 def check_writable(folder: Path) -> None:
     """Refuse a place where saving a model would overwrite something else."""
     holds_model = (folder / _METADATA_FILE).is_file() and (folder / _WEIGHTS_FILE).is_file()
@@ -94,14 +99,14 @@ def write_model(
     """No file is replaced until all are written."""
     check_writable(folder)
     with ExitStack() as stack:
-        names = (_METADATA_FILE, _WEIGHTS_FILE, RECIPE_FILE, CARD_FILE)
+        names = (_METADATA_FILE, _WEIGHTS_FILE, RECIPE_FILE, _CARD_FILE)
         scratch = {name: stack.enter_context(replacing(folder / name)) for name in names}
         with scratch[_WEIGHTS_FILE].open("wb") as file:
             np.savez_compressed(file, **arrays)
         metadata = metadata.model_copy(update={"weights_sha256": _digest(scratch[_WEIGHTS_FILE])})
         scratch[_METADATA_FILE].write_bytes(f"{metadata.model_dump_json(indent=1)}\n".encode())
         scratch[RECIPE_FILE].write_bytes(tomli_w.dumps(recipe).encode())
-        scratch[CARD_FILE].write_bytes(card.encode())
+        scratch[_CARD_FILE].write_bytes(card.encode())
 
 
 def damaged(folder: Path, cause: str) -> EvgraphError:

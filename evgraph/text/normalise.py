@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,7 +104,7 @@ def _unwrap(text: str) -> str:
     width = max((len(line) for line in re.split("[\r\n]", text) if " " in line), default=0)
     lines = text.split(_LINE_END)
     joined = [lines[0]]
-    for line, following in zip(lines, lines[1:], strict=False):
+    for line, following in pairwise(lines):
         length = len(line.rpartition("\n")[2]) + 1 + len(following.partition(" ")[0])
         wraps = length >= 0.8 * width or following[:1].islower()
         joined += [" " if wraps else "\n", following]

@@ -13,6 +13,9 @@ from evgraph.text.normalise import Piece
 Ints = NDArray[np.integer]
 Hashes = NDArray[np.uint64]
 
+TENSOR = "evgraph.tensor"
+"""The key in `Doc.user_data` of what becomes `Parse.tensor`."""
+
 _LABELS = {
     "word": "LOWER",
     "lemma": "LEMMA",
@@ -23,7 +26,8 @@ _LABELS = {
     "suffix": "SUFFIX",
     "entity": "ENT_TYPE",
 }
-_COLUMNS = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE", "ORTH", *_LABELS.values()]
+_COLUMNS: list[int | str] = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE", "ORTH"]
+_COLUMNS += _LABELS.values()
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Parse:
         labels: spaCy's string ids by property (word, lemma, tag, pos, dep, shape, suffix,
             entity). Words and lemmas are in lower case.
         vector_rows: Rows of `vocab.vectors`, or -1.
+        tensor: `[token, dimension]`, the vectors in context from which spaCy tags and parses.
     """
 
     starts: Ints
@@ -45,6 +50,7 @@ class Parse:
     sentences: Ints
     labels: dict[str, Hashes]
     vector_rows: Ints
+    tensor: NDArray[np.float16]
     vocab: Vocab
 
     def __len__(self) -> int:
@@ -61,7 +67,7 @@ class Parse:
 
 
 def join_parses(docs: Sequence[Doc], pieces: Sequence[Piece], vocab: Vocab) -> Parse:
-    """The parses of a document's pieces as one, with the vectors of `vocab`."""
+    """The parses of a document's pieces as one."""
     rows = [np.zeros((0, len(_COLUMNS)), np.uint64), *(doc.to_array(_COLUMNS) for doc in docs)]
     column = dict(zip(_COLUMNS, np.concatenate(rows).T, strict=True))
     lengths = np.array([len(piece.text) for piece in pieces], int)
@@ -80,14 +86,13 @@ def join_parses(docs: Sequence[Doc], pieces: Sequence[Piece], vocab: Vocab) -> P
     sentences = np.cumsum(column["SENT_START"] == 1) - 1
 
     labels = {name: column[attribute][kept] for name, attribute in _LABELS.items()}
-    if docs:
-        strings = docs[0].vocab.strings
-        lemmas, inverse = np.unique(labels["lemma"], return_inverse=True)
-        lowered = [strings.add(strings[lemma].lower()) for lemma in lemmas.tolist()]
-        labels["lemma"] = np.array(lowered, np.uint64)[inverse]
+    lemmas, inverse = np.unique(labels["lemma"], return_inverse=True)
+    lowered = [vocab.strings.add(vocab.strings[lemma].lower()) for lemma in lemmas.tolist()]
+    labels["lemma"] = np.array(lowered, np.uint64)[inverse]
     row_of = vocab.vectors.key2row.get
     words = zip(labels["word"].tolist(), column["ORTH"][kept].tolist(), strict=True)
     vector_rows = np.array([row_of(lower, row_of(exact, -1)) for lower, exact in words], int)
+    tensor = np.concatenate([doc.user_data[TENSOR] for doc in docs] or [np.zeros((0, 0))])[kept]
     return Parse(
-        starts[kept], ends[kept], parents[kept], sentences[kept], labels, vector_rows, vocab
+        starts[kept], ends[kept], parents[kept], sentences[kept], labels, vector_rows, tensor, vocab
     )

@@ -11,7 +11,7 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import cache_folder, replacing
 from evgraph.text.normalise import Piece, normalised_pieces
-from evgraph.text.parse import Parse, join_parses
+from evgraph.text.parse import TENSOR, Parse, join_parses
 from evgraph.text.pipelines import load_pipeline
 
 LONGEST_TEXT = 2_000_000
@@ -50,12 +50,12 @@ class Parser:
         nlp = load_pipeline(self._pipeline)
         pieces = normalised_pieces(document.text, document.regions)
         path = self._cache_path(pieces)
-        if path.is_file():
-            docs = list(DocBin().from_disk(path).get_docs(nlp.vocab))
-        else:
+        try:
+            docs = list(DocBin(store_user_data=True).from_disk(path).get_docs(nlp.vocab))
+        except (OSError, ValueError):  # not there yet, or damaged
             docs = list(self._run(pieces))
             with replacing(path) as scratch:
-                DocBin(docs=docs).to_disk(scratch)
+                DocBin(docs=docs, store_user_data=True).to_disk(scratch)
         return join_parses(docs, pieces, nlp.vocab)
 
     def _finish(
@@ -63,7 +63,7 @@ class Parser:
     ) -> Iterator[tuple[Document, Parse]]:
         parsed = self._run([piece for _, own, doc in waiting if doc is None for piece in own])
         for document, pieces, doc in waiting:
-            docs = [next(parsed) for _ in pieces] if doc is None else [doc]
+            docs = [next(parsed) for _ in pieces] if doc is None else [self._adopt(doc)]
             yield document, join_parses(docs, pieces, load_pipeline(self._pipeline).vocab)
 
     def _run(self, pieces: Sequence[Piece]) -> Iterator[Doc]:
@@ -74,9 +74,14 @@ class Parser:
             characters += len(piece.text)
             if characters >= _BATCH_CHARACTERS or number == len(pieces):
                 for doc in load_pipeline(self._pipeline).pipe(batch, batch_size=len(batch)):
-                    doc.tensor = np.zeros(0, np.float32)  # unused, and larger than all the rest
-                    yield doc
+                    yield _with_small_tensor(doc)
                 batch, characters = [], 0
+
+    def _adopt(self, doc: Doc) -> Doc:
+        """A copy of a user's Doc with this pipeline's tensor, which is what a model learnt from."""
+        nlp = load_pipeline(self._pipeline)
+        copy = Doc(nlp.vocab).from_bytes(doc.to_bytes(exclude=["tensor", "user_data"]))
+        return _with_small_tensor(nlp.get_pipe("tok2vec")(copy))
 
     def _cache_path(self, pieces: Sequence[Piece]) -> Path:
         version = load_pipeline(self._pipeline).meta["version"]
@@ -84,8 +89,17 @@ class Parser:
         return cache_folder("parses") / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.spacy"
 
 
+def _with_small_tensor(doc: Doc) -> Doc:
+    """Move the tensor, at half precision, to where `DocBin` saves it."""
+    doc.user_data[TENSOR] = doc.tensor.astype(np.float16)
+    doc.tensor = np.zeros(0, np.float32)
+    return doc
+
+
 def _is_parsed(doc: Doc) -> bool:
-    return all(doc.has_annotation(layer) for layer in ("DEP", "TAG", "POS", "LEMMA"))
+    return len(doc) > 0 and all(
+        doc.has_annotation(layer) for layer in ("DEP", "TAG", "POS", "LEMMA")
+    )
 
 
 def _check(document: Document) -> None:

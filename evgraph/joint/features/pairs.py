@@ -20,7 +20,7 @@ from evgraph.joint.features.columns import (
     number_ids,
     numbers,
 )
-from evgraph.joint.features.spans import COUNTS, SPAN_ATTRIBUTES, Spans
+from evgraph.joint.features.spans import COUNTS, SPAN_ATTRIBUTES, SPAN_VECTORS, Spans
 from evgraph.joint.lexicon import Lexicon
 from evgraph.text.parse import Hashes, Ints
 
@@ -38,6 +38,7 @@ class Candidates:
     Attributes:
         domains: `[candidate, type]`, the types that each may have.
         priors: `[candidate, type]`, the probability of each before the graph is consulted.
+        traits: By name, the probability that each has the trait, if it is a mention.
         sources: If the user brought the mentions, the place of each in the user's list.
         type_ids: spaCy's string id of each type's name.
     """
@@ -45,6 +46,7 @@ class Candidates:
     spans: Spans
     domains: NDArray[np.bool_]
     priors: Floats
+    traits: dict[str, Floats]
     sources: Ints | None
     lexicon: Lexicon
     type_ids: Hashes
@@ -66,18 +68,16 @@ class Candidates:
         """`[candidate + 1, type]`, the expected number of mentions among earlier candidates."""
         return np.concatenate([np.zeros((1, self.priors.shape[1])), self.priors.cumsum(axis=0)])
 
-    def cosines(self, earlier: Ints, later: Ints, role: str = "head") -> Floats:
-        """The cosine of the summed word vectors in a role, for each pair of candidates."""
-        vectors = np.zeros((len(self), self.spans.syntax.vectors.shape[1]), np.float32)
-        for tokens in self.spans.tokens(role).T:
-            vectors += self.spans.syntax.vectors[tokens]
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6
+    def cosines(self, earlier: Ints, later: Ints, name: str) -> Floats:
+        """For each pair of candidates, the cosine of one of their vectors."""
+        reach = np.arange(earlier.min(initial=len(self)), later.max(initial=-1) + 1)
+        vectors = self.spans.select(reach).vectors(name)
         cosines = np.zeros(len(earlier), np.float32)
         for start in range(0, len(earlier), _BLOCK):
             block = slice(start, start + _BLOCK)
             left, left_rows = np.unique(earlier[block], return_inverse=True)
             right, right_rows = np.unique(later[block], return_inverse=True)
-            products = np.einsum("id,jd->ij", vectors[left], vectors[right])
+            products = np.einsum("id,jd->ij", vectors[left - reach[0]], vectors[right - reach[0]])
             cosines[block] = products[left_rows, right_rows]
         return cosines
 
@@ -119,6 +119,10 @@ class Pairs:
         relation, _, name = attribute.partition(".")
         if relation == "cosine":
             return bins(100 * self.candidates.cosines(self.earlier, self.later, name), PERCENTAGES)
+        if relation in ("both", "neither"):
+            chance = self.candidates.traits[name]
+            chance = chance if relation == "both" else 1 - chance
+            return bins(100 * chance[self.earlier] * chance[self.later], PERCENTAGES)
         column = self.mentions[name]
         if relation in ("earlier", "later"):
             return column[self.earlier if relation == "earlier" else self.later]
@@ -143,11 +147,23 @@ class Mentions:
         return len(self.pairs.candidates)
 
     def __getitem__(self, attribute: str) -> Column:
-        if attribute not in _OF_CANDIDATES:
-            return self.pairs.candidates.spans[attribute]
         if attribute not in self._columns:
-            self._columns[attribute] = _OF_CANDIDATES[attribute](self.pairs.candidates, self.pairs)
+            self._columns[attribute] = self._compute(attribute)
         return self._columns[attribute]
+
+    def _compute(self, attribute: str) -> Column:
+        candidates = self.pairs.candidates
+        if attribute in _OF_CANDIDATES:
+            return _OF_CANDIDATES[attribute](candidates, self.pairs)
+        relation, _, name = attribute.partition(".")
+        if relation == "trait":
+            return bins(100 * candidates.traits[name], PERCENTAGES)
+        if relation == "usually":
+            by_type = (
+                candidates.traits[name] @ candidates.priors / (candidates.priors.sum(0) + 1e-9)
+            )
+            return bins(100 * by_type[candidates.best_types], PERCENTAGES)
+        return candidates.spans[attribute]
 
 
 def log_odds(probabilities: Floats) -> Floats:
@@ -243,15 +259,16 @@ _OF_PAIRS: dict[str, Callable[[Pairs], Column]] = {
 }
 
 
-def candidate_attributes() -> set[str]:
-    return {*SPAN_ATTRIBUTES, *_OF_CANDIDATES}
+def candidate_attributes(traits: list[str]) -> set[str]:
+    of_traits = (f"{relation}.{name}" for relation in ("trait", "usually") for name in traits)
+    return {*SPAN_ATTRIBUTES, *_OF_CANDIDATES, *of_traits}
 
 
-def pair_attributes(of_candidates: set[str]) -> set[str]:
+def pair_attributes(of_candidates: set[str], traits: list[str]) -> set[str]:
     relations = ("earlier", "later", "same", "shared")
-    roles = {name.partition(".")[0] for name in SPAN_ATTRIBUTES if "." in name} - {"span"}
     return {
         *_OF_PAIRS,
-        *(f"cosine.{role}" for role in roles),
+        *(f"{relation}.{name}" for relation in ("both", "neither") for name in traits),
+        *(f"cosine.{name}" for name in SPAN_VECTORS),
         *(f"{relation}.{name}" for relation in relations for name in of_candidates),
     }

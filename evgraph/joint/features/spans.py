@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evgraph.joint.features.columns import NONE, Column, bins, labels, numbers, phrases
-from evgraph.joint.features.syntax import PADDING, Syntax, follow
+from evgraph.joint.features.syntax import NO_TOKEN, PADDING, Syntax, follow
 from evgraph.text.parse import Ints
 
 UserAttribute = Callable[[str, int, int], object]
@@ -18,6 +18,7 @@ UserAttribute = Callable[[str, int, int], object]
 
 COUNTS = (0, 1, 2, 3, 4, 6, 9, 15, 30)
 _LONGEST_PHRASE = 12
+_SENTENCE_REACH = 15
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,11 @@ class Spans:
             self._roles[role] = found[:, None] if found.ndim == 1 else found
         return self._roles[role]
 
+    def vectors(self, name: str) -> np.ndarray:
+        """`[span, dimension]`, for one of `SPAN_VECTORS`."""
+        role, _, kind = name.partition(".")
+        return self.syntax.vectors(self.tokens(role), kind)
+
     def _compute(self, attribute: str) -> Column:
         if attribute in _WHOLE:
             return _WHOLE[attribute](self)
@@ -130,6 +136,13 @@ def _modal(spans: Spans) -> Ints:
     return np.where(own >= 0, own, follow(own, syntax.parent))[spans.head]
 
 
+def _sentence(spans: Spans) -> Ints:
+    """The words around the head, function words too, within its sentence."""
+    steps = [step for step in range(-_SENTENCE_REACH, _SENTENCE_REACH + 1) if step]
+    tokens = spans.syntax.beside(spans.head[:, None], np.array(steps))
+    return np.where(tokens == NO_TOKEN, PADDING, tokens)
+
+
 def _occurrence(spans: Spans, *, earlier_only: bool) -> Column:
     """How often the head's lemma occurs in the document, or before the head."""
     lemmas = spans.syntax.parse.labels["lemma"]
@@ -171,6 +184,7 @@ ROLES: dict[str, Callable[[Spans], Ints]] = {
     "loose": _loose,
     "nearby": lambda spans: spans.syntax.content_around(spans.head, 3),
     "context": lambda spans: spans.syntax.content_around(spans.head, 8),
+    "sentence": _sentence,
     "topic": lambda spans: np.tile(spans.syntax.topic, (len(spans), 1)),
 }
 
@@ -188,3 +202,5 @@ _WHOLE: dict[str, Callable[[Spans], Column]] = {
 SPAN_ATTRIBUTES = frozenset(
     [*_WHOLE, *(f"{role}.{name}" for role in ("span", *ROLES) for name in PROPERTIES)]
 )
+
+SPAN_VECTORS = frozenset(f"{role}.{kind}" for role in ROLES for kind in ("vector", "tensor"))

@@ -39,12 +39,15 @@ class Syntax:
             self._labels[name] = np.append(values, np.array([ABSENT, NONE]))
         return self._labels[name]
 
-    @cached_property
-    def vectors(self) -> NDArray[np.float32]:
-        """Each token's word vector at unit length, then zeros for `PADDING` and `NO_TOKEN`."""
-        return unit_vectors(
-            self.parse.vocab.vectors.data, np.append(self.parse.vector_rows, [-1, -1])
-        )
+    def vectors(self, tokens: Ints, kind: str) -> NDArray[np.float32]:
+        """For each bag in `tokens[bag, item]`, the direction of its `vector`s or its `tensor`s."""
+        parse = self.parse
+        table = parse.tensor if kind == "tensor" else parse.vocab.vectors.data
+        rows = np.append(self.tokens if kind == "tensor" else parse.vector_rows, [-1, -1])
+        total = np.zeros((len(tokens), table.shape[1]), np.float32)
+        for item in rows[tokens].T:
+            total[item >= 0] += _unit(table[item[item >= 0]].astype(np.float32))
+        return _unit(total)
 
     @cached_property
     def depth(self) -> Ints:
@@ -77,7 +80,7 @@ class Syntax:
         np.maximum.at(best, span, token - len(self.tokens) * self.depth[token])
         return best % max(len(self.tokens), 1)
 
-    def beside(self, tokens: Ints, step: int) -> Ints:
+    def beside(self, tokens: Ints, step: int | Ints) -> Ints:
         """The token `step` places on, if it is in the same sentence."""
         moved = tokens + step
         inside = (moved >= self.sentence_start[tokens]) & (moved < self.sentence_end[tokens])
@@ -195,10 +198,7 @@ def follow(role: Ints, tokens: Ints) -> Ints:
     return np.where(tokens == NO_TOKEN, NO_TOKEN, role[tokens])
 
 
-def unit_vectors(table: NDArray, rows: Ints) -> NDArray[np.float32]:
-    """Rows of a table of word vectors at unit length; zeros for row -1."""
-    vectors = np.zeros((len(rows), table.shape[1]), np.float32)
-    vectors[rows >= 0] = table[rows[rows >= 0]]
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
 
 

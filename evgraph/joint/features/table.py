@@ -1,4 +1,4 @@
-"""A sorted table of 64-bit keys and their values. It stays in NumPy: JAX would truncate the keys."""
+"""A sorted table of 64-bit keys and their values. In NumPy, since JAX would truncate the keys."""
 
 from collections.abc import Mapping
 from functools import cached_property

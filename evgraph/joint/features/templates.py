@@ -55,7 +55,7 @@ class Templates:
     def _blocks(self, view: View) -> Iterator[Hashes]:
         values: dict[str, Hashes] = {}
         for template in self._templates:
-            key, bag = template[0][1], None
+            key, bag = np.full((1, 1), template[0][1]), None
             for name, multiplier in template:
                 if name not in values:
                     values[name] = view[name].values

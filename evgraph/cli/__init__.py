@@ -1,0 +1,59 @@
+"""The `evgraph` command. Each command imports what it needs, so that `--help` is instant."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from evgraph.cli import documents, models, scores
+from evgraph.cli.display import Warnings, plain
+from evgraph.errors import EvgraphError
+
+app = typer.Typer(
+    help="Find the events in a text, and which mentions are the same event.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (
+    documents.resolve,
+    models.train,
+    scores.evaluate,
+    scores.score,
+    documents.convert,
+    models.info,
+):
+    app.command()(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"evgraph {version('evgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    logger = logging.getLogger("evgraph")
+    logger.addHandler(handler := Warnings())
+    try:
+        app(prog_name="evgraph")
+    except EvgraphError as error:
+        sys.exit(f"evgraph: {plain(str(error))}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"evgraph: {plain(place)}{error.strerror}. Check the path and the free space.")
+    finally:
+        logger.removeHandler(handler)
