@@ -1,5 +1,6 @@
 """Exact marginals of small graphs, through pgmpy."""
 
+import warnings
 from collections.abc import Sequence
 
 from evgraph.graph.beliefs import Beliefs, Probabilities
@@ -42,7 +43,8 @@ class _ExactBeliefs(Beliefs):
         return self._query(factor.variables)
 
     def _query(self, variables: Sequence[str]) -> Probabilities:
-        from pgmpy.inference import VariableElimination
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pgmpy itself
+            from pgmpy.inference import VariableElimination
 
         order = [name for name in self._order if name not in variables]
         joint = VariableElimination(self._network).query(

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from evgraph.graph.numerics import LOG_ZERO, Semiring, segment_sum, stored, take
+from evgraph.graph.numerics import LOG_ZERO, Semiring, stored, take
 
 Blocks = tuple[Array, ...]
 
@@ -45,13 +45,15 @@ class RaggedLayout:
         return sum((take(blocks[0], index) for index in self.cell_slot), tables)
 
     def contract(self, tables: Array, blocks: Blocks, semiring: Semiring) -> Blocks:
-        """Onto each edge, the marginal of its table times the messages on all its edges."""
+        """Onto each edge, the marginal of its table times the messages on its other edges."""
         joint = stored(self.multiply(tables, blocks))
         repeated = jnp.broadcast_to(joint, self.cell_slot.shape)
         return (semiring.over_segments(repeated, self.cell_slot, len(self.slot_edge)) - blocks[0],)
 
-    def tables_to_factors(self, tables: Array, semiring: Semiring) -> Array:
-        return semiring.over_segments(tables, self._cell_factor(), self.factor_capacity)
+    def total(self, tables: Array, blocks: Blocks, semiring: Semiring) -> Array:
+        """`[factor]`, the whole of each table times the messages on all its edges."""
+        joint = self.multiply(tables, blocks)
+        return semiring.over_segments(joint, self._cell_factor(), self.factor_capacity)
 
     def slots_to_edges(self, block: Array, semiring: Semiring) -> Array:
         return semiring.over_segments(block, self.slot_edge, self.arity * self.factor_capacity)
@@ -81,6 +83,7 @@ class DenseLayout:
 
     slot_states: Blocks  # [state, factor] for each axis
     table_cell: Array  # [*shape, factor], where each cell lies among the flat ones
+    cell_table: Array  # [cell], the inverse
 
     @property
     def arity(self) -> int:
@@ -99,7 +102,9 @@ class DenseLayout:
         return stored(jnp.where(real, take(cells, self.table_cell), LOG_ZERO))
 
     def to_cells(self, tables: Array) -> Array:
-        return segment_sum(tables, self.table_cell, self.cell_capacity)
+        place = self.cell_table.reshape(-1, self.factor_capacity)  # any matrix, for `stored`
+        cells = jnp.where(place < tables.size, take(stored(tables).ravel(), place), 0)
+        return stored(cells).ravel()
 
     def multiply(self, tables: Array, blocks: Blocks) -> Array:
         for axis, block in enumerate(blocks):
@@ -121,10 +126,8 @@ class DenseLayout:
         rows = [jnp.unstack(block) for block in blocks]
         return tuple(onto(axis) for axis in range(self.arity))
 
-    def tables_to_factors(self, tables: Array, semiring: Semiring) -> Array:
-        for _ in range(self.arity):
-            tables = semiring.over(jnp.unstack(stored(tables)))
-        return stored(tables)
+    def total(self, tables: Array, blocks: Blocks, semiring: Semiring) -> Array:
+        return self.slots_to_edges(self.contract(tables, blocks, semiring)[0] + blocks[0], semiring)
 
     def slots_to_edges(self, block: Array, semiring: Semiring) -> Array:
         return stored(semiring.over(jnp.unstack(block)))

@@ -40,9 +40,13 @@ def take(x: Array, index: Array) -> Array:
 def stored(x: Array) -> Array:
     """`x`, computed once and kept in memory.
 
-    XLA otherwise copies its computation into each gather or broadcast that reads it, which is
-    up to ten times slower on a CPU. It copies no division, and cannot see that this one is by 1.
+    XLA otherwise copies its computation into each gather, broadcast or reshape that reads it,
+    which is up to ten times slower on a CPU, and it ignores `optimization_barrier` when it does.
+    It stops at an update that is dropped, and for a vector, where that would cost another
+    kernel, at a division by a 1 that it cannot see.
     """
+    if x.ndim > 1:
+        return x.at[x.shape].add(0, mode="drop")
     return x / (0 * lax.stop_gradient(x) + 1)
 
 

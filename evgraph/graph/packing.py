@@ -267,7 +267,10 @@ def _dense(
         slot_states.append(_padded(states, factor_capacity, state_capacity))
         cell, real = cell[..., None, :] * sizes + place, real[..., None, :] & (place < sizes)
     cell = np.where(real, cell + row_starts(shapes.prod(axis=1)).astype(np.int32), capacity)
-    return DenseLayout(tuple(slot_states), _padded(cell, factor_capacity, capacity))
+    table_cell = _padded(cell, factor_capacity, capacity)
+    cell_table: Any = np.full(capacity + 1, capacity, np.int32)
+    cell_table[table_cell.ravel()] = np.arange(table_cell.size, dtype=np.int32)
+    return DenseLayout(tuple(slot_states), table_cell, cell_table[: table_cell.size])
 
 
 def _padded(index: Ints, capacity: int, past_end: int) -> Any:

@@ -139,9 +139,9 @@ def conclude(packed: PackedGraph, cells: ArrayLike, sweeps: Sweeps, semiring: Se
         terms.append(_first(own, stage.factor_count))
         if beliefs is not None:
             cell_beliefs.append(beliefs)
-    log_partition = stored(jnp.concatenate(terms)).sum()
+    log_partition = _joined(terms).sum()
     log_partition = jnp.where(is_zero(log_partition), -jnp.inf, log_partition)
-    return Solution(sweeps.states, jnp.concatenate(cell_beliefs), log_partition, sweeps.residual)
+    return Solution(sweeps.states, _joined(cell_beliefs), log_partition, sweeps.residual)
 
 
 def checked_damping(iterations: int, damping: float) -> float | None:
@@ -175,3 +175,12 @@ def _damp(damping: Any, old: Array, new: Array) -> Array:
 def _first(terms: Array, count: Array) -> Array:
     """The terms, with 0 for padding."""
     return jnp.where(jnp.arange(len(terms)) < count, terms, 0)
+
+
+def _joined(parts: list[Array]) -> Array:
+    """`concatenate`, which XLA makes slow by fusing the parts' computations into one loop."""
+    *starts, length = accumulate(map(len, parts), initial=0)
+    joined = jnp.zeros(length, parts[0].dtype)
+    for start, part in zip(starts, parts, strict=True):
+        joined = lax.dynamic_update_slice(joined, part, (start,))
+    return joined

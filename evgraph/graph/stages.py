@@ -85,8 +85,8 @@ class TableStage:
         self, tables: Array, beliefs: Array, messages: Messages, states: States, semiring: Semiring
     ) -> tuple[Array, Array]:
         layout = self.layout
-        joint = layout.multiply(tables, _cavities(beliefs, layout.slot_states, messages))
-        terms = layout.tables_to_factors(joint, semiring)
+        incoming = _cavities(beliefs, layout.slot_states, messages)
+        joint, terms = layout.multiply(tables, incoming), layout.total(tables, incoming, semiring)
         return terms, layout.to_cells(_share(joint, layout.factors_to_tables(terms)))
 
 
@@ -135,7 +135,7 @@ class GatedStage:
         incoming, scales = self._incoming(beliefs, messages, semiring)
         on, off = self._selector(beliefs, messages, states, semiring)
         joint = layout.multiply(tables, incoming) + layout.factors_to_tables(on)
-        mass = stored(semiring.add(off, layout.tables_to_factors(joint, semiring)))
+        mass = stored(semiring.add(off, on + layout.total(tables, incoming, semiring)))
         terms = sum(jnp.split(jnp.concatenate(scales), layout.arity), mass)
         return terms, layout.to_cells(_share(joint, layout.factors_to_tables(mass)))
 

@@ -66,7 +66,8 @@ def read_uai(path: str | PathLike[str]) -> FactorGraph:
 def read_uai_evidence(path: str | PathLike[str]) -> dict[str, int]:
     """Read a `.evid` file, in the form of 2008 and 2014 or that of 2010 with one sample."""
     tokens = _Tokens(Path(path))
-    if sum(1 for _ in tokens.scan()) % 2 == 0:
+    length = sum(1 for _ in tokens.scan())
+    if length and length % 2 == 0:
         tokens.integer("the number of samples (or a number is missing)", least=1, most=1)
     evidence: dict[str, int] = {}
     for _ in range(tokens.integer("the number of observed variables")):

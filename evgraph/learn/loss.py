@@ -1,10 +1,12 @@
 """The softmax-margin loss, as a pure function of log-potentials."""
 
+from typing import Any
+
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
 
-from evgraph.graph.numerics import is_zero
 from evgraph.graph.packing import PackedGraph, Potentials, clamps, per_state
 from evgraph.graph.propagation import checked_damping, propagate
 
@@ -37,21 +39,39 @@ def softmax_margin(
     kept = checked_damping(iterations, damping)
     evidence = clamps(packed, observed, "observed")
     margins = jnp.zeros_like(evidence) if costs is None else per_state(packed, costs, "costs")
+    offsets = jnp.stack([jnp.asarray(margins, float), evidence])
+    loss = _loss if unroll else _loss_by_counts
+    return loss(iterations, kept, packed, cells, offsets)
 
-    def log_partition(offsets: Array) -> Array:
-        inputs = (cells, offsets) if unroll else lax.stop_gradient((cells, offsets))
-        solution = propagate(packed, *inputs, iterations=iterations, damping=kept)
-        if unroll:
-            return solution.log_partition
-        expected = solution.cells @ _change(cells) + solution.states @ _change(offsets)
-        return solution.log_partition + expected
+
+def _differences(
+    iterations: int, damping: float | None, packed: PackedGraph, cells: Array, offsets: Array
+) -> tuple[Array, Array, Array]:
+    """The loss, and its gradients at a fixed point: by the cells, and by the first offsets."""
 
     # A loop, so that the engine is compiled once for both sums.
-    free, clamped = lax.map(log_partition, jnp.stack([jnp.asarray(margins, float), evidence]))
-    return free - clamped
+    def solve(counts: Array, offsets: Array) -> tuple[Array, Any]:
+        solution = propagate(packed, cells, offsets, iterations=iterations, damping=damping)
+        return solution.cells - counts, (solution.log_partition, solution.states)
+
+    counts, both = lax.scan(solve, jnp.zeros_like(cells), offsets, reverse=True)
+    log_partitions, states = both
+    return log_partitions[0] - log_partitions[1], counts, states[0]
 
 
-def _change(values: Array) -> Array:
-    """Zero, with a gradient of one."""
-    finite = jnp.where(is_zero(values), 0, values)
-    return finite - lax.stop_gradient(finite)
+def _loss(
+    iterations: int, damping: float | None, packed: PackedGraph, cells: Array, offsets: Array
+) -> Array:
+    return _differences(iterations, damping, packed, cells, offsets)[0]
+
+
+_loss_by_counts = jax.custom_jvp(_loss, nondiff_argnums=(0, 1))
+
+
+@_loss_by_counts.defjvp
+def _expected_counts(
+    iterations: int, damping: float | None, primals: Any, tangents: Any
+) -> tuple[Array, Array]:
+    loss, by_cell, by_cost = _differences(iterations, damping, *primals)
+    _, cells, offsets = tangents
+    return loss, (by_cell * cells).sum() + (by_cost * offsets[0]).sum()
