@@ -1,5 +1,6 @@
 """The most probable assignment, by max-product belief propagation."""
 
+import warnings
 from collections.abc import Iterable
 
 import numpy as np
@@ -17,6 +18,11 @@ from evgraph.graph.ragged import Ints, row_and_place, row_starts
 from evgraph.graph.variables import Evidence, State
 
 _TIE = 1e-3  # in log space; taking a near tie for a tie only costs another run
+_UNSETTLED = 0.01
+_NOT_CONVERGED = (
+    "Belief propagation did not converge, so the assignment may be far from the best. "
+    "Try more iterations or damping=0.5."
+)
 
 
 def most_probable(
@@ -54,6 +60,8 @@ def most_probable(
         score = sum(own.sum() for own in weights)
         in_doubt = np.bincount(owner, beliefs > 1 - _TIE, len(sizes)) > 1
         if score > -np.inf and (not in_doubt.any() or np.isclose(score, estimate, 1e-6, 1e-6)):
+            if float(solution.residual) > _UNSETTLED:
+                warnings.warn(_NOT_CONVERGED, RuntimeWarning, stacklevel=2)
             known = graph._variables
             return {name: known.states(n)[best[n]] for n, name in enumerate(known.names)}
         for group, own in zip(groups.values(), weights, strict=True):

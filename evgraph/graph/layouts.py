@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from evgraph.graph.numerics import LOG_ZERO, Semiring, stored, take
+from evgraph.graph.numerics import Semiring, stored, take
 
 Blocks = tuple[Array, ...]
 
@@ -78,7 +78,8 @@ class RaggedLayout:
 class DenseLayout:
     """Tables padded to one shape, in an array whose last axis is the factor. A block an axis.
 
-    Arithmetic then vectorises over the factors, where gathers and scatters do not.
+    Arithmetic then vectorises over the factors, where gathers and scatters do not. A padding
+    cell may hold any number, since one of its states is padding. The last factor is padding.
     """
 
     slot_states: Blocks  # [state, factor] for each axis
@@ -98,13 +99,10 @@ class DenseLayout:
         return self.table_cell.size
 
     def to_tables(self, cells: Array) -> Array:
-        real = self.table_cell < len(cells)
-        return stored(jnp.where(real, take(cells, self.table_cell), LOG_ZERO))
+        return stored(take(cells, self.table_cell))
 
     def to_cells(self, tables: Array) -> Array:
-        place = self.cell_table.reshape(-1, self.factor_capacity)  # any matrix, for `stored`
-        cells = jnp.where(place < tables.size, take(stored(tables).ravel(), place), 0)
-        return stored(cells).ravel()
+        return take(stored(tables).ravel(), self.cell_table)
 
     def multiply(self, tables: Array, blocks: Blocks) -> Array:
         for axis, block in enumerate(blocks):

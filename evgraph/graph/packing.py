@@ -1,8 +1,6 @@
 """From a graph's groups to the padded index arrays that jitted inference runs on.
 
-JAX compiles once for each set of array lengths, so lengths are rounded up to a size class. Where
-graphs should share compiled code, every length is a share of one size. Padding points past the
-end of whatever it indexes.
+Lengths are rounded up to a size class. Padding points past the end of whatever it indexes.
 """
 
 import math
@@ -16,6 +14,7 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
+from evgraph.graph import size_classes
 from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.layouts import DenseLayout, Layout, RaggedLayout
 from evgraph.graph.ragged import Ints, row_and_place, row_starts, table_cells
@@ -24,15 +23,10 @@ from evgraph.graph.stages import AtMostOneStage, GatedStage, Stage, States, Tabl
 Potentials = Mapping[str, ArrayLike] | ArrayLike
 """Log-potentials by group, as `FactorGraph.log_potentials`, or as one `flatten`ed vector."""
 
-_Lengths = dict[tuple[str, ...], int]  # for the variables, and for the groups of each stage
-
-_SMALLEST_CLASS = 1024
-_SMALLEST_SHARE = 1 / 16
 _MOST_STAGES = 8  # each stage adds to the compile time
 _TINY = 2**9  # cells: no layout makes such a graph slow
-_LARGE = 2**17  # cells: a run starts to cost as much as a compilation
 _MOST_DENSE_TERMS = 96  # dense sums are written out term by term, and long ones compile slowly
-_MOST_PADDING = 8
+_MOST_PADDING = 8  # times the real cells
 
 
 @jax.tree_util.register_dataclass
@@ -131,15 +125,17 @@ def pack(
         names: join_groups([groups[name] for name in names]) for names in _plan_stages(groups)
     }
     cell_count = sum(len(group.cells) for group in staged.values())
-    fitted = not shares and cell_count > (_LARGE if single_run else _TINY)
+    fitted = not shares and cell_count > (size_classes.LARGE if single_run else _TINY)
     dense = {names: _dense_shape(group, sizes) for names, group in staged.items() if fitted}
 
-    needs: _Lengths = {("variables",): max(sizes.sum() + 1, 2 * len(sizes), sizes[unary].sum())}
+    needs: size_classes.Lengths = {
+        ("variables",): max(sizes.sum() + 1, 2 * len(sizes), sizes[unary].sum())
+    }
     needs |= {names: _need(group, sizes, dense.get(names)) for names, group in staged.items()}
     if shares:
-        capacities = _fixed_capacities(needs, shares)
+        capacities = size_classes.fixed(needs, shares)
     else:
-        capacities = _fitted_capacities(needs) if fitted else _coarse_capacities(needs)
+        capacities = size_classes.fitted(needs) if fitted else size_classes.coarse(needs)
 
     first_state = row_starts(sizes)
     state_capacity = capacities["variables",]
@@ -203,38 +199,8 @@ def _need(group: FactorGroup, sizes: Ints, dense_shape: tuple[int, ...] | None) 
     if group.kind == "at-most-one":
         return len(group.variables)
     if dense_shape:
-        return len(group) * math.prod(dense_shape)
+        return (len(group) + 1) * math.prod(dense_shape)
     return max(len(group.cells), int(sizes[group.variables].sum()), 2 * group.arity * len(group))
-
-
-def _fixed_capacities(needs: _Lengths, shares: Mapping[str, float]) -> _Lengths:
-    if not all(0 < share < math.inf for share in shares.values()):
-        raise ValueError(f"Shares must be positive numbers, not {dict(shares)}.")
-    share = {names: sum(shares.get(name, 1.0) for name in names) for names in needs}
-    need = max(_SMALLEST_CLASS, *(needs[names] / share[names] for names in needs))
-    size = _round_up(need, steps=1 if need <= 2**13 else 2 if need <= _LARGE else 4)
-    return {names: _even(size * share[names]) for names in needs}
-
-
-def _coarse_capacities(needs: _Lengths) -> _Lengths:
-    largest = max(*needs.values(), _SMALLEST_CLASS)
-    return {
-        names: _even(_round_up(largest, 1) * _round_up(max(need / largest, _SMALLEST_SHARE), 1))
-        for names, need in needs.items()
-    }
-
-
-def _fitted_capacities(needs: _Lengths) -> _Lengths:
-    return {names: _even(_round_up(max(need, 2), 4)) for names, need in needs.items()}
-
-
-def _round_up(value: float, steps: int) -> float:
-    """The next of a series that doubles in `steps` steps."""
-    return 2 ** (math.ceil(steps * math.log2(value)) / steps)
-
-
-def _even(value: float) -> int:
-    return 2 * math.ceil(value / 2)
 
 
 def _ragged(shapes: Ints, first_states: Ints, capacity: int, state_capacity: int) -> Layout:
@@ -268,7 +234,7 @@ def _dense(
         cell, real = cell[..., None, :] * sizes + place, real[..., None, :] & (place < sizes)
     cell = np.where(real, cell + row_starts(shapes.prod(axis=1)).astype(np.int32), capacity)
     table_cell = _padded(cell, factor_capacity, capacity)
-    cell_table: Any = np.full(capacity + 1, capacity, np.int32)
+    cell_table: Any = np.full(capacity + 1, table_cell.size, np.int32)
     cell_table[table_cell.ravel()] = np.arange(table_cell.size, dtype=np.int32)
     return DenseLayout(tuple(slot_states), table_cell, cell_table[: table_cell.size])
 

@@ -67,7 +67,7 @@ def propagate(
     return conclude(packed, cells, sweeps, semiring)
 
 
-@partial(jax.jit, static_argnames=("iterations", "semiring"), inline=True)
+@partial(jax.jit, static_argnames=("iterations", "semiring"))
 def sweep(
     packed: PackedGraph,
     cells: ArrayLike,
@@ -128,7 +128,7 @@ def sweep(
     return Sweeps(beliefs, residual(progress), count, stored(log_beliefs), mass, progress.messages)
 
 
-@partial(jax.jit, static_argnames="semiring", inline=True)
+@partial(jax.jit, static_argnames="semiring")
 def conclude(packed: PackedGraph, cells: ArrayLike, sweeps: Sweeps, semiring: Semiring) -> Solution:
     """Add the factors' beliefs and the log partition function to the variables' beliefs."""
     unary_cells, tables = _tables(packed, cells)
@@ -139,9 +139,10 @@ def conclude(packed: PackedGraph, cells: ArrayLike, sweeps: Sweeps, semiring: Se
         terms.append(_first(own, stage.factor_count))
         if beliefs is not None:
             cell_beliefs.append(beliefs)
-    log_partition = _joined(terms).sum()
+    log_partition = stored(jnp.concatenate(terms)).sum()
     log_partition = jnp.where(is_zero(log_partition), -jnp.inf, log_partition)
-    return Solution(sweeps.states, _joined(cell_beliefs), log_partition, sweeps.residual)
+    flat = jnp.concatenate([stored(part[None]) for part in cell_beliefs], axis=1)[0]
+    return Solution(sweeps.states, flat, log_partition, sweeps.residual)
 
 
 def checked_damping(iterations: int, damping: float) -> float | None:
@@ -175,12 +176,3 @@ def _damp(damping: Any, old: Array, new: Array) -> Array:
 def _first(terms: Array, count: Array) -> Array:
     """The terms, with 0 for padding."""
     return jnp.where(jnp.arange(len(terms)) < count, terms, 0)
-
-
-def _joined(parts: list[Array]) -> Array:
-    """`concatenate`, which XLA makes slow by fusing the parts' computations into one loop."""
-    *starts, length = accumulate(map(len, parts), initial=0)
-    joined = jnp.zeros(length, parts[0].dtype)
-    for start, part in zip(starts, parts, strict=True):
-        joined = lax.dynamic_update_slice(joined, part, (start,))
-    return joined

@@ -49,7 +49,7 @@ def _differences(
 ) -> tuple[Array, Array, Array]:
     """The loss, and its gradients at a fixed point: by the cells, and by the first offsets."""
 
-    # A loop, so that the engine is compiled once for both sums.
+    # A loop, so that the engine is compiled once: the clamped sum, then the free one less that.
     def solve(counts: Array, offsets: Array) -> tuple[Array, Any]:
         solution = propagate(packed, cells, offsets, iterations=iterations, damping=damping)
         return solution.cells - counts, (solution.log_partition, solution.states)

@@ -55,3 +55,12 @@ def test_states_are_given_by_name():
     best = evgraph.most_probable(weather(), {"sprinkler": "yes", "dice": 4})
     assert best == {"rain": "no", "sprinkler": "yes", "grass": "wet", "roof": "shut", "dice": 4}
     assert evgraph.most_probable(evgraph.FactorGraph()) == {}
+
+
+def test_too_few_sweeps_bring_a_warning():
+    twin = Twin([2] * 8)
+    twin.table([0], np.array([0.0, 3.0]))
+    for number in range(7):
+        twin.table([number, number + 1], np.array([[5.1, 0], [0, 5]]))
+    with pytest.warns(RuntimeWarning, match="did not converge"):
+        evgraph.most_probable(twin.graph, iterations=2)

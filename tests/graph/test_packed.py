@@ -35,6 +35,10 @@ def test_the_dense_layout_matches_brute_force(scale, zeros):
     graph, twins = forest(scale, zeros)
     packed = graph.pack()
     cells = packed.flatten(graph.log_potentials)
+    is_padding = (
+        packed.flatten({name: np.zeros_like(own) for name, own in graph.log_potentials.items()}) < 0
+    )
+    cells[is_padding] = 7
     solution = propagate(packed, cells, np.zeros(packed.states.capacity), iterations=4)
     truth = [twin.brute_force() for twin in twins]
     expected = np.concatenate([own for marginals, _ in truth for own in marginals])
