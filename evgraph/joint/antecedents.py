@@ -3,7 +3,7 @@
 import numpy as np
 
 from evgraph.graph.ragged import row_and_place
-from evgraph.joint.features.pairs import Candidates, Pairs
+from evgraph.joint.features.pairs import Candidates, Floats, Pairs
 from evgraph.joint.recipe import AntecedentOptions
 from evgraph.text.parse import Ints
 
@@ -50,3 +50,17 @@ def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> In
     rank = np.arange(len(later)) - np.searchsorted(later, later)
     best = np.sort(order[rank < options.most])
     return np.array([earlier[best], later[best]])
+
+
+def link_penalties(pairs: Pairs, options: AntecedentOptions) -> Floats:
+    """A fixed cost for each link, for models that learn from short excerpts.
+
+    Excerpts have no distant pairs and few repeats. Unchecked, a word that recurs through a whole
+    article has so many ways to be linked that all its occurrences become one event.
+    """
+    spans = pairs.candidates.spans
+    lemmas = np.unique(spans["head.lemma"].values[:, 0], return_inverse=True)[1]
+    groups = pairs.later * len(spans) + lemmas[pairs.earlier]
+    _, group, repeats = np.unique(groups, return_inverse=True, return_counts=True)
+    distances = spans.sentences[pairs.later] - spans.sentences[pairs.earlier]
+    return options.distance_penalty * distances + options.repeat_penalty * np.log(repeats[group])

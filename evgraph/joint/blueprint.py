@@ -18,7 +18,7 @@ import numpy as np
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.packing import PackedGraph
 from evgraph.graph.ragged import row_and_place, row_starts, table_cells
-from evgraph.joint.antecedents import find_antecedents
+from evgraph.joint.antecedents import find_antecedents, link_penalties
 from evgraph.joint.features.columns import NONE, Column, Rows, View, bins, labels, numbers
 from evgraph.joint.features.pairs import LOG_ODDS, PERCENTAGES, Candidates, Floats, log_odds
 from evgraph.joint.features.table import KeyTable
@@ -163,6 +163,8 @@ class Blueprint:
         if candidates.given:
             subtype[self.none_states] = -np.inf
         before = len(subtype) + 2 * len(rows)
+        antecedent = np.zeros(self.state_count - before, np.float32)
+        antecedent[self.link_states - before] = -link_penalties(self.pairs, self.recipe.antecedents)
         return {
             "subtype": Group(
                 self._t[:, None],
@@ -176,7 +178,7 @@ class Blueprint:
             ),
             "antecedent": Group(
                 self._c[:, None],
-                np.zeros(self.state_count - before, np.float32),
+                antecedent,
                 (
                     Firing("new", self.new_states - before, mentions, rows),
                     Firing(

@@ -1,6 +1,6 @@
 """From beliefs to mentions and chains, by minimum Bayes risk with a consistent result."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -92,18 +92,7 @@ def decode(text: str, verdicts: list[Verdict], thresholds: Thresholds) -> list[M
     for row, mention in mentions.items():
         mention.id = f"m{row}"
     _link(mentions, verdicts, stands_for, thresholds.link)
-
-    # A false mention on its own is a false chain too, so it may need more belief.
-    sizes = Counter(mention.chain for mention in mentions.values())
-    kept = [
-        mentions[row]
-        for row in sorted(mentions)
-        if sizes[mentions[row].chain] > 1 or verdicts[row].probability >= thresholds.singleton
-    ]
-    numbers: dict[str | None, str] = {}
-    for mention in kept:
-        mention.chain = numbers.setdefault(mention.chain, str(len(numbers)))
-    return kept
+    return [mentions[row] for row in sorted(mentions)]
 
 
 def link_given(

@@ -46,6 +46,8 @@ class AntecedentOptions(Section):
     seen_or_same_lemma: bool = True
     shared_type: bool = False
     most: PositiveInt = 50
+    distance_penalty: NonNegativeFloat = 0.0
+    repeat_penalty: NonNegativeFloat = 0.0
     likeness_weight: NonNegativeFloat = 2.0
 
 
@@ -102,10 +104,9 @@ class Training(Section):
 
 
 class Thresholds(Section):
-    """The least belief in a mention, in one with no link, in a link, and in a given one's link."""
+    """The least belief in a mention, in a link, and in a link between given mentions."""
 
     trigger: Share = 0.5
-    singleton: Share = 0.5
     link: Share = 0.5
     given_link: Share = 0.5
 

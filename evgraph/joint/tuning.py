@@ -70,9 +70,7 @@ class HeldOut:
         from_raw = self._scorer(raw, lambda document, *rest: decode(document.text, *rest))
         from_given = self._scorer(given, link_given)
         if tune:
-            # The singleton threshold starts loose, so that it does not mask the others.
-            thresholds = thresholds.model_copy(update={"singleton": _GRID[0]})
-            for name in ("trigger", "link", "singleton", "trigger"):
+            for name in ("trigger", "link", "trigger"):
                 thresholds = self._best(thresholds, name, from_raw)
             thresholds = self._best(thresholds, "given_link", from_given)
         return Result(thresholds, from_raw(thresholds), from_given(thresholds))

@@ -3,15 +3,15 @@ from evgraph.joint.decoding import Verdict, decode, link_given
 from evgraph.joint.recipe import Thresholds
 
 TEXT = "0123456789" * 3
-HALF = Thresholds(trigger=0.5, singleton=0.5, link=0.5, given_link=0.5)
+HALF = Thresholds(trigger=0.5, link=0.5, given_link=0.5)
 
 
 def verdict(start, end, probability, antecedents=None, source=None):
     return Verdict((start, end), (start, end), "Kind", probability, antecedents or {}, source)
 
 
-def chains(verdicts, thresholds=HALF):
-    document = evgraph.Document(TEXT, decode(TEXT, verdicts, thresholds))
+def chains(verdicts):
+    document = evgraph.Document(TEXT, decode(TEXT, verdicts, HALF))
     return [[mention.start for mention in chain] for chain in document.chains]
 
 
@@ -38,18 +38,6 @@ def test_belief_adds_up_by_chain():
 def test_belief_in_a_losing_span_goes_to_the_span_that_beat_it():
     verdicts = [verdict(0, 2, 0.3), verdict(1, 3, 0.6), verdict(5, 6, 0.8, {0: 0.2, 1: 0.3})]
     assert chains(verdicts) == [[1, 5]]
-
-
-def test_a_mention_on_its_own_can_need_more_belief():
-    verdicts = [
-        verdict(0, 1, 0.6),
-        verdict(2, 3, 0.6),
-        verdict(4, 5, 0.6, {1: 0.5}),
-        verdict(6, 7, 0.9),
-    ]
-    strict = HALF.model_copy(update={"singleton": 0.7})
-    assert chains(verdicts, strict) == [[2, 4], [6]]
-    assert [mention.chain for mention in decode(TEXT, verdicts, strict)] == ["0", "0", "1"]
 
 
 def test_given_mentions_keep_their_order_and_fields():
