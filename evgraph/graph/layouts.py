@@ -30,10 +30,6 @@ class RaggedLayout:
     def arity(self) -> int:
         return self.cell_slot.shape[-2]
 
-    @property
-    def cell_capacity(self) -> int:
-        return self.cell_slot.shape[-1]
-
     def to_tables(self, cells: Array) -> Array:
         return cells
 
@@ -84,7 +80,7 @@ class DenseLayout:
 
     slot_states: Blocks  # [state, factor] for each axis
     table_cell: Array  # [*shape, factor], where each cell lies among the flat ones
-    cell_table: Array  # [cell], the inverse
+    cell_table: Array  # [cell], the inverse; padding for the cells of other batches
 
     @property
     def arity(self) -> int:
@@ -93,10 +89,6 @@ class DenseLayout:
     @property
     def factor_capacity(self) -> int:
         return self.table_cell.shape[-1]
-
-    @property
-    def cell_capacity(self) -> int:
-        return self.table_cell.size
 
     def to_tables(self, cells: Array) -> Array:
         return stored(take(cells, self.table_cell))

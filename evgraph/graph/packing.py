@@ -4,7 +4,7 @@ Lengths are rounded up to a size class. Padding points past the end of whatever 
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,9 +15,10 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from evgraph.graph import size_classes
+from evgraph.graph.dense import dense_layout, plan_batches
 from evgraph.graph.groups import FactorGroup, join_groups
-from evgraph.graph.layouts import DenseLayout, Layout, RaggedLayout
-from evgraph.graph.ragged import Ints, row_and_place, row_starts, table_cells
+from evgraph.graph.layouts import Layout, RaggedLayout
+from evgraph.graph.ragged import Ints, padded, row_and_place, row_starts, table_cells
 from evgraph.graph.stages import AtMostOneStage, GatedStage, Stage, States, TableStage
 
 Potentials = Mapping[str, ArrayLike] | ArrayLike
@@ -25,8 +26,6 @@ Potentials = Mapping[str, ArrayLike] | ArrayLike
 
 _MOST_STAGES = 8  # each stage adds to the compile time
 _TINY = 2**9  # cells: no layout makes such a graph slow
-_MOST_DENSE_TERMS = 96  # dense sums are written out term by term, and long ones compile slowly
-_MOST_PADDING = 8  # times the real cells
 
 
 @jax.tree_util.register_dataclass
@@ -42,7 +41,9 @@ class PackedGraph:
     stages: tuple[Stage, ...]
     potentials_shapes: Array  # [group, axis], padded with -1; not static, to share compiled code
     sections: tuple[tuple[tuple[str, ...], int], ...] = field(metadata={"static": True})
-    """The groups and the padded length of each part of a flat vector: unary, then each stage."""
+    """The groups and the padded length of each part of a flat vector: unary, then the others."""
+    stage_sections: tuple[int, ...] = field(metadata={"static": True})
+    """Each stage's section. Stages that share one are batches of it, and are updated at once."""
 
     def flatten(self, potentials: Potentials) -> Any:
         """All groups' log-potentials in one padded vector, whose length is the size class's.
@@ -126,12 +127,16 @@ def pack(
     }
     cell_count = sum(len(group.cells) for group in staged.values())
     fitted = not shares and cell_count > (size_classes.LARGE if single_run else _TINY)
-    dense = {names: _dense_shape(group, sizes) for names, group in staged.items() if fitted}
+    batches = {
+        names: plan_batches(sizes[group.scopes]) if fitted and group.arity else []
+        for names, group in staged.items()
+    }
 
     needs: size_classes.Lengths = {
         ("variables",): max(sizes.sum() + 1, 2 * len(sizes), sizes[unary].sum())
     }
-    needs |= {names: _need(group, sizes, dense.get(names)) for names, group in staged.items()}
+    for names, group in staged.items():
+        needs[names] = len(group.cells) if batches[names] else _need(group, sizes)
     if shares:
         capacities = size_classes.fixed(needs, shares)
     else:
@@ -140,37 +145,27 @@ def pack(
     first_state = row_starts(sizes)
     state_capacity = capacities["variables",]
     states = States(
-        _padded(row_and_place(sizes)[0], state_capacity, state_capacity // 2),
+        padded(row_and_place(sizes)[0], state_capacity, state_capacity // 2),
         _count(len(sizes)),
         state_capacity // 2,
     )
     owner, place = row_and_place(sizes[unary])
-    unary_state = _padded(first_state[unary][owner] + place, state_capacity, state_capacity)
+    unary_state = padded(first_state[unary][owner] + place, state_capacity, state_capacity)
 
     stages: list[Stage] = []
+    stage_sections: list[int] = []
     sections = [(unary_names, state_capacity)]
     for names, group in staged.items():
-        count = _count(len(group))
-        if group.kind == "at-most-one":
-            capacity = capacities[names]
-            edge_state = _padded(first_state[group.variables], capacity, state_capacity)
-            edge_factor = _padded(row_and_place(group.lengths)[0], capacity, capacity)
-            stages.append(AtMostOneStage(edge_state, edge_factor, count))
-            sections.append(((), 0))
-            continue
-        tables = sizes[group.scopes], first_state[group.scopes], capacities[names], state_capacity
-        layout = _dense(shape, *tables) if (shape := dense.get(names)) else _ragged(*tables)
-        if group.kind == "gated":
-            gates = first_state[group.selectors] + group.selector_states
-            gate_state = _padded(gates, layout.factor_capacity, state_capacity)
-            stages.append(GatedStage(layout, count, gate_state))
-        else:
-            stages.append(TableStage(layout, count))
-        sections.append((names, layout.cell_capacity))
+        own = list(_stages(group, batches[names], sizes, capacities[names], state_capacity))
+        stages += own
+        stage_sections += [len(sections)] * len(own)
+        sections.append((names, capacities[names]) if group.arity else ((), 0))
     shapes = [groups[name].potentials_shape(sizes) for names, _ in sections for name in names]
     rank = 1 + max((group.arity for group in groups.values()), default=0)
     shape_rows: Any = np.array([shape + (-1,) * (rank - len(shape)) for shape in shapes], np.int32)
-    return PackedGraph(states, unary_state, tuple(stages), shape_rows, tuple(sections))
+    return PackedGraph(
+        states, unary_state, tuple(stages), shape_rows, tuple(sections), tuple(stage_sections)
+    )
 
 
 def _plan_stages(groups: Mapping[str, FactorGroup]) -> list[tuple[str, ...]]:
@@ -184,22 +179,31 @@ def _plan_stages(groups: Mapping[str, FactorGroup]) -> list[tuple[str, ...]]:
     return [tuple(names) for names in alike.values()]
 
 
-def _dense_shape(group: FactorGroup, sizes: Ints) -> tuple[int, ...] | None:
-    """The shape to pad a group's tables to, where that is quicker than leaving them ragged."""
-    if not len(group.cells):
-        return None
-    shape = tuple(sizes[group.scopes].max(axis=0).tolist())
-    padding = len(group) * math.prod(shape) / len(group.cells)
-    terms = sum(math.prod(shape) // width for width in shape)
-    return shape if terms <= _MOST_DENSE_TERMS and padding <= _MOST_PADDING else None
+def _stages(
+    group: FactorGroup, batches: list[Ints], sizes: Ints, capacity: int, state_capacity: int
+) -> Iterator[Stage]:
+    """A dense stage for each batch; where there are none, one ragged stage."""
+    first_state = row_starts(sizes)
+    if group.kind == "at-most-one":
+        edge_state = padded(first_state[group.variables], capacity, state_capacity)
+        edge_factor = padded(row_and_place(group.lengths)[0], capacity, capacity)
+        yield AtMostOneStage(edge_state, edge_factor, _count(len(group)))
+        return
+    tables = sizes[group.scopes], first_state[group.scopes], capacity, state_capacity
+    for batch in batches or [np.arange(len(group))]:
+        layout = dense_layout(batch, *tables) if batches else _ragged(*tables)
+        if group.kind == "gated":
+            gates = first_state[group.selectors[batch]] + group.selector_states[batch]
+            gate_state = padded(gates, layout.factor_capacity, state_capacity)
+            yield GatedStage(layout, _count(len(batch)), gate_state)
+        else:
+            yield TableStage(layout, _count(len(batch)))
 
 
-def _need(group: FactorGroup, sizes: Ints, dense_shape: tuple[int, ...] | None) -> int:
+def _need(group: FactorGroup, sizes: Ints) -> int:
     """The least capacity that holds a group's cells, slots and factors: see `_ragged`."""
     if group.kind == "at-most-one":
         return len(group.variables)
-    if dense_shape:
-        return (len(group) + 1) * math.prod(dense_shape)
     return max(len(group.cells), int(sizes[group.variables].sum()), 2 * group.arity * len(group))
 
 
@@ -213,36 +217,11 @@ def _ragged(shapes: Ints, first_states: Ints, capacity: int, state_capacity: int
     factor, coordinates = table_cells(shapes)
     cell_slot = np.array([first_slots[axis][factor] + coordinates[axis] for axis in range(arity)])
     return RaggedLayout(
-        (_padded(first_states.T.ravel()[edge] + place, capacity, state_capacity),),
-        _padded(edge_number[edge], capacity, arity * factor_capacity),
-        _padded(cell_slot, capacity, capacity),
+        (padded(first_states.T.ravel()[edge] + place, capacity, state_capacity),),
+        padded(edge_number[edge], capacity, arity * factor_capacity),
+        padded(cell_slot, capacity, capacity),
         factor_capacity,
     )
-
-
-def _dense(
-    shape: tuple[int, ...], shapes: Ints, first_states: Ints, capacity: int, state_capacity: int
-) -> Layout:
-    factor_capacity = capacity // math.prod(shape)
-    slot_states = []
-    cell, real = np.zeros(len(shapes), np.int32), np.ones(len(shapes), bool)
-    for axis, width in enumerate(shape):
-        place = np.arange(width, dtype=np.int32)[:, None]
-        sizes = shapes[:, axis].astype(np.int32)
-        states = np.where(place < sizes, first_states[:, axis] + place, state_capacity)
-        slot_states.append(_padded(states, factor_capacity, state_capacity))
-        cell, real = cell[..., None, :] * sizes + place, real[..., None, :] & (place < sizes)
-    cell = np.where(real, cell + row_starts(shapes.prod(axis=1)).astype(np.int32), capacity)
-    table_cell = _padded(cell, factor_capacity, capacity)
-    cell_table: Any = np.full(capacity + 1, table_cell.size, np.int32)
-    cell_table[table_cell.ravel()] = np.arange(table_cell.size, dtype=np.int32)
-    return DenseLayout(tuple(slot_states), table_cell, cell_table[: table_cell.size])
-
-
-def _padded(index: Ints, capacity: int, past_end: int) -> Any:
-    padded = np.full((*index.shape[:-1], capacity), past_end, np.int32)
-    padded[..., : index.shape[-1]] = index
-    return padded
 
 
 def _count(number: int) -> Any:

@@ -109,7 +109,8 @@ def sweep(
             if damping is not None:
                 new = jax.tree.map(partial(_damp, damping), messages[number], new)
             messages[number], delivered[number] = new, stage.deliver(new, states)
-            totals = sum(delivered, unary)
+            if packed.stage_sections[number] not in packed.stage_sections[number + 1 :]:
+                totals = sum(delivered, unary)
         return _Progress(tuple(messages), tuple(delivered), totals, progress.totals)
 
     uniform = tuple(stage.start(unary.dtype) for stage in stages)
@@ -133,15 +134,17 @@ def conclude(packed: PackedGraph, cells: ArrayLike, sweeps: Sweeps, semiring: Se
     """Add the factors' beliefs and the log partition function to the variables' beliefs."""
     unary_cells, tables = _tables(packed, cells)
     terms = [_first(sweeps.log_mass, packed.states.variable_count)]
-    cell_beliefs = [jnp.where(is_zero(unary_cells), 0, take(sweeps.states, packed.unary_state))]
-    for stage, table, messages in zip(packed.stages, tables, sweeps.messages, strict=True):
+    cell_beliefs = {0: jnp.where(is_zero(unary_cells), 0, take(sweeps.states, packed.unary_state))}
+    for stage, section, table, messages in zip(
+        packed.stages, packed.stage_sections, tables, sweeps.messages, strict=True
+    ):
         own, beliefs = stage.conclude(table, sweeps.log_beliefs, messages, packed.states, semiring)
         terms.append(_first(own, stage.factor_count))
         if beliefs is not None:
-            cell_beliefs.append(beliefs)
+            cell_beliefs[section] = cell_beliefs.get(section, 0) + beliefs
     log_partition = stored(jnp.concatenate(terms)).sum()
     log_partition = jnp.where(is_zero(log_partition), -jnp.inf, log_partition)
-    flat = jnp.concatenate([stored(part[None]) for part in cell_beliefs], axis=1)[0]
+    flat = jnp.concatenate([stored(part[None]) for part in cell_beliefs.values()], axis=1)[0]
     return Solution(sweeps.states, flat, log_partition, sweeps.residual)
 
 
@@ -157,10 +160,10 @@ def checked_damping(iterations: int, damping: float) -> float | None:
 def _tables(packed: PackedGraph, cells: ArrayLike) -> tuple[Array, list[Any]]:
     """The unary cells, and each stage's tables."""
     ends = list(accumulate(capacity for _, capacity in packed.sections))
-    unary_cells, *stage_cells = jnp.split(_finite(cells), ends[:-1])
-    return unary_cells, [
-        None if isinstance(stage, AtMostOneStage) else stage.layout.to_tables(part)
-        for stage, part in zip(packed.stages, stage_cells, strict=True)
+    parts = jnp.split(_finite(cells), ends[:-1])
+    return parts[0], [
+        None if isinstance(stage, AtMostOneStage) else stage.layout.to_tables(parts[section])
+        for stage, section in zip(packed.stages, packed.stage_sections, strict=True)
     ]
 
 

@@ -1,5 +1,7 @@
 """Index arithmetic for ragged arrays: rows of different lengths, stored end to end."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,3 +27,10 @@ def table_cells(shapes: Ints) -> tuple[Ints, list[Ints]]:
         rest, coordinate = np.divmod(rest, shapes[:, axis][table])
         coordinates.append(coordinate)
     return table, [rest, *reversed(coordinates)]
+
+
+def padded(index: Ints, capacity: int, past_end: int) -> Any:
+    """An index array for JAX, with its last axis filled up to `capacity` with `past_end`."""
+    filled = np.full((*index.shape[:-1], capacity), past_end, np.int32)
+    filled[..., : index.shape[-1]] = index
+    return filled

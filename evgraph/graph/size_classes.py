@@ -7,6 +7,7 @@ Lengths = dict[tuple[str, ...], int]
 """A length for `("variables",)`, and for the groups of each stage."""
 
 LARGE = 2**17  # beyond this, padding soon costs more than a compilation
+_VECTOR = 16
 _SMALLEST_CLASS = 1024
 _SMALLEST_SHARE = 1 / 16
 
@@ -32,10 +33,13 @@ def coarse(needs: Lengths) -> Lengths:
 
 def fitted(needs: Lengths) -> Lengths:
     """Each length a little above its own need."""
-    return {
-        names: _even(_round_up(max(need, 2), steps=4 if need <= LARGE else 8))
-        for names, need in needs.items()
-    }
+    return {names: just_above(need) for names, need in needs.items()}
+
+
+def just_above(count: int, cells_each: int = 1) -> int:
+    """Whole vectors, since a loop's remainder runs an element at a time."""
+    length = _round_up(max(count, 1), steps=4 if count * cells_each <= LARGE else 8)
+    return _VECTOR * math.ceil(length / _VECTOR)
 
 
 def _round_up(value: float, steps: int) -> float:

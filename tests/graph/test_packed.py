@@ -101,3 +101,30 @@ def test_with_fixed_shares_graphs_differ_in_size_class_alone():
 
     assert len({signature(count, width) for count in (2, 30, 100) for width in (2, 3)}) == 1
     assert len({signature(count, 3) for count in range(2, 800, 7)}) == 4
+
+
+def test_batches_of_one_group_keep_its_schedule():
+    """Two sweeps are far from converged, so any change in the order of updates would show."""
+    rng = np.random.default_rng(0)
+    graph = evgraph.FactorGraph()
+    sizes = rng.choice([2, 3, 7], 300, p=[0.7, 0.1, 0.2])
+    graph.add_variables([str(n) for n in range(300)], sizes)
+    scopes = np.array([rng.choice(300, 3, replace=False) for _ in range(700)])
+    cells = random_table(rng, sizes[scopes[:, 1:]].prod(axis=1).sum(), 1, 0.05)
+    graph.add_gated_factors(scopes[:, 0], np.ones(700, int), scopes[:, 1:], cells)
+    graph.add_factors(scopes[:, 1:], np.maximum(cells, -1))
+
+    def solve(packed):
+        flat = packed.flatten(graph.log_potentials)
+        solution = propagate(packed, flat, np.zeros(packed.states.capacity), iterations=2)
+        return (
+            solution.states[: sizes.sum()],
+            solution.cells[flat > -np.inf],
+            solution.log_partition,
+        )
+
+    assert len(graph.pack().stages) > 3
+    for batched, ragged in zip(
+        solve(graph.pack()), solve(graph.pack({"variables": 1})), strict=True
+    ):
+        np.testing.assert_allclose(batched, ragged, rtol=1e-4, atol=1e-5)
