@@ -60,6 +60,9 @@ def fired(passage, first, last, template):
         (10, 10, "nearby.word", ["kim", "shares", "failed"]),
         (12, 12, "root.word", ["failed"]),
         (10, 10, "sentence_number", ["1"]),
+        (10, 10, "head.sense", ["act"]),
+        (13, 13, "head.stem", ["fail"]),
+        (5, 6, "idiom", ["unlisted"]),
         (1, 2, "user.size", ["9"]),
     ],
 )

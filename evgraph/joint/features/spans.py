@@ -11,6 +11,7 @@ import numpy as np
 
 from evgraph.joint.features.columns import NONE, Column, bins, labels, numbers, phrases
 from evgraph.joint.features.syntax import NO_TOKEN, PADDING, Syntax, follow
+from evgraph.text import wordnet
 from evgraph.text.parse import Ints
 
 UserAttribute = Callable[[str, int, int], object]
@@ -143,6 +144,25 @@ def _sentence(spans: Spans) -> Ints:
     return np.where(tokens == NO_TOKEN, PADDING, tokens)
 
 
+def _idiom(spans: Spans) -> Column:
+    """Whether WordNet lists a span of several words, as a verb or as a noun."""
+    syntax = spans.syntax
+    kinds = []
+    for first, head, last in zip(
+        *(own.tolist() for own in (spans.first, spans.head, spans.last)), strict=True
+    ):
+        words = [word for word in syntax.words[first : last + 1] if word != "-"]
+        if len(words) < 2:
+            kinds.append("word")
+            continue
+        if head == first:  # for irregular verbs: "took place"
+            words[0] = syntax.parse.vocab.strings[int(syntax.parse.labels["lemma"][head])]
+        entry = wordnet.look_up_phrase(words)
+        kinds.append("noun" if entry.sense else "verb" if entry.stem else "unlisted")
+    ids = {kind: syntax.parse.vocab.strings.add(kind) for kind in set(kinds)}
+    return labels(np.array([ids[kind] for kind in kinds], np.uint64))
+
+
 def _occurrence(spans: Spans, *, earlier_only: bool) -> Column:
     """How often the head's lemma occurs in the document, or before the head."""
     lemmas = spans.syntax.parse.labels["lemma"]
@@ -188,10 +208,12 @@ ROLES: dict[str, Callable[[Spans], Ints]] = {
     "topic": lambda spans: np.tile(spans.syntax.topic, (len(spans), 1)),
 }
 
-PROPERTIES = ("word", "lemma", "tag", "pos", "dep", "shape", "suffix", "entity", "cluster")
+PROPERTIES = ["word", "lemma", "tag", "pos", "dep", "shape", "suffix", "entity", "cluster"]
+PROPERTIES += wordnet.Entry._fields
 
 _WHOLE: dict[str, Callable[[Spans], Column]] = {
     "bias": lambda spans: numbers(np.ones(len(spans))),
+    "idiom": _idiom,
     "left_length": lambda spans: numbers(spans.head - spans.first),
     "right_length": lambda spans: numbers(spans.last - spans.head),
     "sentence_number": lambda spans: bins(spans.sentences, COUNTS),

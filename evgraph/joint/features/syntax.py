@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.features.columns import ABSENT, NONE, number_ids
+from evgraph.text import wordnet
 from evgraph.text.parse import Hashes, Ints, Parse
 
 NO_TOKEN = -1
@@ -33,11 +34,14 @@ class Syntax:
     def labels(self, name: str) -> Hashes:
         """A property of each token, followed by those of `PADDING` and `NO_TOKEN`."""
         if name not in self._labels:
-            rows = self.parse.vector_rows  # spaCy gives near-synonyms one row
-            values = number_ids(rows) if name == "cluster" else self.parse.labels[name]
+            values = self._property(name)
             values = np.where(values == ABSENT, NONE, values)
             self._labels[name] = np.append(values, np.array([ABSENT, NONE]))
         return self._labels[name]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [self.parse.vocab.strings[word] for word in self.parse.labels["word"].tolist()]
 
     def vectors(self, tokens: Ints, kind: str) -> NDArray[np.float32]:
         """For each bag in `tokens[bag, item]`, the direction of its `vector`s or its `tensor`s."""
@@ -178,6 +182,22 @@ class Syntax:
         found = np.append(content, PADDING)[np.clip(places, -1, len(content))]
         start, end = self.sentence_start[tokens, None], self.sentence_end[tokens, None]
         return np.where((found >= start) & (found < end), found, PADDING)
+
+    def _property(self, name: str) -> Hashes:
+        if name == "cluster":  # spaCy gives near-synonyms one vector
+            return number_ids(self.parse.vector_rows)
+        if name not in wordnet.Entry._fields:
+            return self.parse.labels[name]
+        entries, rows = self._wordnet_entries
+        strings = self.parse.vocab.strings
+        values = np.array([strings.add(getattr(own, name)) for own in entries], np.uint64)[rows]
+        return np.where(values, values, self.parse.labels["lemma"]) if name == "stem" else values
+
+    @cached_property
+    def _wordnet_entries(self) -> tuple[list[wordnet.Entry], Ints]:
+        """The entries of the distinct lemmas, and each token's place among them."""
+        lemmas, rows = np.unique(self.parse.labels["lemma"], return_inverse=True)
+        return [wordnet.look_up(self.parse.vocab.strings[own]) for own in lemmas.tolist()], rows
 
     @cached_property
     def _entity_heads(self) -> Ints:
