@@ -93,7 +93,7 @@ def steady_state(name: str, graphs: list[Problem], sweeps: int, both: list[Remot
     spread = f" ({ratios.min():.1f} to {ratios.max():.1f})" if len(graphs) > 1 else ""
     largest = f"{max(differences):.0e}" if differences else ""
     print(
-        f"| {name} | {sweeps} | {theirs:.3g} ms | {ours:.3g} ms | {theirs / ours:.1f}×{spread} "
+        f"| {name} | {sweeps} | {theirs:.4g} ms | {ours:.3g} ms | {theirs / ours:.1f}×{spread} "
         f"| {len(differences)} of {len(graphs)} | {largest} |",
         flush=True,
     )
