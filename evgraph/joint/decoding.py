@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evgraph.document import Document, Mention, Span
+from evgraph.graph.numerics import SUM
 from evgraph.graph.packing import PackedGraph
-from evgraph.graph.propagation import propagate
+from evgraph.graph.propagation import sweep
 from evgraph.joint.blueprint import Blueprint
 from evgraph.joint.features.pairs import Floats
 from evgraph.joint.recipe import Thresholds
@@ -38,7 +39,7 @@ def infer(blueprint: Blueprint, packed: PackedGraph, cells: Floats) -> list[Verd
         return []
     no_evidence = np.zeros(packed.states.capacity, np.float32)
     iterations = blueprint.recipe.inference.iterations
-    beliefs = np.asarray(propagate(packed, cells, no_evidence, iterations=iterations).states)
+    beliefs = np.asarray(sweep(packed, cells, no_evidence, iterations, None, None, SUM).states)
 
     spans = candidates.spans
     sources = [None] * len(spans) if candidates.sources is None else candidates.sources.tolist()

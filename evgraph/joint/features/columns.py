@@ -31,7 +31,8 @@ class Column:
     phrase: Hashes | None = None
 
     def __getitem__(self, rows: Ints) -> "Column":
-        return Column(self.values[rows], None if self.phrase is None else self.phrase[rows])
+        phrase = None if self.phrase is None else self.phrase.take(rows, axis=0)
+        return Column(self.values.take(rows, axis=0), phrase)
 
     def describe(self, row: int, item: int, strings: StringStore) -> str:
         if self.phrase is None:

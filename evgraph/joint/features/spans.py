@@ -147,20 +147,19 @@ def _sentence(spans: Spans) -> Ints:
 def _idiom(spans: Spans) -> Column:
     """Whether WordNet lists a span of several words, as a verb or as a noun."""
     syntax = spans.syntax
+    strings, lemmas = syntax.parse.vocab.strings, syntax.parse.labels["lemma"].tolist()
+    word, noun, verb, unlisted = map(strings.add, ("word", "noun", "verb", "unlisted"))
     kinds = []
-    for first, head, last in zip(
-        *(own.tolist() for own in (spans.first, spans.head, spans.last)), strict=True
-    ):
-        words = [word for word in syntax.words[first : last + 1] if word != "-"]
+    for first, head, last in np.column_stack([spans.first, spans.head, spans.last]).tolist():
+        words = [own for own in syntax.words[first : last + 1] if own != "-"]
         if len(words) < 2:
-            kinds.append("word")
+            kinds.append(word)
             continue
         if head == first:  # for irregular verbs: "took place"
-            words[0] = syntax.parse.vocab.strings[int(syntax.parse.labels["lemma"][head])]
+            words[0] = strings[lemmas[head]]
         entry = wordnet.look_up_phrase(words)
-        kinds.append("noun" if entry.sense else "verb" if entry.stem else "unlisted")
-    ids = {kind: syntax.parse.vocab.strings.add(kind) for kind in set(kinds)}
-    return labels(np.array([ids[kind] for kind in kinds], np.uint64))
+        kinds.append(noun if entry.sense else verb if entry.stem else unlisted)
+    return labels(np.array(kinds, np.uint64))
 
 
 def _occurrence(spans: Spans, *, earlier_only: bool) -> Column:

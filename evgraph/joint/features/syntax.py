@@ -1,9 +1,10 @@
 """What the dependency tree says about each token: its subject, its object, its nearest entity."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.strings import StringStore
 
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.features.columns import ABSENT, NONE, number_ids
@@ -188,16 +189,15 @@ class Syntax:
             return number_ids(self.parse.vector_rows)
         if name not in wordnet.Entry._fields:
             return self.parse.labels[name]
-        entries, rows = self._wordnet_entries
-        strings = self.parse.vocab.strings
-        values = np.array([strings.add(getattr(own, name)) for own in entries], np.uint64)[rows]
+        values = self._wordnet_labels[:, wordnet.Entry._fields.index(name)]
         return np.where(values, values, self.parse.labels["lemma"]) if name == "stem" else values
 
     @cached_property
-    def _wordnet_entries(self) -> tuple[list[wordnet.Entry], Ints]:
-        """The entries of the distinct lemmas, and each token's place among them."""
+    def _wordnet_labels(self) -> Hashes:
+        strings = self.parse.vocab.strings
         lemmas, rows = np.unique(self.parse.labels["lemma"], return_inverse=True)
-        return [wordnet.look_up(self.parse.vocab.strings[own]) for own in lemmas.tolist()], rows
+        ids = [_wordnet_ids(strings, lemma) for lemma in lemmas.tolist()]
+        return np.array(ids, np.uint64).reshape(-1, len(wordnet.Entry._fields))[rows]
 
     @cached_property
     def _entity_heads(self) -> Ints:
@@ -216,6 +216,11 @@ class Syntax:
 def follow(role: Ints, tokens: Ints) -> Ints:
     """The role of each token, or `NO_TOKEN` where there is no token."""
     return np.where(tokens == NO_TOKEN, NO_TOKEN, role[tokens])
+
+
+@lru_cache(maxsize=32768)
+def _wordnet_ids(strings: StringStore, lemma: int) -> list[int]:
+    return [strings.add(field) for field in wordnet.look_up(strings[lemma])]
 
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -5,8 +5,8 @@ models depend on its values, so it must not change.
 """
 
 import gzip
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +34,9 @@ class Entry(NamedTuple):
     stem: str = ""
 
 
+_UNLISTED = Entry()
+
+
 def look_up(word: str) -> Entry:
     """The entry of a word in lower case, inflected or not."""
     return _first(_base_forms(word))
@@ -41,20 +44,20 @@ def look_up(word: str) -> Entry:
 
 def look_up_phrase(words: Sequence[str]) -> Entry:
     """The entry of a phrase whose first or last word may be inflected: `checks into`."""
-    first, *rest = words
-    *front, last = words
-    forms = [(base, *rest) for base in _base_forms(first)]
-    forms += [(*front, base) for base in _base_forms(last)]
-    return _first(map(" ".join, forms))
+    rest, front = " ".join(words[1:]), " ".join(words[:-1])
+    forms = [f"{base} {rest}" for base in _base_forms(words[0])]
+    return _first(forms + [f"{front} {base}" for base in _base_forms(words[-1])])
 
 
-def _first(forms: Iterator[str]) -> Entry:
-    table = _table()
-    return next((Entry(*table[form].split("\t")) for form in forms if form in table), Entry())
+def _first(forms: list[str]) -> Entry:
+    for fields in filter(None, map(_table().get, forms)):
+        return Entry(*fields.split("\t"))
+    return _UNLISTED
 
 
-def _base_forms(word: str) -> Iterator[str]:
-    return (word.removesuffix(ending) + base for ending, base in _ENDINGS if word.endswith(ending))
+@lru_cache(maxsize=4096)
+def _base_forms(word: str) -> list[str]:
+    return [word.removesuffix(ending) + base for ending, base in _ENDINGS if word.endswith(ending)]
 
 
 @cache

@@ -1,10 +1,10 @@
 """Makes `words.tsv.gz`: python -m evgraph.text.wordnet.extract FOLDER_OF_WORDNET_3.0"""
 
 import gzip
-import os
 import re
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,10 @@ def _synsets(path: Path) -> dict[str, _Synset]:
     return synsets
 
 
+def _shared_letters(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
 def entries(folder: Path) -> Iterator[tuple[str, Entry]]:
     """Every noun and verb, less the phrases that name neither an event nor a state."""
     noun_senses, verb_senses = _senses(folder / "index.noun"), _senses(folder / "index.verb")
@@ -57,7 +61,7 @@ def entries(folder: Path) -> Iterator[tuple[str, Entry]]:
             continue
         events = [sense for sense in senses if sense.word_class in _EVENT_CLASSES]
         related = (verb for sense in events for own in sense.verbs for verb in verbs[own].words)
-        shared = {verb: len(os.path.commonprefix([verb, word])) for verb in sorted(related)}
+        shared = {verb: _shared_letters(verb, word) for verb in sorted(related)}
         closest = max(shared, key=shared.__getitem__, default="")
         path = senses[:1]
         while path[0].parents:
