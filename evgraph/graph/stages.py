@@ -16,7 +16,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from evgraph.graph.layouts import Blocks, Layout
+from evgraph.graph.layouts import Blocks, Layout, Tables
 from evgraph.graph.numerics import (
     LOG_ZERO,
     MAX,
@@ -65,7 +65,7 @@ class TableStage:
         return _uniform(self.layout.slot_states, dtype)
 
     def send(
-        self, tables: Array, totals: Array, old: Messages, states: States, semiring: Semiring
+        self, tables: Tables, totals: Array, old: Messages, states: States, semiring: Semiring
     ) -> Messages:
         layout = self.layout
         incoming = _cavities(totals, layout.slot_states, old)
@@ -82,7 +82,7 @@ class TableStage:
         return _deliver(messages, self.layout.slot_states, states)
 
     def conclude(
-        self, tables: Array, beliefs: Array, messages: Messages, states: States, semiring: Semiring
+        self, tables: Tables, beliefs: Array, messages: Messages, states: States, semiring: Semiring
     ) -> tuple[Array, Array]:
         layout = self.layout
         incoming = _cavities(beliefs, layout.slot_states, messages)
@@ -107,7 +107,7 @@ class GatedStage:
         return _uniform((*self.layout.slot_states, self.gate_state), dtype)
 
     def send(
-        self, tables: Array, totals: Array, old: Messages, states: States, semiring: Semiring
+        self, tables: Tables, totals: Array, old: Messages, states: States, semiring: Semiring
     ) -> Messages:
         layout = self.layout
         incoming, _ = self._incoming(totals, old, semiring)
@@ -128,7 +128,7 @@ class GatedStage:
         return _deliver(messages, (*self.layout.slot_states, self.gate_state), states)
 
     def conclude(
-        self, tables: Array, beliefs: Array, messages: Messages, states: States, semiring: Semiring
+        self, tables: Tables, beliefs: Array, messages: Messages, states: States, semiring: Semiring
     ) -> tuple[Array, Array]:
         """A cell's belief is the probability of its joint state with the gate on."""
         layout = self.layout

@@ -128,3 +128,38 @@ def test_batches_of_one_group_keep_its_schedule():
         solve(graph.pack()), solve(graph.pack({"variables": 1})), strict=True
     ):
         np.testing.assert_allclose(batched, ragged, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize(("scale", "zeros"), [(1, 0), (1, 0.3), (12, 0), (200, 0), (30, 0.7)])
+def test_wide_tables_match_brute_force_whether_or_not_probabilities_underflow(scale, zeros):
+    rng = np.random.default_rng(0)
+    graph, twins = evgraph.FactorGraph(), []
+    for number in range(20):
+        twin = Twin([10, 11, 2, 10])
+        table, gated = (random_table(rng, shape, scale, zeros) for shape in ([10, 11], [10, 11]))
+        twin.table([0, 1], table)
+        twin.gate(2, 1, [3, 1], gated)
+        own = graph.add_variables([f"{number}.{n}" for n in range(4)], twin.sizes)
+        graph.add_factor(own[:2], table)
+        graph.add_gated_factor(f"{number}.2", 1, own[[3, 1]], gated)
+        twins.append(twin)
+    packed = graph.pack()
+    assert all(isinstance(stage.layout, DenseLayout) for stage in packed.stages)
+
+    found, gradient = _with_gradient(packed, packed.flatten(graph.log_potentials))
+    truth = [twin.brute_force() for twin in twins]
+    expected = np.concatenate([own for marginals, _ in truth for own in marginals])
+    np.testing.assert_allclose(found.states[: len(expected)], expected, atol=2e-4)
+    assert float(found.log_partition) == pytest.approx(sum(z for _, z in truth), rel=1e-5)
+    counts = np.concatenate([twin.marginal(["x0", "x1"]).ravel() for twin in twins])
+    start = packed.sections[0][1]
+    np.testing.assert_allclose(gradient[start : start + len(counts)], counts, atol=5e-4)
+
+
+@jax.jit
+def _with_gradient(packed, cells):
+    def log_partition(cells):
+        found = propagate(packed, cells, np.zeros(packed.states.capacity), iterations=3)
+        return found.log_partition, found
+
+    return jax.grad(log_partition, has_aux=True)(cells)[::-1]
