@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from evgraph.graph.elimination import impossible
-from evgraph.graph.factor_graph import FactorGraph
+from evgraph.graph.factor_graph import FactorGraph, require_graph
 from evgraph.graph.groups import FactorGroup
 from evgraph.graph.numerics import MAX
 from evgraph.graph.packing import clamps, pack
@@ -21,7 +21,7 @@ _TIE = 1e-3  # in log space; taking a near tie for a tie only costs another run
 _UNSETTLED = 0.01
 _NOT_CONVERGED = (
     "Belief propagation did not converge, so the assignment may be far from the best. "
-    "Try more iterations or damping=0.5."
+    "Try more iterations (a tree needs as many as its longest path) or, with cycles, damping=0.5."
 )
 
 
@@ -34,12 +34,14 @@ def most_probable(
 ) -> dict[str, State]:
     """A state for each variable: the best assignment on a tree, and a possible one elsewhere.
 
+    A tree needs as many `iterations` as its longest path has factors.
     Each variable's best state need not fit its neighbours' when there are ties, so one of the
     variables in doubt is fixed and propagation runs again. The arguments are as in `marginals`.
 
     Raises:
         ValueError: If no possible assignment is found.
     """
+    require_graph(graph, "most_probable")
     sizes, groups = graph._variables.sizes, graph._groups()
     packed = pack(sizes, groups, single_run=True)
     cells = packed.flatten(graph.log_potentials)
@@ -76,7 +78,8 @@ def most_probable(
         raise impossible(evidence)
     raise ValueError(
         "Belief propagation found no possible assignment, though there may be one. "
-        "Try more iterations or damping=0.5; exact_marginals can tell for a small graph."
+        "Try more iterations (a tree needs as many as its longest path) or, with cycles, "
+        "damping=0.5; exact_marginals can tell for a small graph."
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from jax.errors import JAXTypeError
 from numpy.typing import ArrayLike, NDArray
 
 from evgraph.graph.groups import FactorGroup, common_shape
@@ -22,7 +23,18 @@ def one_table(known: Variables, variables: Scope, table: ArrayLike) -> FactorGro
     return _group(known, scopes, _listed_cells(known, scopes, [table]))
 
 
+def no_scopes(variables: Any) -> bool:
+    """Whether it is an empty list. An array `[0, axis]` has an arity, and makes an empty group."""
+    return isinstance(variables, Sized) and not len(variables) and np.ndim(variables) == 1
+
+
 def many_tables(known: Variables, variables: Any, tables: Any) -> FactorGroup:
+    if isinstance(variables, Sequence):
+        lists = (own for own in variables if isinstance(own, list | tuple | np.ndarray))
+        if len(arities := sorted(set(map(len, lists)))) > 1:
+            raise ValueError(
+                f"These factors have different arities, {arities}. Add each arity in its own call."
+            )
     scopes = known.numbers(variables)
     if scopes.ndim != 2 or not scopes.shape[1]:
         raise ValueError("Give the variables as [factor, axis], with one arity for all.")
@@ -31,6 +43,8 @@ def many_tables(known: Variables, variables: Any, tables: Any) -> FactorGroup:
 
 def gated(known: Variables, selectors: Any, states: Any, tables: FactorGroup) -> FactorGroup:
     numbers = known.numbers(selectors)
+    if not np.ndim(states):
+        states = [states] * len(tables)
     if numbers.shape != (len(tables),) or np.shape(states) != numbers.shape:
         raise ValueError(f"{len(tables)} gated factors need as many selectors and states.")
     by_place = isinstance(states, np.ndarray) and states.dtype.kind in "iu"
@@ -108,6 +122,11 @@ def _listed_cells(known: Variables, scopes: Ints, tables: Any) -> NDArray[np.flo
 def _as_array(values: Any) -> NDArray[np.floating] | None:
     try:
         return np.asarray(values, float)
+    except JAXTypeError:
+        raise ValueError(
+            "A graph holds plain numbers, not values traced by jit, grad or vmap. Build it "
+            "outside, and give the traced tables to packed_marginals or softmax_margin."
+        ) from None
     except (TypeError, ValueError):
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evgraph.graph.beliefs import Beliefs, Probabilities
 from evgraph.graph.elimination import Table, conditionals
-from evgraph.graph.factor_graph import FactorGraph
+from evgraph.graph.factor_graph import FactorGraph, require_graph
 from evgraph.graph.factors import Factor
 from evgraph.graph.pgmpy_exchange import bayesian_network
 from evgraph.graph.variables import Evidence
@@ -18,6 +18,7 @@ def exact_marginals(graph: FactorGraph, evidence: Evidence | None = None) -> Bel
         ValueError: At once, if elimination would need too large tables; or if no assignment is
             possible.
     """
+    require_graph(graph, "exact_marginals")
     return _ExactBeliefs(graph, evidence or {})
 
 

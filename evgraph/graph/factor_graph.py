@@ -15,7 +15,7 @@ from evgraph.graph.factors import Factor, views
 from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.packing import PackedGraph, pack
 from evgraph.graph.ragged import Ints, row_starts
-from evgraph.graph.variables import Domain, Evidence, State, Variables
+from evgraph.graph.variables import Domain, Evidence, State, Variables, is_integer
 
 
 class FactorGraph:
@@ -44,6 +44,9 @@ class FactorGraph:
             f"{_plural(sum(counts.values()), 'factor')}{f' ({by_group})' if counts else ''}>"
         )
 
+    def __copy__(self) -> "FactorGraph":
+        return self.with_log_potentials({})
+
     @property
     def variables(self) -> list[str]:
         """The variables' names, in the order of adding."""
@@ -67,9 +70,12 @@ class FactorGraph:
         """Add a variable, with its states' names or their count."""
         self._variables.add([name], [states])
 
-    def add_variables(self, names: Sequence[str], states: Domain | Sequence[Domain] | Ints) -> Ints:
+    def add_variables(
+        self, names: Sequence[str], states: Domain | Sequence[Sequence[str]] | Ints
+    ) -> Ints:
         """Add variables that share their states, or have one entry of `states` each.
 
+        An entry each is a list of lists of names, or a NumPy array of counts.
         Returns their numbers, which may stand for their names wherever factors are added.
         """
         if isinstance(names, str):
@@ -78,6 +84,11 @@ class FactorGraph:
         domains: Any = list(states) if np.iterable(states) and not isinstance(states, str) else None
         if domains is None or any(isinstance(state, str) for state in domains):
             domains = [states] * len(names)
+        elif not isinstance(states, np.ndarray) and any(map(is_integer, domains)):
+            raise ValueError(
+                "A list of integers could be the states' labels or each variable's count. "
+                "Give labels as strings, or counts as a NumPy array."
+            )
         if len(domains) != len(names):
             raise ValueError(f"There are {len(names)} names, but states for {len(domains)}.")
         return self._variables.add(names, domains)
@@ -98,7 +109,8 @@ class FactorGraph:
             log_potentials: `[factor, *shape]`, or one table that all share. Where the shapes
                 differ: a list of tables, or all their cells in one flat array.
         """
-        self._add(group, checking.many_tables(self._variables, variables, log_potentials))
+        if not checking.no_scopes(variables):
+            self._add(group, checking.many_tables(self._variables, variables, log_potentials))
 
     def add_gated_factor(
         self,
@@ -116,13 +128,18 @@ class FactorGraph:
     def add_gated_factors(
         self,
         selectors: Scope,
-        states: Sequence[State] | Ints,
+        states: State | Sequence[State] | Ints,
         variables: Sequence[Scope] | Ints,
         log_potentials: Any,
         *,
         group: str | None = None,
     ) -> None:
-        """Add many gated factors: a selector and a state each, and the rest as `add_factors`."""
+        """Add many gated factors: a selector each, a state each or one for all, and tables.
+
+        `variables` and `log_potentials` are as in `add_factors`.
+        """
+        if checking.no_scopes(variables) and checking.no_scopes(selectors):
+            return
         tables = checking.many_tables(self._variables, variables, log_potentials)
         self._add(group, checking.gated(self._variables, selectors, states, tables))
 
@@ -253,6 +270,12 @@ class FactorGraph:
         graph._variables.add(names, [self._variables.domain(number) for number in numbers])
         graph._parts = {name: [group] for name, group in groups.items()}
         return graph
+
+
+def require_graph(graph: object, function: str) -> None:
+    if not isinstance(graph, FactorGraph):
+        hint = " For graph.pack(), use packed_marginals." if isinstance(graph, PackedGraph) else ""
+        raise ValueError(f"{function} takes a FactorGraph, not a {type(graph).__name__}.{hint}")
 
 
 def _plural(count: int, noun: str) -> str:

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +57,15 @@ class Factor:
             table[alone(axis, len(shape))] = 0
         return table
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Factor):
+            return NotImplemented
+        tables: Any = self.log_potentials, other.log_potentials
+        return self._labels() == other._labels() and np.array_equal(*tables)
+
+    def __hash__(self) -> int:
+        return hash(self._labels())
+
     def __repr__(self) -> str:
         return f"<Factor {self._heading()}>"
 
@@ -72,6 +82,9 @@ class Factor:
         if (hidden := self.log_potentials.size - _MOST_PRINTED_ROWS) > 0:
             lines.append(f"and {hidden} more")
         return "\n".join(lines)
+
+    def _labels(self) -> tuple[object, ...]:
+        return self.group, self.index, self.kind, self.variables, self.states, self.selector_state
 
     def _heading(self) -> str:
         name = f"{self.group}[{self.index}]"
@@ -106,7 +119,7 @@ def views(known: Variables, name: str, group: FactorGroup, indices: Ints) -> Ite
         yield Factor(name, index, group.kind, variables, states, selector_state, table)
 
 
-def probabilities(table: NDArray[np.floating]) -> NDArray[np.floating]:
-    """`exp(table)` for other tools. A table far from 1 is scaled, lest their products overflow."""
+def scaled(table: NDArray[np.floating], *, always: bool = False) -> NDArray[np.floating]:
+    """A table for tools that take its `exp`. One far from 0 is moved there, lest they overflow."""
     top = table.max()
-    return np.exp(table - top if _LARGEST_EXPORTED < abs(top) < np.inf else table)
+    return table - top if top > -np.inf and (always or abs(top) > _LARGEST_EXPORTED) else table

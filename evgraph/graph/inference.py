@@ -10,10 +10,10 @@ from jax.typing import ArrayLike
 
 from evgraph.graph.beliefs import Beliefs, Probabilities
 from evgraph.graph.elimination import impossible
-from evgraph.graph.factor_graph import FactorGraph
+from evgraph.graph.factor_graph import FactorGraph, require_graph
 from evgraph.graph.factors import Factor, alone
 from evgraph.graph.numerics import SUM, is_zero
-from evgraph.graph.packing import PackedGraph, Potentials, clamps, pack
+from evgraph.graph.packing import PackedGraph, Potentials, clamps, pack, require_packed
 from evgraph.graph.propagation import Solution, checked_damping, conclude, propagate, sweep
 from evgraph.graph.ragged import row_starts
 from evgraph.graph.variables import Evidence
@@ -34,11 +34,13 @@ def marginals(
         iterations: The most sweeps over all factors. News crosses at least one factor a sweep.
         damping: The share of each old message that is kept, in [0, 1). Try 0.5 if the
             residual stays high.
-        tolerance: If above 0, stop as soon as the residual is no larger than this.
+        tolerance: If above 0, stop as soon as the residual is no larger than this, and no
+            log-belief has changed by more than this share of its size.
 
     Raises:
         ValueError: If propagation finds that no assignment is possible.
     """
+    require_graph(graph, "marginals")
     if not tolerance >= 0:
         raise ValueError(f"The tolerance must be at least 0, not {tolerance}.")
     return _PropagatedBeliefs(graph, evidence, iterations, damping, tolerance)
@@ -67,6 +69,7 @@ def packed_marginals(
         log_potentials: Shaped like `graph.log_potentials`.
         allowed: `[state]`, from `graph.allowed_states(evidence)`.
     """
+    require_packed(packed, "packed_marginals")
     allowed = np.ones(packed.states.capacity, bool) if allowed is None else allowed
     solution = propagate(
         packed,

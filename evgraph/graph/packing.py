@@ -81,8 +81,18 @@ class PackedGraph:
                 raise ValueError(f"The log-potentials of {name!r} need shape {shape}, not {given}.")
 
 
+def require_packed(packed: object, function: str) -> None:
+    if not isinstance(packed, PackedGraph):
+        raise ValueError(f"{function} takes graph.pack(), not a {type(packed).__name__}.")
+
+
 def per_state(packed: PackedGraph, values: ArrayLike, name: str) -> Any:
     """A value for each state of the graph, padded to the size class if it is not already."""
+    if isinstance(values, Mapping):
+        raise ValueError(
+            f"{name} is an array with a value for each state, not a dict. "
+            "graph.allowed_states(evidence) makes one from evidence."
+        )
     states = packed.states
     shape = np.shape(values)
     if shape == (states.capacity,):

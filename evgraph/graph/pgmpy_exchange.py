@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evgraph.graph.elimination import Table, conditionals
-from evgraph.graph.factors import probabilities
+from evgraph.graph.factors import scaled
 
 if TYPE_CHECKING:
     from evgraph.graph.factor_graph import FactorGraph
+
+_LARGEST_LOG_PRODUCT = 300  # a float ends near 709, and sums over assignments need room too
 
 
 def export(graph: "FactorGraph", kind: str) -> Any:
@@ -19,6 +21,8 @@ def export(graph: "FactorGraph", kind: str) -> Any:
     if kind == "bayesian":
         return bayesian_network(graph, conditionals(graph, {})[0])
     tables = _merged_tables(graph)
+    # pgmpy multiplies the tables in any order, so maxima of opposite signs need not cancel.
+    extreme = sum(abs(values.max()) for _, values in tables) > _LARGEST_LOG_PRODUCT
 
     from pgmpy import models
     from pgmpy.factors.discrete import DiscreteFactor
@@ -27,7 +31,8 @@ def export(graph: "FactorGraph", kind: str) -> Any:
     model.add_nodes_from(graph.variables)
     for scope, values in tables:
         states = {name: graph.states(name) for name in scope}
-        factor = DiscreteFactor(scope, values.shape, probabilities(values), state_names=states)
+        weights = np.exp(scaled(values, always=extreme))
+        factor = DiscreteFactor(scope, values.shape, weights, state_names=states)
         if kind == "factor":
             model.add_edges_from([(name, factor) for name in scope])
         else:

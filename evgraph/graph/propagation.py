@@ -24,6 +24,8 @@ from evgraph.graph.numerics import (
 from evgraph.graph.packing import PackedGraph
 from evgraph.graph.stages import AtMostOneStage, Messages
 
+_NOISE = 16  # rounding errors by which a settled log-belief may still move
+
 
 class Solution(NamedTuple):
     """What belief propagation found, in the padded arrays of a `PackedGraph`."""
@@ -83,7 +85,8 @@ def sweep(
         cells: Flat log-potentials.
         offsets: `[state]`, added to the unary log-potentials: -inf for evidence, or costs.
         damping: The share of each old message, in log space, that is kept.
-        tolerance: Stop early at this residual. Such a loop has no reverse-mode gradient.
+        tolerance: Stop early once neither a belief nor, relative to its size, its logarithm
+            changes by more than this. Such a loop has no reverse-mode gradient.
     """
     states, stages = packed.states, packed.stages
     unary_cells, tables = _tables(packed, cells)
@@ -100,6 +103,13 @@ def sweep(
     def residual(progress: _Progress) -> Array:
         now, before = (jnp.exp(normalise(x)[0]) for x in (progress.totals, progress.previous))
         return jnp.abs(now - before).max()
+
+    def unsettled(progress: _Progress, limit: ArrayLike) -> Array:
+        # A probability near 0 or 1 hides a log-belief that is on its way to overturning it.
+        now, before = (normalise(x)[0] for x in (progress.totals, progress.previous))
+        noise = _NOISE * jnp.finfo(now.dtype).eps
+        slack = jnp.maximum(limit, noise) * jnp.maximum(1, -jnp.maximum(now, before))
+        return (residual(progress) > limit) | (jnp.abs(now - before) > slack).any()
 
     def advance(progress: _Progress) -> _Progress:
         messages, delivered = list(progress.messages), list(progress.delivered)
@@ -120,7 +130,7 @@ def sweep(
         progress = lax.fori_loop(0, iterations, lambda _, done: advance(done), progress)
     else:
         count, progress = lax.while_loop(
-            lambda at: (at[0] == 0) | (at[0] < iterations) & (residual(at[1]) > tolerance),
+            lambda at: (at[0] == 0) | (at[0] < iterations) & unsettled(at[1], tolerance),
             lambda at: (at[0] + 1, advance(at[1])),
             (jnp.asarray(0), progress),
         )

@@ -28,7 +28,13 @@ _DAMAGE = (
 )
 
 
+def refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise EvgraphError(f"{path}: this is a folder, and a graph is one file. Give a file name.")
+
+
 def save(known: Variables, groups: Mapping[str, FactorGroup], path: Path) -> None:
+    refuse_folder(path)
     header = {
         "graph_format_version": FORMAT_VERSION,
         "variables": known.names,
@@ -53,7 +59,7 @@ def load_into(graph: "FactorGraph", path: Path) -> "FactorGraph":
         with file, NpzFile(file, allow_pickle=False) as archive:
             header = json.loads(archive["header"].tobytes())
             if (version := header["graph_format_version"]) <= FORMAT_VERSION:
-                graph.add_variables(header["variables"], header["states"])
+                graph._variables.add(header["variables"], header["states"])
                 for number, entry in enumerate(header["groups"]):
                     arrays = {name: archive[f"{number}.{name}"] for name in ARRAYS}
                     _add(graph, entry["name"], FactorGroup(entry["kind"], entry["arity"], **arrays))

@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
+from decimal import MIN_EMIN, Context, Decimal, InvalidOperation
 from os import PathLike
 from pathlib import Path
 
@@ -14,10 +14,12 @@ from evgraph.errors import EvgraphError
 from evgraph.files import replacing
 from evgraph.graph.checking import LARGEST_POTENTIAL
 from evgraph.graph.factor_graph import FactorGraph
-from evgraph.graph.factors import MOST_CELLS, probabilities
+from evgraph.graph.factors import MOST_CELLS, Factor, scaled
+from evgraph.graph.storage import refuse_folder
 from evgraph.graph.variables import Evidence
 
 _SMALLEST_NORMAL = np.finfo(float).tiny
+_WIDE_RANGE = Context(prec=17, Emin=MIN_EMIN)
 _MOST_AXES = 32
 _TOO_LARGE = "That is more than evgraph reads."
 
@@ -57,7 +59,7 @@ def read_uai(path: str | PathLike[str]) -> FactorGraph:
     tokens.finish("the last table")
 
     graph = FactorGraph()
-    graph.add_variables([str(number) for number in range(count)], sizes)
+    graph.add_variables([str(number) for number in range(count)], np.array(sizes, int))
     for _, (own_scopes, cells) in sorted(by_arity.items()):
         graph.add_factors(np.array(own_scopes), cells)
     return graph
@@ -83,8 +85,10 @@ def write_uai(
 ) -> None:
     """Write a MARKOV file, and any evidence beside it with `.evid` added to the name.
 
-    Variables and states are numbered in their order, and every factor becomes a table.
+    Variables and states are numbered in their order, and every factor becomes a table. Without
+    evidence, a `.evid` file that is already there is overwritten with no observations.
     """
+    refuse_folder(Path(path))
     numbers = {name: number for number, name in enumerate(graph.variables)}
     observations = []
     allowed = graph.by_variable(graph.allowed_states(evidence or {}))
@@ -101,11 +105,22 @@ def write_uai(
         for factor in factors:
             print(len(factor.variables), *map(numbers.get, factor.variables), file=file)
         for factor in factors:
-            weights = probabilities(factor.table()).ravel().tolist()
-            print("", len(weights), " ".join(map(repr, weights)), sep="\n", file=file)
-    if evidence is not None:
-        with replacing(Path(f"{Path(path)}.evid")) as scratch:
+            weights = _weights(factor)
+            print("", len(weights), " ".join(weights), sep="\n", file=file)
+    beside = Path(f"{Path(path)}.evid")
+    if evidence is not None or beside.is_file():
+        with replacing(beside) as scratch:
             scratch.write_text(" ".join([str(len(observations)), *observations]) + "\n", "ascii")
+
+
+def _weights(factor: Factor) -> list[str]:
+    """Each cell's weight in digits, also where it is too small for a float."""
+    logs = scaled(factor.table()).ravel()
+    weights = np.exp(logs)
+    words = list(map(repr, weights.tolist()))
+    for cell in np.flatnonzero((weights < _SMALLEST_NORMAL) & (logs > -np.inf)):
+        words[cell] = f"{_WIDE_RANGE.exp(Decimal(logs[cell])) or 0.0:.16e}"
+    return words
 
 
 class _Tokens:

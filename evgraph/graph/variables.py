@@ -1,5 +1,6 @@
 """A graph's variables: their names, their states, and the look-up of both."""
 
+import operator
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
@@ -54,8 +55,15 @@ class Variables:
         return np.arange(start, end)
 
     def number(self, variable: str | int) -> int:
-        if _is_integer(variable) and 0 <= int(variable) < len(self):
-            return int(variable)
+        if is_integer(variable):
+            number = int(variable)
+            if self._numbers.get(str(number), number) != number:
+                raise ValueError(
+                    f"The integer {number} is a place among the variables, but '{number}' names "
+                    "another variable. Give the name as a string."
+                )
+            if 0 <= number < len(self):
+                return number
         if isinstance(variable, str) and variable in self._numbers:
             return self._numbers[variable]
         raise ValueError(f"The graph has no variable {variable!r}.")
@@ -64,7 +72,7 @@ class Variables:
         """The numbers of an array or nested list of variables, given by name or by number."""
         if isinstance(variables, np.ndarray) and variables.dtype.kind in "iu":
             if len(unknown := variables[(variables < 0) | (variables >= len(self))]):
-                self.number(int(unknown[0]))
+                raise ValueError(f"The graph has no variable {unknown[0]}.")
             return variables.astype(int)
         given = np.array(variables, object)
         return np.array([self.number(item) for item in given.flat], int).reshape(given.shape)
@@ -79,8 +87,16 @@ class Variables:
 
     def place(self, number: int, state: State) -> int:
         domain = self._domains[number]
-        if _is_integer(state) and 0 <= int(state) < len(domain):
-            return int(state)
+        if is_integer(state):
+            place = int(state)
+            named = isinstance(domain, tuple) and str(place) in domain
+            if named and list(domain).index(str(place)) != place:
+                raise ValueError(
+                    f"The integer {place} is a place among the states of {self.names[number]!r}, "
+                    f"but '{place}' names another of them. Give the name as a string."
+                )
+            if 0 <= place < len(domain):
+                return place
         if isinstance(state, str) and isinstance(domain, tuple) and state in domain:
             return domain.index(state)
         known = list(domain) if isinstance(domain, tuple) else f"0 to {len(domain) - 1}"
@@ -102,12 +118,19 @@ class Variables:
         return allowed
 
 
-def _is_integer(value: Any) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+def is_integer(value: Any) -> bool:
+    """Whether it is a Python, NumPy or JAX integer. A Boolean is not."""
+    if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
+        return False
+    try:
+        operator.index(value)
+    except TypeError:
+        return False
+    return True
 
 
 def _check_domain(name: str, domain: Any) -> range | tuple[str, ...]:
-    if _is_integer(domain):
+    if is_integer(domain):
         states: range | tuple[str, ...] = range(domain)
     elif isinstance(domain, str | Set) or not np.iterable(domain):
         raise ValueError(f"The states of {name!r} must be a count or a list, not {domain!r}.")

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
 
-from evgraph.graph.packing import PackedGraph, Potentials, clamps, per_state
+from evgraph.graph.packing import PackedGraph, Potentials, clamps, per_state, require_packed
 from evgraph.graph.propagation import checked_damping, propagate
 
 
@@ -35,6 +35,7 @@ def softmax_margin(
         unroll: Differentiate through the sweeps. By default the gradient is the difference of
             expected counts, which is several times quicker, and the same once converged.
     """
+    require_packed(packed, "softmax_margin")
     cells = jnp.asarray(packed.flatten(log_potentials), float)
     kept = checked_damping(iterations, damping)
     evidence = clamps(packed, observed, "observed")

@@ -10,7 +10,7 @@ class Twin:
     def __init__(self, sizes):
         self.sizes = list(sizes)
         self.graph = evgraph.FactorGraph()
-        self.graph.add_variables([f"x{number}" for number in range(len(sizes))], self.sizes)
+        self.graph.add_variables([f"x{number}" for number in range(len(sizes))], np.array(sizes))
         self.tables = []
 
     def table(self, scope, table):

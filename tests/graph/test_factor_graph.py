@@ -1,3 +1,7 @@
+import copy
+
+import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 
@@ -19,7 +23,12 @@ TWO = np.zeros((2, 2))
         ("add_variable", ("x", ["a", "a"]), "state 'a' twice"),
         ("add_variables", ("xy", 2), "a list of names"),
         ("add_variables", (["x", "x"], 2), "'x' is given twice"),
-        ("add_variables", (["x", "y"], [2]), "2 names, but states for 1"),
+        ("add_variables", (["x", "y"], np.array([2])), "2 names, but states for 1"),
+        ("add_variables", (["x", "y", "z"], [1, 2, 3]), "counts as a NumPy array"),
+        ("add_variables", (["x", "y", "z"], range(1, 4)), "labels as strings"),
+        ("add_factors", ([["rain"], ["rain", "roof"]], TWO), r"different arities, \[1, 2\]"),
+        ("allowed_states", ({"rain": jnp.array(True)},), "'rain' has no state"),
+        ("allowed_states", ({"rain": jnp.array(1.0)},), "'rain' has no state"),
         ("add_factor", (["rain", "snow"], TWO), "no variable 'snow'"),
         ("add_factor", (["rain", "rain"], TWO), "'rain' is given twice"),
         ("add_factor", ("rain", [0, 0]), "a list of variables"),
@@ -66,7 +75,7 @@ def test_a_group_holds_one_kind():
 def test_every_form_of_tables_gives_the_same_factors():
     def tables(scopes, given):
         graph = evgraph.FactorGraph()
-        graph.add_variables(["a", "b", "c"], [2, 2, 3])
+        graph.add_variables(["a", "b", "c"], np.array([2, 2, 3]))
         graph.add_factors(scopes, given)
         return [factor.table().tolist() for factor in graph.factors()]
 
@@ -149,3 +158,82 @@ def test_new_log_potentials_go_into_a_copy():
     learnt.add_variable("snow", 2)
     learnt.add_factor(["snow"], [0, 1], group="priors")
     assert describe(graph) == describe(weather())
+
+
+def test_an_integer_that_names_something_else_is_refused():
+    graph = evgraph.FactorGraph()
+    first, second = graph.add_variables(["1", "0"], [["1", "2", "3"], ["0", "1"]])
+    for face in (1, 3, [1, 2]):
+        with pytest.raises(ValueError, match="names another of them"):
+            graph.allowed_states({"1": face})
+    with pytest.raises(ValueError, match="'0' names another variable"):
+        graph.allowed_states({0: "1"})
+    assert graph.allowed_states({"1": "1", "0": 1}).tolist() == [1, 0, 0, 0, 1]
+    graph.add_gated_factors(np.array([first]), np.array([1]), np.array([[second]]), [0, 1])
+    (gate,) = copy.copy(graph).subgraph("0").factors()
+    assert (gate.variables, gate.selector_state) == (("1", "0"), "2")
+
+
+def test_jax_integers_are_states():
+    allowed = weather().allowed_states({"dice": jnp.array(4), "grass": jnp.array([0, 2])})
+    assert allowed.tolist() == weather().allowed_states({"dice": 4, "grass": [0, 2]}).tolist()
+
+
+def test_a_copy_is_independent():
+    graph = weather()
+    other = copy.copy(graph)
+    assert describe(other) == describe(graph)
+    other.add_variable("snow", 2)
+    other.add_factor(["rain"], [0, 1], group="priors")
+    assert describe(graph) == describe(weather())
+
+
+def test_factors_compare_by_value():
+    graph = weather()
+    assert graph.factors() == graph.factors()
+    assert len({*graph.factors(), *graph.factors("rain")}) == 4
+    assert graph.factors()[0] != graph.with_log_potentials({"priors": [5, 6]}).factors()[0]
+
+
+def test_an_empty_list_adds_nothing():
+    graph = weather()
+    graph.add_factors([], TWO, group="none")
+    graph.add_gated_factors([], 0, [], TWO, group="none")
+    assert repr(graph) == repr(weather())
+
+
+@pytest.mark.parametrize("state", [1, "yes"])
+def test_gates_share_one_state(state):
+    graph = weather()
+    graph.add_gated_factors(["rain", "sprinkler"], state, [["roof"]] * 2, [0, 1], group="gates")
+    assert [gate.selector_state for gate in graph.factors(group="gates")] == ["yes", "yes"]
+
+
+def test_traced_tables_are_sent_to_the_pure_functions():
+    for build in (
+        lambda table: weather().add_factor(["rain"], table),
+        lambda table: weather().add_factor(["rain"], [0, table[0]]),
+        lambda table: weather().with_log_potentials({"priors": table}),
+    ):
+        for transform in (jax.grad, jax.jit):
+            with pytest.raises(ValueError, match=r"traced.*packed_marginals"):
+                transform(build)(jnp.zeros(2))
+
+
+def test_a_folder_is_not_a_file(tmp_path):
+    for write in (evgraph.FactorGraph.save, evgraph.write_uai):
+        with pytest.raises(evgraph.EvgraphError, match="this is a folder"):
+            write(weather(), tmp_path)
+
+
+def test_graphs_and_packed_graphs_are_not_confused():
+    graph = weather()
+    packed, tables = graph.pack(), graph.log_potentials
+    for solve in (evgraph.marginals, evgraph.most_probable, evgraph.exact_marginals):
+        with pytest.raises(ValueError, match=r"not a PackedGraph.*packed_marginals"):
+            solve(packed)
+    for pure in (evgraph.softmax_margin, evgraph.packed_marginals):
+        with pytest.raises(ValueError, match=r"takes graph\.pack\(\), not a FactorGraph"):
+            pure(graph, tables, graph.allowed_states({}))
+        with pytest.raises(ValueError, match=r"not a dict\. graph\.allowed_states"):
+            pure(packed, tables, {"rain": "yes"})

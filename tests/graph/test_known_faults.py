@@ -84,6 +84,17 @@ def test_large_potentials(solve, offset):
     assert_solved(chain(9, 2, offset), solve)
 
 
+@pytest.mark.parametrize("offset", [29, -27])
+def test_many_moderate_tables_do_not_overflow_pgmpy(offset):
+    twin, table = Twin([2] * 31), np.array([[0, -1], [-2, 0]])
+    for number in range(30):
+        twin.table([number, number + 1], offset + table)
+    exported = VariableElimination(twin.graph.to_pgmpy("markov"))
+    theirs = exported.query(["x0"], show_progress=False).normalize(inplace=False).values
+    first = np.linalg.matrix_power(np.exp(table), 30).sum(axis=1)
+    np.testing.assert_allclose(theirs, first / first.sum())
+
+
 def test_a_cycle():
     twin = chain(3, 2)
     twin.table([2, 0], 0.5 * np.eye(2))

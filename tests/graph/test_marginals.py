@@ -123,6 +123,22 @@ def test_a_tolerance_stops_the_sweeps_early():
     assert (cut_short.iterations, cut_short.residual > 0.1) == (3, True)
 
 
+@pytest.mark.parametrize("evidence", [None, {"x1": 1}])
+def test_a_tolerance_waits_for_saturated_beliefs_to_turn(evidence):
+    twin = Twin([2, 2])
+    twin.table([0], np.array([0.0, -30]))
+    twin.table([1], np.array([-100.0, 0]))
+    twin.table([0, 1], np.array([[0.0, -40], [-40, 0]]))
+    beliefs = evgraph.marginals(twin.graph, evidence, damping=0.5, tolerance=1e-4)
+    np.testing.assert_allclose(beliefs["x0"], [4.54e-5, 1 - 4.54e-5], atol=1e-6)
+    assert beliefs.iterations < 25
+
+
+def test_rounding_does_not_keep_the_sweeps_going():
+    for twin in possible_trees(5, scale=30, zeros=0.1):
+        assert evgraph.marginals(twin.graph, damping=0.5, tolerance=1e-5).iterations < 50
+
+
 @pytest.mark.parametrize("iterations", [1, 2, 3])
 def test_two_forced_rivals_are_impossible_after_any_sweep(iterations):
     twin = Twin([2, 2])

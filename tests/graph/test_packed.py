@@ -22,7 +22,7 @@ def forest(scale, zeros):
         twin.table([0, 1, 2], table)
         twin.gate(3, 0, [4, 1], gated)
         if twin.joint().max() > -np.inf:
-            own = graph.add_variables([f"{len(twins)}.{n}" for n in range(5)], twin.sizes)
+            own = graph.add_variables([f"{len(twins)}.{n}" for n in range(5)], np.array(twin.sizes))
             graph.add_factor(own[:3], table)
             graph.add_gated_factor(f"{len(twins)}.3", 0, own[[4, 1]], gated)
             twins.append(twin)
@@ -139,7 +139,7 @@ def test_wide_tables_match_brute_force_whether_or_not_probabilities_underflow(sc
         table, gated = (random_table(rng, shape, scale, zeros) for shape in ([10, 11], [10, 11]))
         twin.table([0, 1], table)
         twin.gate(2, 1, [3, 1], gated)
-        own = graph.add_variables([f"{number}.{n}" for n in range(4)], twin.sizes)
+        own = graph.add_variables([f"{number}.{n}" for n in range(4)], np.array(twin.sizes))
         graph.add_factor(own[:2], table)
         graph.add_gated_factor(f"{number}.2", 1, own[[3, 1]], gated)
         twins.append(twin)

@@ -115,3 +115,22 @@ def test_propagation_is_near_the_exact_answer_on_a_competition_graph(shared):
     evidence = evgraph.read_uai_evidence(shared / "uai" / "Promedus_24.uai.evid")
     exact, beliefs = evgraph.exact_marginals(graph, evidence), evgraph.marginals(graph, evidence)
     assert beliefs.log_partition == pytest.approx(exact.log_partition, abs=0.1)
+
+
+@pytest.mark.parametrize("size", [720, 800, 1e7])
+def test_weights_below_a_float_are_written(tmp_path, size):
+    graph = evgraph.FactorGraph()
+    graph.add_variable("a", 4)
+    tables = [[0, -size, -np.inf, -1e30], [-size - 1, 0, 0, 0]]
+    graph.add_factors([["a"], ["a"]], tables)
+    evgraph.write_uai(graph, tmp_path / "a.uai")
+    back = evgraph.read_uai(tmp_path / "a.uai")
+    np.testing.assert_allclose(distribution(back), [-size - 1, -size, -np.inf, -np.inf], 1e-14)
+
+
+def test_old_evidence_does_not_outlive_its_model(tmp_path):
+    evgraph.write_uai(weather(), tmp_path / "w.uai")
+    assert not (tmp_path / "w.uai.evid").exists()
+    evgraph.write_uai(weather(), tmp_path / "w.uai", {"rain": "yes"})
+    evgraph.write_uai(weather(), tmp_path / "w.uai")
+    assert evgraph.read_uai_evidence(tmp_path / "w.uai.evid") == {}
