@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from evgraph.model.interface import Model as Model
     from evgraph.runtime.loading import load as load
     from evgraph.runtime.training import train as train
+    from evgraph.scoring import Scores as Scores
     from evgraph.scoring import score as score
 
 _HOMES = {
@@ -39,6 +40,7 @@ _HOMES = {
     "Mention": "document",
     "Model": "model.interface",
     "PackedGraph": "graph.packing",
+    "Scores": "scoring",
     "adagrad_l1": "learn.adagrad",
     "exact_marginals": "graph.exact",
     "load": "runtime.loading",

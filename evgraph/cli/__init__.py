@@ -1,6 +1,7 @@
 """The `evgraph` command. Each command imports what it needs, so that `--help` is instant."""
 
 import logging
+import signal
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -48,6 +49,8 @@ def _options(
 def main() -> None:
     logger = logging.getLogger("evgraph")
     logger.addHandler(handler := Warnings())
+    # Unwind as for Ctrl-C, so that a half-written file is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="evgraph")
     except EvgraphError as error:

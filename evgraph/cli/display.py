@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from evgraph.document import Document, Mention
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
-_CONTEXT = 32  # characters on each side of a mention
+_CONTEXT = 28  # characters on each side of a mention
 
 
 class Warnings(logging.Handler):
@@ -57,16 +57,20 @@ def describe_chains(document: Document) -> str:
     for number, chain in enumerate((own for own in chains if len(own) > 1), 1):
         types = plain(", ".join(dict.fromkeys(str(mention.type) for mention in chain)))
         lines += ["", f"Chain {number} ({types})"]
-        lines += [_in_context(document.text, mention) for mention in chain]
+        links = [f"link {own.link_probability:.2f}" if own.antecedent else "" for own in chain]
+        lines += _rows(document.text, chain, links)
     if singles := [chain[0] for chain in chains if len(chain) == 1]:
         lines += ["", "Mentioned once"]
-        contexts = [_in_context(document.text, mention) for mention in singles]
-        width = max(map(len, contexts))
-        lines += [
-            f"{context:{width}}  {plain(str(mention.type))}"
-            for context, mention in zip(contexts, singles, strict=True)
-        ]
+        lines += _rows(document.text, singles, [mention.type or "" for mention in singles])
     return "\n".join([*lines, ""])
+
+
+def _rows(text: str, mentions: list[Mention], notes: list[str]) -> list[str]:
+    width = 2 * _CONTEXT + 10
+    return [
+        f"{_in_context(text, mention):{width}}  {plain(note)}".rstrip()
+        for mention, note in zip(mentions, notes, strict=True)
+    ]
 
 
 def _in_context(text: str, mention: Mention) -> str:

@@ -28,7 +28,7 @@ def resolve(
     root: options.Root = None,
 ) -> None:
     """Find the events in texts, and their chains."""
-    options.refuse_overwriting(output, inputs)
+    options.refuse_overwriting(output, inputs, sources, root)
     documents = evgraph.read(inputs, format=from_format, sources=sources, root=root)
     resolved = evgraph.load(model).pipe(documents, given_mentions=given_mentions)
     if output is None and to_format is None:
@@ -51,6 +51,6 @@ def convert(
     root: options.Root = None,
 ) -> None:
     """Rewrite documents and their annotations in another format."""
-    options.refuse_overwriting(output, inputs)
+    options.refuse_overwriting(output, inputs, sources, root)
     documents = evgraph.read(inputs, format=from_format, sources=sources, root=root)
     evgraph.write(documents, output, format=to_format)

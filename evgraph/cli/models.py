@@ -2,7 +2,7 @@
 
 import sys
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ import evgraph
 from evgraph.cli import options
 from evgraph.cli.display import plain, show
 from evgraph.document import Document
+from evgraph.errors import EvgraphError
 
 
 def train(
@@ -42,8 +43,12 @@ def train(
     """Train a model on annotated documents."""
     from evgraph.model.storage import check_writable
 
-    def read(paths: list[str] | None) -> Iterable[Document]:
-        return evgraph.read(paths or [], format=from_format, sources=sources, root=root)
+    def read(paths: list[str] | None) -> Iterator[Document]:
+        """Lazy, so that a mistake in the recipe is reported before a corpus is read."""
+        documents = list(evgraph.read(paths or [], format=from_format, sources=sources, root=root))
+        if paths and not documents:
+            raise EvgraphError(f"{', '.join(paths)}: there are no documents here. Check the path.")
+        yield from documents
 
     changes = dict(map(_setting, settings or []))
     check_writable(output)

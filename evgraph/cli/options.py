@@ -34,7 +34,19 @@ Root = Annotated[
 ]
 
 
-def refuse_overwriting(output: str | None, inputs: list[str]) -> None:
+def refuse_overwriting(
+    output: str | None, inputs: list[str], sources: Path | None, root: Path | None
+) -> None:
+    """Refuse an existing file that is an input, or that an input folder or list may lead to."""
+    from evgraph.formats.finding import find_files
+
     target = Path(output or "-").resolve()
-    if target.is_file() and any(target.is_relative_to(Path(own).resolve()) for own in inputs):
+    if not target.is_file():
+        return
+    places = [Path(own) for own in inputs]
+    lists = [own for own in places if own.suffix.lower() == ".list"]
+    places += [path for own in lists for path in find_files(own, None, root)]
+    if target.suffix.lower() == ".txt":  # the text of a TBF file
+        places += [sources or own.parent for own in places if own.suffix.lower() == ".tbf"]
+    if any(target.is_relative_to(own.resolve()) for own in places):
         raise EvgraphError(f"{output}: this is also an input. Write to another file.")

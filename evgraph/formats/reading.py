@@ -20,7 +20,10 @@ logger = logging.getLogger(__name__)
 PathName = str | os.PathLike[str]
 
 _STANDARD_INPUT = Path("-")
-_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+_STARTS = {
+    "jsonl": re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"'),
+    "tbf": re.compile(rb"(\xef\xbb\xbf)?\s*#BeginOfDocument"),
+}
 
 
 def read(
@@ -78,13 +81,16 @@ def _format_by_name(path: Path) -> str:
 
 
 def _standard_input(format: str | None, sources: Path | None) -> tuple[InputFile, str]:
+    if sys.stdin is None:
+        raise EvgraphError("Standard input is closed. Name a file.")
     opening = []
     for line in sys.stdin.buffer:
         opening.append(line)
         if line.strip():
             break
     file = InputFile(_STANDARD_INPUT, "stdin", sources, chain(opening, sys.stdin.buffer))
-    return file, format or ("jsonl" if _JSON_OBJECT.match(b"".join(opening)) else "text")
+    evident = (name for name, start in _STARTS.items() if start.match(b"".join(opening)))
+    return file, format or next(evident, "text")
 
 
 def _documents(files: Iterable[tuple[InputFile, str]]) -> Iterator[Document]:

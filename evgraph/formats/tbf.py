@@ -193,7 +193,7 @@ def _skeleton(mentions: list[Mention]) -> str:
 
 
 def lines(documents: Iterable[Document]) -> Iterator[str]:
-    seen = set()
+    seen, warned = set(), False
     for number, document in enumerate(documents, 1):
         name = document.id or f"document-{number}"
         if name in seen or name != _one_line(name).strip():
@@ -204,6 +204,9 @@ def lines(documents: Iterable[Document]) -> Iterator[str]:
         seen.add(name)
         if document.mentions is None:
             logger.warning("%s: it is not annotated, which TBF shows as having no events", name)
+        if document.regions is not None and not warned:
+            logger.warning("%s: TBF cannot hold its regions, so all its text will be scored", name)
+            warned = True
         yield f"{_BEGIN} {name}"
         yield from _annotation_lines(document, name)
         yield _END

@@ -25,7 +25,7 @@ def write(
     Raises:
         EvgraphError: The format cannot be written, or the file cannot.
     """
-    path = Path(path)
+    path, names_folder = Path(path), os.fspath(path).endswith(("/", os.sep))
     format = format or (format_of(path) if path.suffix else "jsonl")
     to_lines = FORMATS[format].lines if format in FORMATS else None
     if to_lines is None:
@@ -35,10 +35,10 @@ def write(
             f"End the name in .{' or .'.join(names)}, or pass --to {' or '.join(names)}."
         )
     try:
-        if path == Path("-"):
+        if path in (Path("-"), Path("/dev/stdout")):
             sys.stdout.flush()
             _write_lines(to_lines(documents), sys.stdout.buffer)
-        elif path.is_dir():
+        elif names_folder or path.is_dir():
             raise EvgraphError(f"{path}: this is a folder. Name a file to write.")
         else:
             with replacing(path) as scratch, scratch.open("wb") as file:

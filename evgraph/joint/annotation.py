@@ -1,5 +1,6 @@
 """A document's gold mentions, placed on its tokens."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.document import Document
-from evgraph.errors import EvgraphError
+from evgraph.formats.offsets import checked_words
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.text.parse import Ints
 
 UNKNOWN = -1
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -62,25 +65,29 @@ class Annotation:
 
 def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Annotation:
     mentions = document.mentions or []
-    for mention in mentions:
-        if not 0 <= mention.start < mention.end <= len(document.text):
-            raise EvgraphError(
-                f"The mention at {mention.start}-{mention.end} is empty, or outside its text of "
-                f"{len(document.text)} characters. Offsets count code points, the end exclusive."
-            )
+    name = f"Document {document.id!r}" if document.id else "The text"
+    for number, mention in enumerate(mentions):
+        checked_words(
+            document.text,
+            mention.pieces or [(mention.start, mention.end)],
+            mention.text,
+            f"{name}, mentions[{number}]",
+        )
     starts = np.array([mention.start for mention in mentions], int)
     ends = np.array([mention.end for mention in mentions], int)
     first, last = passage.syntax.parse.covering(starts, ends)
     order = np.lexsort((last, first))
     order = order[first[order] <= last[order]]
+    if lost := len(mentions) - len(order):
+        log.warning("%s: ignored %d mentions outside its regions or without a word", name, lost)
 
     type_numbers = {name.casefold(): number for number, name in enumerate(types)}
     allowed = np.ones((len(order), len(types)), bool)
     chain_numbers: dict[str, int] = {}
     chains = np.full(len(order), UNKNOWN)
     for row, mention in enumerate(mentions[source] for source in order):
-        if (number := type_numbers.get((mention.type or "").casefold())) is not None:
-            allowed[row] = np.arange(len(types)) == number
+        if (own := type_numbers.get((mention.type or "").casefold())) is not None:
+            allowed[row] = np.arange(len(types)) == own
         if mention.chain is not None:
             chains[row] = chain_numbers.setdefault(mention.chain, len(chain_numbers))
     spans = Spans.between(passage, first[order], last[order])

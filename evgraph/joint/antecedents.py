@@ -55,12 +55,13 @@ def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> In
 def link_penalties(pairs: Pairs, options: AntecedentOptions) -> Floats:
     """A fixed cost for each link, for models that learn from short excerpts.
 
-    Excerpts have no distant pairs and few repeats. Unchecked, a word that recurs through a whole
-    article has so many ways to be linked that all its occurrences become one event.
+    Excerpts have no distant pairs and few antecedents. Unchecked, a mention in a whole article has
+    so many ways to be linked that it nearly always is. So the antecedents that have its stem share
+    one vote, and so do the others.
     """
     spans = pairs.candidates.spans
-    lemmas = np.unique(spans["head.lemma"].values[:, 0], return_inverse=True)[1]
-    groups = pairs.later * len(spans) + lemmas[pairs.earlier]
+    stems = spans["head.stem"].values[:, 0]
+    groups = 2 * pairs.later + (stems[pairs.earlier] == stems[pairs.later])
     _, group, repeats = np.unique(groups, return_inverse=True, return_counts=True)
     distances = spans.sentences[pairs.later] - spans.sentences[pairs.earlier]
     return options.distance_penalty * distances + options.repeat_penalty * np.log(repeats[group])

@@ -95,6 +95,13 @@ class Blueprint:
         used = {name: make() for name, make in cross_task.items() if self.recipe.templates[name]}
         return self._unary() | used
 
+    @cached_property
+    def exclusive_sets(self) -> list[Ints]:
+        """Sets of candidates of which at most one is a trigger."""
+        if self.candidates.given or not self.recipe.candidates.exclude_overlaps:
+            return []
+        return overlapping_sets(self.candidates.spans.first, self.candidates.spans.last)
+
     def log_potentials(self, weights: KeyTable) -> dict[str, Floats]:
         potentials = {name: group.base.copy() for name, group in self.groups.items()}
         for name, cells, keys in self.features():
@@ -112,9 +119,7 @@ class Blueprint:
         graph = FactorGraph()
         self._add_variables(graph)
         if self.recipe.candidates.exclude_overlaps:
-            spans = self.candidates.spans
-            sets = [] if self.candidates.given else overlapping_sets(spans.first, spans.last)
-            graph.add_at_most_ones([self._t[rows] for rows in sets], group="overlap")
+            graph.add_at_most_ones([self._t[rows] for rows in self.exclusive_sets], group="overlap")
         for name, group in self.groups.items():
             if name == "subtype_antecedent":
                 selectors, states = self._c[self.pairs.later], 1 + self.pairs.places

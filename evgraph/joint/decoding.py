@@ -110,7 +110,8 @@ def link_given(
     taken = {mention.id for mention in mentions}
     for row, mention in by_row.items():
         mention.type = mention.type or verdicts[row].type
-        mention.head = mention.head or verdicts[row].head
+        start, end = verdicts[row].head  # a token, which a mention may be part of
+        mention.head = mention.head or (max(start, mention.start), min(end, mention.end))
         if mention.id is None:
             mention.id = f"m{row}"
             while mention.id in taken:
@@ -119,7 +120,8 @@ def link_given(
 
     chains = len({mention.chain for mention in by_row.values()})
     for mention in mentions:
-        mention.text = mention.text or document.text[mention.start : mention.end]
+        pieces = mention.pieces or [(mention.start, mention.end)]
+        mention.text = mention.text or " ".join(document.text[start:end] for start, end in pieces)
         mention.probability = 1.0 if mention.probability is None else mention.probability
         if mention.chain is None:  # it touches no token, or lies outside the document's regions
             mention.chain, chains = str(chains), chains + 1
@@ -149,7 +151,7 @@ def _link(
         # The belief given that this is a trigger. On cycles the two marginals can disagree.
         whole = max(verdict.probability, sum(verdict.antecedents.values()), 1e-9)
         share = sum(best.values()) / whole
-        if best and share >= threshold:
+        if best and share > threshold:
             antecedent_mention = mentions[max(best, key=best.__getitem__)]
             mention.chain, mention.antecedent = antecedent_mention.chain, antecedent_mention.id
             mention.link_probability = round(share, 4)

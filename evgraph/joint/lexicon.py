@@ -1,5 +1,6 @@
 """What the training set says of each trigger: its types, its anaphoricity, its partners."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -66,10 +67,14 @@ def _keys(spans: Spans) -> Hashes:
 
 
 def _links(gold: Annotation) -> Hashes:
-    together = (gold.chains[:, None] == gold.chains) & (gold.chains != UNKNOWN)
-    earlier, later = np.nonzero(np.triu(together, 1))
-    keys = _keys(gold.spans)
-    return np.unique(keys[earlier] + keys[later])
+    chains: dict[int, list[np.uint64]] = defaultdict(list)
+    for chain, key in zip(gold.chains.tolist(), _keys(gold.spans), strict=True):
+        chains[chain] += [key] if chain != UNKNOWN else []
+    links = [np.zeros(0, np.uint64)]
+    for members in chains.values():
+        keys, counts = np.unique(np.array(members, np.uint64), return_counts=True)
+        links += [np.add.outer(keys, keys)[np.triu_indices(len(keys), 1)], 2 * keys[counts > 1]]
+    return np.unique(np.concatenate(links))
 
 
 def _totals(keys: Hashes, values: NDArray) -> KeyTable:

@@ -28,6 +28,7 @@ from evgraph.model.interface import Model, Source
 from evgraph.model.recipes import read_recipe
 from evgraph.text.parse import Parse
 from evgraph.text.parser import Parser
+from evgraph.text.pipelines import pipeline_version
 
 
 class JointModel(Model):
@@ -56,7 +57,7 @@ class JointModel(Model):
     def pipe(
         self, sources: Iterable[Source], *, given_mentions: bool = False
     ) -> Iterator[Document]:
-        if isinstance(sources, str):
+        if isinstance(sources, str | Document | Doc):
             raise TypeError("pipe takes many texts. For one, call the model: model(text).")
         for document, parse in self._parser.parse(map(_as_document, sources)):
             blueprint = self._blueprint(document, parse, given_mentions)
@@ -83,6 +84,11 @@ class JointModel(Model):
         storage.write_model(Path(folder), self._metadata, recipe.model_dump(), arrays, card)
 
     def _blueprint(self, document: Document, parse: Parse, given_mentions: bool) -> Blueprint:
+        if (found := pipeline_version(self._finder.recipe.pipeline)) != self._metadata.pipeline:
+            raise EvgraphError(
+                f"{self.name} learnt from the vectors of spaCy's {self._metadata.pipeline}, not "
+                f"{found}. Install that version, or train the model again."
+            )
         passage = Passage(document.text, Syntax(parse), self._attributes)
         if given_mentions:
             require_mentions(document, "linking given mentions")

@@ -119,7 +119,6 @@ class Evaluation(Section):
 class JointRecipe(Section):
     system: Literal["joint"] = "joint"
     name: str = "joint"
-    language: str = "en"
     pipeline: str = "en_core_web_md"
     about: About = About()
     candidates: CandidateOptions = CandidateOptions()
@@ -164,6 +163,8 @@ class JointRecipe(Section):
             for name in (name for template in templates for name in attributes_of(template)):
                 if name not in known[kind]:
                     remedy = suggest(name, known[kind])
+                    if name.rpartition(".")[2] in self.proposer.traits and not traits:
+                        remedy = 'Traits need candidates.source = "proposer".'
                     raise ValueError(f"features.{kind} has no attribute {name!r}. {remedy}")
         for name in self.proposer.vectors:
             if name not in SPAN_VECTORS:

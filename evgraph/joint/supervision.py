@@ -35,6 +35,12 @@ def supervise(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Supervision
         np.append(gold.anaphoric, False)[found],
     )
 
+    # Gold mentions that overlap cannot all be triggers in a graph that excludes overlaps.
+    contested = np.zeros(len(candidates), bool)
+    for rows in blueprint.exclusive_sets:
+        contested[rows] |= is_trigger[rows] & (is_trigger[rows].sum() > 1)
+    chains, anaphoric = np.where(contested, UNKNOWN, chains), anaphoric & ~contested
+
     unchained = is_trigger & (chains == UNKNOWN)
     right_link = (chains[pairs.earlier] == chains[pairs.later]) & anaphoric[pairs.later]
     reachable = np.bincount(pairs.later, right_link, len(candidates)) > 0
@@ -53,7 +59,7 @@ def supervise(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Supervision
 
     trigger, anaphoricity, coreference = loss.trigger, loss.anaphoricity, loss.coreference
     owners = blueprint.type_owners
-    mark(blueprint.none_states, ~is_trigger, trigger.missed_trigger, trigger.weight)
+    mark(blueprint.none_states, ~is_trigger | contested, trigger.missed_trigger, trigger.weight)
     mark(
         blueprint.type_states,
         types[owners, blueprint.type_numbers],

@@ -1,5 +1,6 @@
 """Training the joint model: tables, then examples, then epochs, keeping the best on dev."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -30,6 +31,11 @@ from evgraph.learn.optimisers import named_optimiser
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.storage import Metadata
 from evgraph.text.parser import Parser
+from evgraph.text.pipelines import pipeline_version
+
+_LARGEST_WEIGHT = 1e6
+
+log = logging.getLogger(__name__)
 
 
 class JointTrainer:
@@ -50,7 +56,7 @@ class JointTrainer:
         )
         self._recipe, self._seed, self._attributes = recipe, seed, attributes
         self._progress = progress
-        self._facts = {"seed": str(seed), "spaCy pipeline": recipe.pipeline}
+        self._facts = {"seed": str(seed)}
 
     def run(
         self, train: Sequence[Document], dev: Sequence[Document], test: Sequence[Document]
@@ -70,6 +76,9 @@ class JointTrainer:
         weights, best = self._optimise(examples, len(table), held_out)
 
         thresholds = best.thresholds if best else self._recipe.thresholds
+        if not any(gold.anaphoric.any() for gold in annotations):
+            log.warning("No two training mentions share a chain, so the model will link none.")
+            thresholds = thresholds.model_copy(update={"link": 1.0, "given_link": 1.0})
         results = {"dev": best} if best else {}
         if test:
             unseen = HeldOut(test, self._parse(test, "test"), finder, table)
@@ -84,6 +93,7 @@ class JointTrainer:
         names = name_weights(finder, kept, annotations, blueprints)
         metadata = Metadata(
             system=self._recipe.system,
+            pipeline=pipeline_version(self._recipe.pipeline),
             types=list(types),
             thresholds=thresholds.model_dump(),
             typed_scoring=self._recipe.evaluation.typed,
@@ -171,7 +181,7 @@ class JointTrainer:
         )
         best, best_merit = None, -np.inf
         for epoch, (weights, loss) in zip(range(1, epochs + 1), run, strict=False):
-            if not np.isfinite(weights).all():
+            if not (np.isfinite(loss) and np.abs(weights).max(initial=0) < _LARGEST_WEIGHT):
                 raise EvgraphError("Training diverged. Lower training.learning_rate.")
             line = f"epoch {epoch}/{epochs}: loss {loss:.2f}"
             result, merit = None, float(epoch)

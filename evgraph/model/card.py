@@ -7,13 +7,14 @@ from evgraph.model.storage import Metadata
 
 
 def write_card(name: str, about: About, metadata: Metadata) -> str:
+    facts = {"spaCy pipeline": metadata.pipeline} | metadata.training
     sections = {
         f"# {name}": about.summary or "An evgraph model.",
         "## Data": about.data or "The recipe does not say.",
         "## Terms": about.terms or "The recipe does not say.",
         "## Event types": ", ".join(metadata.types),
         "## Figures": "\n".join(_figures(metadata)),
-        "## Training": "\n".join(f"- {key}: {value}" for key, value in metadata.training.items()),
+        "## Training": "\n".join(f"- {key}: {value}" for key, value in facts.items()),
         "## Limits": "\n".join(
             f"- {limit}"
             for limit in [

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -27,6 +28,7 @@ class Metadata(BaseModel):
     """The contents of `model.json`.
 
     Attributes:
+        pipeline: The spaCy pipeline and version that it learnt from.
         thresholds: For the decoder, as tuned on the development set.
         training: Counts and settings of the run that made the model, by their name on the card.
         figures: `Scores.to_dict()` by data set and setting.
@@ -34,6 +36,7 @@ class Metadata(BaseModel):
 
     format_version: int = FORMAT_VERSION
     system: str
+    pipeline: str
     types: list[str]
     thresholds: dict[str, float]
     typed_scoring: bool
@@ -82,11 +85,16 @@ def read_card(folder: Path) -> str:
 
 
 def check_writable(folder: Path) -> None:
-    """Refuse a place where saving a model would overwrite something else."""
+    """Refuse a place where saving a model would fail, or overwrite something else."""
     holds_model = (folder / _METADATA_FILE).is_file() and (folder / _WEIGHTS_FILE).is_file()
     blocked = any(place.is_file() for place in (folder, *folder.parents))
     if blocked or (folder.is_dir() and any(folder.iterdir()) and not holds_model):
         raise EvgraphError(f"{folder} holds something other than a model. Choose a new folder.")
+    try:
+        nearest = next(place for place in (folder, *folder.absolute().parents) if place.is_dir())
+        tempfile.TemporaryDirectory(dir=nearest).cleanup()
+    except OSError as error:
+        raise EvgraphError(f"{folder}: cannot be written. Choose another folder.") from error
 
 
 def write_model(

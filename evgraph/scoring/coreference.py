@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from math import comb
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from evgraph.scoring.pairing import Pair
 from evgraph.scoring.protocol import Nugget
@@ -65,10 +65,15 @@ def _best_matching(weights: Mapping[tuple[Chain, Chain], float]) -> float:
     rows, columns = _numbered(g for g, _ in weights), _numbered(s for _, s in weights)
     if len(rows) == len(columns) == len(weights):  # no chain has two suitors
         return sum(weights.values())
-    table = np.zeros((len(rows), len(columns)))
-    for (g, s), weight in weights.items():
-        table[rows[g], columns[s]] = weight
-    return sum(table[linear_sum_assignment(table, maximize=True)].tolist())
+    # Each gold chain gets a spare partner, so that all can be matched. The solver reads 0 as no
+    # edge, so every edge is lifted by 1.
+    spares = range(len(rows))
+    first = [*(rows[g] for g, _ in weights), *spares]
+    second = [*(columns[s] for _, s in weights), *(len(columns) + row for row in spares)]
+    lifted = [*(weight + 1 for weight in weights.values()), *(1 for _ in spares)]
+    edges = csr_matrix((lifted, (first, second)), dtype=float)
+    matched = set(zip(*min_weight_full_bipartite_matching(edges, maximize=True), strict=True))
+    return sum(weight for (g, s), weight in weights.items() if (rows[g], columns[s]) in matched)
 
 
 def _numbered(chains: Iterable[Chain]) -> dict[Chain, int]:

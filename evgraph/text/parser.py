@@ -10,9 +10,10 @@ from spacy.tokens import Doc, DocBin
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import cache_folder, replacing
+from evgraph.formats.offsets import check_spans
 from evgraph.text.normalise import Piece, normalised_pieces
 from evgraph.text.parse import TENSOR, Parse, join_parses
-from evgraph.text.pipelines import load_pipeline
+from evgraph.text.pipelines import load_pipeline, pipeline_version
 
 LONGEST_TEXT = 2_000_000
 """In characters."""
@@ -54,8 +55,14 @@ class Parser:
             docs = list(DocBin(store_user_data=True).from_disk(path).get_docs(nlp.vocab))
         except (OSError, ValueError):  # not there yet, or damaged
             docs = list(self._run(pieces))
-            with replacing(path) as scratch:
-                DocBin(docs=docs, store_user_data=True).to_disk(scratch)
+            try:
+                with replacing(path) as scratch:
+                    DocBin(docs=docs, store_user_data=True).to_disk(scratch)
+            except OSError as error:
+                raise EvgraphError(
+                    f"{path.parent}: the cache cannot be written ({error.strerror}). "
+                    "Set EVGRAPH_CACHE to a folder that can."
+                ) from error
         return join_parses(docs, pieces, nlp.vocab)
 
     def _finish(
@@ -84,8 +91,7 @@ class Parser:
         return _with_small_tensor(nlp.get_pipe("tok2vec")(copy))
 
     def _cache_path(self, pieces: Sequence[Piece]) -> Path:
-        version = load_pipeline(self._pipeline).meta["version"]
-        key = "\n".join([self._pipeline, version, *(piece.text for piece in pieces)])
+        key = "\n".join([pipeline_version(self._pipeline), *(piece.text for piece in pieces)])
         return cache_folder("parses") / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.spacy"
 
 
@@ -106,6 +112,7 @@ def _check(document: Document) -> None:
     name = f"Document {document.id!r}" if document.id else "The text"
     if document.skeleton:
         raise EvgraphError(f"{name} has annotations but no text. Name its folder with --sources.")
+    check_spans(document.regions or (), len(document.text), f"{name}, regions")
     if len(document.text) > LONGEST_TEXT:
         raise EvgraphError(
             f"{name} has {len(document.text):,} characters, and the limit is {LONGEST_TEXT:,}. "

@@ -36,6 +36,12 @@ def load_pipeline(name: str) -> Language:
         ) from error
 
 
+def pipeline_version(name: str) -> str:
+    """What a pipeline calls itself, such as `en_core_web_md 3.8.0`."""
+    meta = load_pipeline(name).meta
+    return f"{meta['lang']}_{meta['name']} {meta['version']}"
+
+
 def _fetched(name: str) -> Path:
     if not _OFFICIAL_NAME.fullmatch(name):
         raise EvgraphError(

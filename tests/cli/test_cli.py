@@ -123,11 +123,22 @@ def test_a_failure_is_one_message_and_leaves_no_output(run, tmp_path, command, s
     assert set(tmp_path.iterdir()) == before
 
 
-@pytest.mark.parametrize("source", ["gold.jsonl", "."])
+@pytest.mark.parametrize("source", ["gold.jsonl", ".", "names.list"])
 def test_output_never_overwrites_an_input(run, tmp_path, source):
+    (tmp_path / "names.list").write_text("gold.jsonl")
     before = (tmp_path / "gold.jsonl").read_bytes()
     assert "also an input" in run(f"resolve {source} -m model -o ./gold.jsonl", status=1)
     assert (tmp_path / "gold.jsonl").read_bytes() == before
+
+
+def test_an_empty_dev_set_is_refused(run, tmp_path):
+    (tmp_path / "empty.jsonl").write_text("\n")
+    assert "no documents" in run("train joint --train gold.jsonl --dev empty.jsonl -o m", status=1)
+
+
+def test_tbf_is_recognised_on_standard_input(run):
+    tbf = run("convert gold.jsonl --to tbf -o -")
+    assert run("convert - --to tbf -o -", tbf.encode()) == tbf
 
 
 def test_a_usage_error_has_status_two(run):

@@ -56,3 +56,10 @@ def test_given_mentions_keep_their_order_and_fields():
     assert (linked[0].antecedent, linked[0].extra) == ("m1", {"note": 1})
     assert linked[0].id != "m1"
     assert given[0].chain == "old"
+
+
+def test_a_given_mention_keeps_its_head_inside_and_its_pieces_apart():
+    given = [evgraph.Mention(2, 4), evgraph.Mention(5, 9, pieces=((5, 6), (8, 9)))]
+    verdicts = [verdict(0, 4, 1.0, source=0), verdict(5, 6, 1.0, source=1)]
+    inside, apart = link_given(evgraph.Document(TEXT, given), verdicts, HALF)
+    assert (inside.head, apart.text) == ((2, 4), "5 8")

@@ -133,3 +133,16 @@ def test_overlapping_sets_cover_exactly_the_overlaps_and_none_is_redundant(seed)
     covered = {pair for own in sets for pair in combinations(sorted(own), 2)}
     assert covered == {(i, j) for i, j in combinations(range(14), 2) if first[j] <= last[i]}
     assert not any(one <= other or other <= one for one, other in combinations(sets, 2))
+
+
+def test_gold_mentions_that_overlap_leave_the_clamped_graph_possible():
+    document = marked("The [air raid|Attack|a] ended. The [raid|Attack|a] was short.")
+    document.mentions.append(evgraph.Mention(8, 12, "raid", "Attack", "b"))
+    gold = annotate(passage_of(document), document, TYPES)
+    settings = {"candidates.exclude_overlaps": True, "inference.hard_constraints": True}
+    recipe = read_recipe(JointRecipe, "lu-ng-2017", settings)
+    finder = CandidateFinder(recipe, TYPES, Lexicon.count([gold]), None)
+    blueprint = Blueprint(finder.find(gold.spans.passage, gold), recipe, TYPES)
+    assert len(blueprint.exclusive_sets) == 1
+    own = draft(blueprint, gold, recipe.loss).example
+    assert np.isfinite(evgraph.softmax_margin(own.packed, own.base, own.observed, iterations=5))

@@ -70,6 +70,7 @@ def test_a_corpus_without_types_or_chains_still_teaches_triggers():
     model = train(bare)
     assert model.types == ("event",)
     assert [own.text for own in model(STORY).mentions] == ["died", "death", "attacked", "attack"]
+    assert len(model(STORY).chains) == 4
 
 
 def test_one_tiny_document_and_empty_ones_are_enough_to_run():
@@ -109,7 +110,7 @@ def test_each_epoch_reports_dev_scores_and_the_best_is_kept(tmp_path, capsys):
         ([], "no event mentions"),
         ([marked("Nothing here.")], "no event mentions"),
         ([evgraph.Document("Lee quit.", id="bare")], "'bare' has no annotated mentions"),
-        ([evgraph.Document("Lee", [evgraph.Mention(4, 8)])], "outside its text"),
+        ([evgraph.Document("Lee", [evgraph.Mention(4, 8)])], "outside the text"),
     ],
 )
 def test_unusable_data_is_refused(documents, message):

@@ -51,3 +51,10 @@ def test_a_failed_save_leaves_the_old_model(folder, monkeypatch):
     with pytest.raises(TypeError):
         trained("lu-ng-2017").save(folder)
     assert files(folder) == before
+
+
+def test_another_version_of_the_pipeline_is_refused(folder):
+    path = folder / "model.json"
+    path.write_bytes(path.read_bytes().replace(b"md 3.8.0", b"md 3.7.0"))
+    with pytest.raises(evgraph.EvgraphError, match=r"en_core_web_md 3\.7\.0, not"):
+        evgraph.load(folder)("Lee quit.")

@@ -61,7 +61,10 @@ class Templates:
                     values[name] = view[name].values
                 if values[name].shape[1] != 1:
                     if bag is not None:
-                        raise EvgraphError(f"The template with {name!r} joins two bags. Keep one.")
+                        raise EvgraphError(
+                            f"A template of features.{self._kind} joins {name!r} to another bag."
+                            " Keep one of them."
+                        )
                     bag = values[name]
                 key = key + values[name] * multiplier
             yield key if bag is None else np.where(bag == ABSENT, ABSENT, key)
