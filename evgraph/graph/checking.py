@@ -25,7 +25,9 @@ def one_table(known: Variables, variables: Scope, table: ArrayLike) -> FactorGro
 
 def no_scopes(variables: Any) -> bool:
     """Whether it is an empty list. An array `[0, axis]` has an arity, and makes an empty group."""
-    return isinstance(variables, Sized) and not len(variables) and np.ndim(variables) == 1
+    return (
+        getattr(variables, "ndim", 1) == 1 and isinstance(variables, Sized) and not len(variables)
+    )
 
 
 def many_tables(known: Variables, variables: Any, tables: Any) -> FactorGroup:

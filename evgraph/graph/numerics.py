@@ -81,8 +81,12 @@ class Semiring:
     maximise: bool
 
     def add(self, x: Array, y: Array) -> Array:
-        top = jnp.maximum(x, y)
-        return top if self.maximise else top + jnp.log(1 + jnp.exp(jnp.minimum(x, y) - top))
+        if self.maximise:
+            return jnp.maximum(x, y)
+        # `maximum` and `minimum` would each split a tie's gradient, and so lose its curvature.
+        first = x >= y
+        top, low = jnp.where(first, x, y), jnp.where(first, y, x)
+        return top + jnp.log(1 + jnp.exp(low - top))
 
     def over(self, parts: Sequence[Array]) -> Array:
         """The parts combined elementwise. On a CPU this is far quicker than reducing an axis."""

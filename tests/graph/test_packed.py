@@ -163,3 +163,15 @@ def _with_gradient(packed, cells):
         return found.log_partition, found
 
     return jax.grad(log_partition, has_aux=True)(cells)[::-1]
+
+
+def test_a_tie_keeps_its_curvature():
+    twin = Twin([2, 2])
+    twin.gate(0, 1, [1], np.zeros(2))
+    packed = twin.graph.pack()
+
+    def log_partition(table):
+        return evgraph.packed_marginals(packed, {"gated unary": table}, iterations=3).log_partition
+
+    covariance = jax.jit(jax.jacfwd(jax.jacfwd(log_partition)))(np.zeros(2))
+    np.testing.assert_allclose(covariance, np.eye(2) / 4 - 1 / 16, atol=1e-6)
