@@ -4,12 +4,13 @@ Pradhan et al. 2014, "Scoring coreference partitions of predicted mentions": a m
 one side has stays in that side's chains and is never added to the other's.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from math import comb
 
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.optimize import linear_sum_assignment
 
 from evgraph.scoring.pairing import Pair
 from evgraph.scoring.protocol import Nugget
@@ -62,18 +63,24 @@ def _links(sizes: Iterable[int]) -> int:
 
 def _best_matching(weights: Mapping[tuple[Chain, Chain], float]) -> float:
     """The greatest total weight of a one-to-one matching of gold and system chains."""
+    if len({g for g, _ in weights}) == len({s for _, s in weights}) == len(weights):
+        return sum(weights.values())  # no chain has two suitors
+    # Matching each connected group alone keeps the tables small in a long document.
+    groups = DisjointSet(end for g, s in weights for end in (("gold", g), ("system", s)))
+    for g, s in weights:
+        groups.merge(("gold", g), ("system", s))
+    by_group: dict[object, dict[tuple[Chain, Chain], float]] = defaultdict(dict)
+    for (g, s), weight in weights.items():
+        by_group[groups["gold", g]][g, s] = weight
+    return sum(weight for own in by_group.values() for weight in _matched_weights(own))
+
+
+def _matched_weights(weights: Mapping[tuple[Chain, Chain], float]) -> list[float]:
     rows, columns = _numbered(g for g, _ in weights), _numbered(s for _, s in weights)
-    if len(rows) == len(columns) == len(weights):  # no chain has two suitors
-        return sum(weights.values())
-    # Each gold chain gets a spare partner, so that all can be matched. The solver reads 0 as no
-    # edge, so every edge is lifted by 1.
-    spares = range(len(rows))
-    first = [*(rows[g] for g, _ in weights), *spares]
-    second = [*(columns[s] for _, s in weights), *(len(columns) + row for row in spares)]
-    lifted = [*(weight + 1 for weight in weights.values()), *(1 for _ in spares)]
-    edges = csr_matrix((lifted, (first, second)), dtype=float)
-    matched = set(zip(*min_weight_full_bipartite_matching(edges, maximize=True), strict=True))
-    return sum(weight for (g, s), weight in weights.items() if (rows[g], columns[s]) in matched)
+    table = np.zeros((len(rows), len(columns)))
+    for (g, s), weight in weights.items():
+        table[rows[g], columns[s]] = weight
+    return table[linear_sum_assignment(table, maximize=True)].tolist()
 
 
 def _numbered(chains: Iterable[Chain]) -> dict[Chain, int]:

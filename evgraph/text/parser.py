@@ -15,7 +15,7 @@ from evgraph.text.normalise import Piece, normalised_pieces
 from evgraph.text.parse import TENSOR, Parse, join_parses
 from evgraph.text.pipelines import load_pipeline, pipeline_version
 
-LONGEST_TEXT = 2_000_000
+LONGEST_TEXT = 1_000_000
 """In characters."""
 
 _BATCH_CHARACTERS = 20_000  # larger batches take more memory and no less time
