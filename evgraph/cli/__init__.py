@@ -1,5 +1,6 @@
 """The `evgraph` command. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import logging
 import signal
 import sys
@@ -47,6 +48,8 @@ def _options(
 
 
 def main() -> None:
+    # Full collections walk all of spaCy's and JAX's objects, and find nothing to free.
+    gc.set_threshold(50_000)
     logger = logging.getLogger("evgraph")
     logger.addHandler(handler := Warnings())
     # Unwind as for Ctrl-C, so that a half-written file is removed.

@@ -18,7 +18,7 @@ from evgraph.text.pipelines import load_pipeline, pipeline_version
 LONGEST_TEXT = 1_000_000
 """In characters."""
 
-_BATCH_CHARACTERS = 20_000  # larger batches take more memory and no less time
+_BATCH_CHARACTERS = 3000  # larger batches leave the processor's cache, and are slower
 
 
 class Parser:
