@@ -1,9 +1,7 @@
 """Running spaCy over documents, in bounded batches, with an optional cache on disk."""
 
 import hashlib
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +18,7 @@ from evgraph.text.pipelines import load_pipeline, pipeline_version
 LONGEST_TEXT = 1_000_000
 """In characters."""
 
-_BATCH_CHARACTERS = 3000  # larger batches leave the processor's cache, and are slower
-
-_Batch = list[tuple[Document, list[Piece], Doc | None]]
-"""Documents, their pieces, and the parse that came with any of them."""
+_BATCH_CHARACTERS = 3000  # larger batches take more memory and no less time
 
 
 class Parser:
@@ -34,16 +29,21 @@ class Parser:
 
     def parse(self, sources: Iterable[Document | Doc]) -> Iterator[tuple[Document, Parse]]:
         """Each source as a Document, with its parse. A parsed spaCy Doc is not parsed again."""
-        # spaCy releases the interpreter for much of its work, so the next batch is parsed on
-        # another core while the caller works on this one.
-        with ThreadPoolExecutor(1) as worker:
-            ahead: deque[Future[list[tuple[Document, Parse]]]] = deque()
-            for batch in _batches(sources):
-                ahead.append(worker.submit(list, self._finish(batch)))
-                if len(ahead) > 2:
-                    yield from ahead.popleft().result()
-            for parsing in ahead:
-                yield from parsing.result()
+        waiting: list[tuple[Document, list[Piece], Doc | None]] = []
+        characters = 0
+        for source in sources:
+            document = Document(source.text) if isinstance(source, Doc) else source
+            _check(document)
+            if isinstance(source, Doc) and _is_parsed(source):
+                offsets = np.arange(len(document.text), dtype=np.int32)
+                waiting.append((document, [Piece(document.text, offsets, offsets + 1)], source))
+            else:
+                waiting.append((document, normalised_pieces(document.text, document.regions), None))
+            characters += len(document.text) + 100
+            if characters >= _BATCH_CHARACTERS:
+                yield from self._finish(waiting)
+                waiting, characters = [], 0
+        yield from self._finish(waiting)
 
     def parse_cached(self, document: Document) -> Parse:
         """The parse of a document, kept on disk for the next time that its text is seen."""
@@ -65,7 +65,9 @@ class Parser:
                 ) from error
         return join_parses(docs, pieces, nlp.vocab)
 
-    def _finish(self, waiting: _Batch) -> Iterator[tuple[Document, Parse]]:
+    def _finish(
+        self, waiting: Sequence[tuple[Document, list[Piece], Doc | None]]
+    ) -> Iterator[tuple[Document, Parse]]:
         parsed = self._run([piece for _, own, doc in waiting if doc is None for piece in own])
         for document, pieces, doc in waiting:
             docs = [next(parsed) for _ in pieces] if doc is None else [self._adopt(doc)]
@@ -91,24 +93,6 @@ class Parser:
     def _cache_path(self, pieces: Sequence[Piece]) -> Path:
         key = "\n".join([pipeline_version(self._pipeline), *(piece.text for piece in pieces)])
         return cache_folder("parses") / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.spacy"
-
-
-def _batches(sources: Iterable[Document | Doc]) -> Iterator[_Batch]:
-    batch: _Batch = []
-    characters = 0
-    for source in sources:
-        document = Document(source.text) if isinstance(source, Doc) else source
-        _check(document)
-        if isinstance(source, Doc) and _is_parsed(source):
-            offsets = np.arange(len(document.text), dtype=np.int32)
-            batch.append((document, [Piece(document.text, offsets, offsets + 1)], source))
-        else:
-            batch.append((document, normalised_pieces(document.text, document.regions), None))
-        characters += len(document.text) + 100
-        if characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    yield batch
 
 
 def _with_small_tensor(doc: Doc) -> Doc:
