@@ -80,3 +80,8 @@ class Document:
         for place, mention in enumerate(in_order):
             chains.setdefault(place if mention.chain is None else mention.chain, []).append(mention)
         return list(chains.values())
+
+
+def name_of(document: Document) -> str:
+    """How a message refers to a document, at the start of a sentence."""
+    return f"Document {document.id!r}" if document.id else "The text"

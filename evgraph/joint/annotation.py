@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.document import Document
-from evgraph.formats.offsets import checked_words
+from evgraph.document import Document, name_of
+from evgraph.formats.offsets import checked_words, pieces_of
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.text.parse import Ints
 
@@ -65,11 +65,11 @@ class Annotation:
 
 def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Annotation:
     mentions = document.mentions or []
-    name = f"Document {document.id!r}" if document.id else "The text"
+    name = name_of(document)
     for number, mention in enumerate(mentions):
         checked_words(
             document.text,
-            mention.pieces or [(mention.start, mention.end)],
+            pieces_of(mention),
             mention.text,
             f"{name}, mentions[{number}]",
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evgraph.document import Document, Mention, Span
+from evgraph.formats.offsets import pieces_of
 from evgraph.graph.numerics import SUM
 from evgraph.graph.packing import PackedGraph
 from evgraph.graph.propagation import sweep
@@ -120,7 +121,7 @@ def link_given(
 
     chains = len({mention.chain for mention in by_row.values()})
     for mention in mentions:
-        pieces = mention.pieces or [(mention.start, mention.end)]
+        pieces = pieces_of(mention)
         mention.text = mention.text or " ".join(document.text[start:end] for start, end in pieces)
         mention.probability = 1.0 if mention.probability is None else mention.probability
         if mention.chain is None:  # it touches no token, or lies outside the document's regions

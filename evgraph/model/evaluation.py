@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evgraph.document import Document
+from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model.interface import Model
 
 
 def require_mentions(document: Document, purpose: str) -> None:
     if document.mentions is None:
-        name = f"Document {document.id!r}" if document.id else "The text"
+        name = name_of(document)
         raise EvgraphError(
             f"{name} has no annotated mentions, and {purpose} needs them. Give JSON Lines with a "
             "'mentions' list, or an annotated corpus."

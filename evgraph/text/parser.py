@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from spacy.tokens import Doc, DocBin
 
-from evgraph.document import Document
+from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import cache_folder, replacing
 from evgraph.formats.offsets import check_spans
@@ -109,7 +109,7 @@ def _is_parsed(doc: Doc) -> bool:
 
 
 def _check(document: Document) -> None:
-    name = f"Document {document.id!r}" if document.id else "The text"
+    name = name_of(document)
     if document.skeleton:
         raise EvgraphError(f"{name} has annotations but no text. Name its folder with --sources.")
     check_spans(document.regions or (), len(document.text), f"{name}, regions")
