@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evgraph.document import Correction as Correction
     from evgraph.document import Document as Document
     from evgraph.document import Mention as Mention
     from evgraph.errors import EvgraphError as EvgraphError
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Beliefs": "graph.beliefs",
+    "Correction": "document",
     "Document": "document",
     "EvgraphError": "errors",
     "Factor": "graph.factors",

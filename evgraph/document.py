@@ -46,6 +46,51 @@ class Mention:
         return f"Mention({', '.join(known)})"
 
 
+@dataclass(frozen=True)
+class Correction:
+    """What a user knows about a span. A model's output obeys it.
+
+    Attributes:
+        event: Whether the span names an event. Each of the other three implies that it does.
+        type: Its event type.
+        same_as: The span of another mention of the same event.
+        different_from: The span of a mention of another event.
+    """
+
+    span: Span
+    _: KW_ONLY
+    event: bool | None = None
+    type: str | None = None
+    same_as: Span | None = None
+    different_from: Span | None = None
+
+
+@dataclass(frozen=True)
+class GoldParse:
+    """A corpus's own tokens and syntax. A layer that the corpus lacks is None.
+
+    Attributes:
+        tokens: The span of each token.
+        sentences: The number of each sentence's first token.
+        lemmas, tags, pos: For each token. Tags are the treebank's, and `pos` is universal.
+        parents, relations: Each token's head, counted through the document, and its relation to
+            it. A root is its own parent.
+        trees: For each sentence, a constituency tree in Penn brackets, with a leaf a token.
+        entities: The named entities: start and end in the text, and kind.
+    """
+
+    tokens: tuple[Span, ...]
+    sentences: tuple[int, ...]
+    _: KW_ONLY
+    lemmas: tuple[str, ...] | None = None
+    tags: tuple[str, ...] | None = None
+    pos: tuple[str, ...] | None = None
+    parents: tuple[int, ...] | None = None
+    relations: tuple[str, ...] | None = None
+    trees: tuple[str, ...] | None = None
+    entities: tuple[tuple[int, int, str], ...] | None = None
+
+
 @dataclass
 class Document:
     """A text and its event mentions.
@@ -59,6 +104,8 @@ class Document:
         quotes: The parts that repeat another text, as in forum posts.
         skeleton: The real text is not known, as with a TBF file read without its sources:
             `text` holds only the mentions' words, at their offsets.
+        gold_parse: The corpus's own syntax, if it has any.
+        corrections: What the user knows, and a model must obey.
         extra: The user's own keys, which pass through unchanged.
     """
 
@@ -70,7 +117,14 @@ class Document:
     regions: tuple[Span, ...] | None = None
     quotes: tuple[Span, ...] = ()
     skeleton: bool = False
+    gold_parse: GoldParse | None = field(default=None, repr=False)
+    corrections: tuple[Correction, ...] = ()
     extra: dict[str, Any] = field(default_factory=dict)
+
+    def _repr_html_(self) -> str:
+        from evgraph.view.notebook import document_html
+
+        return document_html(self)
 
     @property
     def chains(self) -> list[list[Mention]]:

@@ -17,9 +17,9 @@ def shared() -> Path:
 
 @pytest.fixture(scope="session")
 def corpora(shared, tmp_path_factory) -> Path:
-    """A folder with `casie` and `ecbplus`, each holding `train`, `dev` and `test`."""
+    """A folder with `casie`, `cec`, `ecbplus` and `gum`, each holding `train`, `dev` and `test`."""
     folder = tmp_path_factory.mktemp("corpora")
-    for name in ("casie", "ecbplus"):
+    for name in ("casie", "cec", "ecbplus", "gum"):
         with tarfile.open(shared / "corpora" / f"{name}.tar.xz") as archive:
             archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
             archive.extractall(folder)

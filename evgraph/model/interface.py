@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from evgraph.document import Document
+from evgraph.document import Correction, Document, Span
+from evgraph.model.analysis import Analysis, Explanation, remember
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -26,12 +29,44 @@ class Model(ABC):
     name: str
     types: tuple[str, ...]
 
-    def __call__(self, source: Source, *, given_mentions: bool = False) -> Document:
+    def __call__(
+        self,
+        source: Source,
+        *,
+        given_mentions: bool = False,
+        corrections: Iterable[Correction] = (),
+    ) -> Document:
         """A new Document with the events of a text, a Document or a spaCy Doc.
 
         With `given_mentions`, the Document's own mentions are linked, and no others are sought.
+        `corrections` are added to the Document's own, and the result obeys them all.
         """
-        return next(self.pipe([source], given_mentions=given_mentions))
+        if corrections := tuple(corrections):
+            if not isinstance(source, Document):
+                source = Document(source if isinstance(source, str) else source.text)
+            source = replace(source, corrections=(*source.corrections, *corrections))
+        document = next(self.pipe([source], given_mentions=given_mentions))
+        remember(document, partial(self.analyse, source, given_mentions=given_mentions))
+        return document
+
+    def explain(
+        self,
+        source: Source,
+        span: Span,
+        antecedent: Span | None = None,
+        *,
+        given_mentions: bool = False,
+    ) -> Explanation:
+        """Why a span is or is not an event or, with `antecedent`, why the two are linked or not."""
+        return self.analyse(source, given_mentions=given_mentions).explain(span, antecedent)
+
+    def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
+        """The result for one source, with all that led to it."""
+        raise NotImplementedError(f"{self.name} does not show its workings.")
+
+    def strongest_weights(self, count: int = 20) -> list[tuple[str, float]]:
+        """The names and values of the weights that are furthest from zero."""
+        raise NotImplementedError(f"{self.name} has no named weights.")
 
     def __repr__(self) -> str:
         return f"<evgraph model {self.name!r}: {', '.join(self.types)}>"

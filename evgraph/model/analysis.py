@@ -1,0 +1,106 @@
+"""A model's workings on one document: what explanations, drawings and the report are made from."""
+
+import math
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from evgraph.document import Document, Span
+
+if TYPE_CHECKING:
+    from evgraph.graph.beliefs import Beliefs
+    from evgraph.graph.factor_graph import FactorGraph
+
+TermKind = Literal["feature", "prior", "encoder", "message", "correction"]
+
+
+@dataclass(frozen=True)
+class Term:
+    """One part of a log-odds. A positive value speaks for the claim."""
+
+    kind: TermKind
+    name: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The log-odds of a claim against its rival, in parts.
+
+    Attributes:
+        claim: Such as `'quit' is an End-Position, against no event`.
+        terms: Strongest first. They add up to `log_odds`.
+        pruned: If the graph never considered the claim, the rule that left it out.
+        outcome: What the output says of it.
+    """
+
+    claim: str
+    terms: tuple[Term, ...] = ()
+    pruned: str | None = None
+    outcome: str = ""
+
+    @property
+    def log_odds(self) -> float:
+        return -math.inf if self.pruned else sum(term.value for term in self.terms)
+
+    def __str__(self) -> str:
+        if self.pruned:
+            lines = [f"Never a candidate: {self.pruned}"]
+        else:
+            lines = [f"{term.value:+8.2f}  {term.kind:10}  {term.name}" for term in self.terms]
+            lines += [f"{self.log_odds:+8.2f}  log-odds"]
+        return "\n".join([self.claim, *lines, self.outcome]).rstrip()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A span that has a place in the graph, whether or not it became a mention.
+
+    Attributes:
+        id: The same as its mention's, if it became one.
+        probability: That it is an event, on the scale of `Mention.probability`.
+        types: The graph's belief in each type. What is left is its belief in no event.
+        anaphoric: The belief that it has an antecedent, if the model has one.
+        antecedents: The belief in a link to each earlier candidate that was considered, by id.
+        variables: The names of its variables in the graph, by task.
+    """
+
+    id: str
+    span: Span
+    probability: float
+    types: dict[str, float]
+    anaphoric: float | None
+    antecedents: dict[str, float]
+    variables: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Attributes:
+    document: The model's output.
+    candidates: In text order.
+    explain: As `Model.explain`: takes a span, and an antecedent's span or None.
+    """
+
+    document: Document
+    graph: "FactorGraph"
+    beliefs: "Beliefs"
+    candidates: list[Candidate]
+    explain: Callable[[Span, Span | None], Explanation]
+
+
+# Kept beside the documents, so that those stay plain data that can be copied and compared.
+_makers: dict[int, Callable[[], Analysis]] = {}
+
+
+def remember(document: Document, make: Callable[[], Analysis]) -> None:
+    """Note how to analyse a model's output, for as long as that output lives."""
+    _makers[id(document)] = make
+    weakref.finalize(document, _makers.pop, id(document), None)
+
+
+def analysis_of(document: Document) -> Analysis | None:
+    """The workings behind a Document that `model(...)` returned, unless it has been changed."""
+    analysis = _makers[id(document)]() if id(document) in _makers else None
+    return analysis if analysis and analysis.document == document else None
