@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evgraph.document import Document
-from evgraph.formats import casie, ecbplus, jsonl, tbf, text
+from evgraph.formats import casie, cec, ecbplus, jsonl, tbf, text
 from evgraph.formats.input_file import InputFile
 
 
@@ -16,6 +16,8 @@ class Format:
     suffixes: tuple[str, ...]
     read: Callable[[InputFile], Iterator[Document]]
     lines: Callable[[Iterable[Document]], Iterator[str]] | None = None
+    recognises: Callable[[InputFile], bool] | None = None
+    """Tells its files by their content from those of a later row with the same suffix."""
 
 
 FORMATS = {
@@ -23,13 +25,19 @@ FORMATS = {
     "jsonl": Format((".jsonl", ".ndjson"), jsonl.read, jsonl.lines),
     "tbf": Format((".tbf",), tbf.read, tbf.lines),
     "casie": Format((".json",), casie.read),
+    "cec": Format((".xml",), cec.read, recognises=cec.recognises),
     "ecbplus": Format((".xml",), ecbplus.read),
 }
 
-COMPANION_FILES = {ecbplus.SENTENCE_TABLE}
+COMPANION_FILES = {cec.CHAIN_TABLE, ecbplus.SENTENCE_TABLE}
 """Files that belong to a corpus but are not documents."""
 
 
 def format_of(path: Path) -> str | None:
     name = path.name.lower()
-    return next((key for key, format in FORMATS.items() if name.endswith(format.suffixes)), None)
+    for key, format in FORMATS.items():
+        if name.endswith(format.suffixes) and (
+            format.recognises is None or (path.is_file() and format.recognises(InputFile(path, "")))
+        ):
+            return key
+    return None

@@ -45,9 +45,8 @@ def read(file: InputFile) -> Iterator[Document]:
 
 
 def _find_table(file: InputFile) -> Path:
-    for folder in (*file.path.absolute().parents, *file.path.resolve().parents):
-        if (folder / SENTENCE_TABLE).is_file():
-            return folder / SENTENCE_TABLE
+    if table := file.nearest(SENTENCE_TABLE):
+        return table
     raise EvgraphError(
         f"{file}: {SENTENCE_TABLE}, which lists the checked sentences, is not in its folder or "
         "any above. Copy it there from the ECB+ release (github.com/cltl/ecbPlus)."

@@ -26,6 +26,15 @@ class InputFile:
     def __str__(self) -> str:
         return str(self.path) if self.stream is None else "standard input"
 
+    @property
+    def stem(self) -> str:
+        return self.path.stem
+
+    def nearest(self, name: str) -> Path | None:
+        """The file of this name in this one's folder, or in the nearest above."""
+        folders = (*self.path.absolute().parents, *self.path.resolve().parents)
+        return next((folder / name for folder in folders if (folder / name).is_file()), None)
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines with their endings. Only a line feed ends one."""
         for number, raw in enumerate(self.raw_lines(), 1):

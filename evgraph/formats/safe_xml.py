@@ -1,11 +1,20 @@
 """XML parsing that expands no entities and fetches nothing."""
 
+import re
+from itertools import islice
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from evgraph.errors import EvgraphError
 from evgraph.formats.input_file import InputFile
+
+
+def root_name(file: InputFile) -> str | None:
+    """The first element's name, found without parsing: a source text need not be well-formed."""
+    opening = re.sub(rb"(?s)<!--.*?(-->|$)", b"", b"".join(islice(file.raw_lines(), 30)))
+    found = re.search(rb"<(\w+)", opening)
+    return found[1].decode() if found else None
 
 
 def parse_xml(file: InputFile) -> Element:
