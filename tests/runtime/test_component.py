@@ -1,0 +1,59 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+
+import evgraph
+from evgraph.runtime.component import make_component
+from evgraph.text.pipelines import load_pipeline
+from tests.invented import trained
+
+STORY = "A pilot from Rome died in May. His death was sudden."
+CHAINS = {"event_1": [("died", "Die"), ("death", "Die")]}
+
+
+def chains(doc):
+    return {key: [(span.text, span.label_) for span in own] for key, own in doc.spans.items()}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    trained().save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_the_pipelines_parse_is_reused_and_old_chains_are_replaced(folder, monkeypatch):
+    nlp = load_pipeline("en_core_web_md")
+    expected, doc = trained()(STORY), nlp(STORY)
+    doc.spans["event_7"], doc.spans["event_mine"] = [doc[:1]], []
+    monkeypatch.setattr(nlp, "pipe", None)
+    make_component(nlp, "evgraph", str(folder), "event")(doc)
+    assert chains(doc) == CHAINS | {"event_mine": []}
+    probabilities = [mention.probability for mention in expected.mentions]
+    restored = spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())
+    assert restored.spans["event_1"].attrs["probabilities"] == pytest.approx(probabilities, 1e-3)
+
+
+def test_a_saved_pipeline_carries_the_users_model(folder, tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("evgraph", config={"model": str(folder)})
+    nlp.to_disk(tmp_path / "pipeline")
+    shutil.rmtree(folder)
+    loaded = spacy.load(tmp_path / "pipeline")
+    assert [chains(doc) for doc in loaded.pipe([STORY, "", " \n"])] == [CHAINS, {}, {}]
+
+
+def test_an_unknown_model_is_named():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("evgraph", config={"model": "en-newz"})
+    with pytest.raises(evgraph.EvgraphError, match="no model 'en-newz'"):
+        nlp(STORY)
+
+
+def test_the_entry_point_needs_no_import_and_loads_nothing_heavy():
+    script = "import spacy, sys; spacy.blank('en').add_pipe('evgraph'); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    loaded = {name for name in done.stdout.split() if name.startswith(("evgraph", "jax"))}
+    assert loaded == {"evgraph", "evgraph.runtime", "evgraph.runtime.component"}, done.stderr
