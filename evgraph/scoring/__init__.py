@@ -1,6 +1,8 @@
-"""Trigger, nugget and coreference figures, equal to those of the official KBP scorer."""
+"""Figures equal to those of the official KBP scorer, and a test of the differences between them."""
 
+from evgraph.scoring.comparison import Comparison
 from evgraph.scoring.corpus import score
 from evgraph.scoring.scores import Scores
+from evgraph.scoring.significance import compare
 
-__all__ = ["Scores", "score"]
+__all__ = ["Comparison", "Scores", "compare", "score"]

@@ -1,19 +1,22 @@
 """`score`: a system's documents against gold ones."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from evgraph.document import Document
+from evgraph.document import Document, Span
 from evgraph.scoring.coreference import coreference_tallies
 from evgraph.scoring.detection import anaphoricity_tally, nugget_tallies, trigger_tally
 from evgraph.scoring.documents import pair_documents
 from evgraph.scoring.pairing import pair_mentions
-from evgraph.scoring.protocol import NOT_ANNOTATED, Nugget, Protocol, reduced
+from evgraph.scoring.protocol import NOT_ANNOTATED, Nugget, Protocol, is_annotated
 from evgraph.scoring.scores import Scores, scores_from
 from evgraph.scoring.tally import Tally, add_up
 
 logger = logging.getLogger(__name__)
+
+Anaphors = Mapping[str, Iterable[Span]]
+"""The spans that a system calls anaphoric, by document id."""
 
 
 def score(
@@ -40,26 +43,45 @@ def score(
     Raises:
         EvgraphError: An id comes twice, gold is not annotated, or a needed head is missing.
     """
-    if isinstance(types, str):
-        types = [types]
-    listed = None if types is None else frozenset(map(reduced, types)) - {""}
-    protocol = Protocol(typed, singletons, match, listed, threshold)
-    documents = [
+    protocol = Protocol.of(typed, singletons, match, types, threshold)
+    return scores_from(add_up(tallies_by_document(gold, system, protocol)), str(protocol))
+
+
+def tallies_by_document(
+    gold: Iterable[Document],
+    system: Iterable[Document],
+    protocol: Protocol,
+    anaphors: Anaphors | None = None,
+) -> list[dict[str, Tally]]:
+    """Each metric's tally for each gold document, in the order of their ids."""
+    pairs = pair_documents(gold, system)
+    nuggets = [
         (protocol.nuggets(wanted, wanted.regions), protocol.nuggets(found, wanted.regions))
-        for wanted, found in pair_documents(gold, system)
+        for wanted, found in pairs
     ]
-    _warn_of_types(documents, protocol)
-    totals = add_up(_tallies(wanted, found, protocol) for wanted, found in documents)
-    return scores_from(totals, str(protocol))
+    _warn_of_types(nuggets, protocol)
+    return [
+        _tallies(wanted, found, protocol, _anaphors_in(document, anaphors))
+        for (document, _), (wanted, found) in zip(pairs, nuggets, strict=True)
+    ]
 
 
-def _tallies(gold: list[Nugget], system: list[Nugget], protocol: Protocol) -> dict[str, Tally]:
+def _anaphors_in(gold: Document, anaphors: Anaphors | None) -> list[Span] | None:
+    if anaphors is None:
+        return None
+    spans = [(start, end) for start, end in anaphors.get(gold.id or "", ())]
+    return [span for span in spans if is_annotated(span, gold.regions)]
+
+
+def _tallies(
+    gold: list[Nugget], system: list[Nugget], protocol: Protocol, anaphors: list[Span] | None
+) -> dict[str, Tally]:
     pairings = pair_mentions(gold, system)
     pairs = pairings["type" if protocol.typed else "plain"]
     twins = [pair for pair in pairs if pair.dice >= protocol.threshold]
     return {
         "trigger": trigger_tally(gold, system, typed=protocol.typed),
-        "anaphoricity": anaphoricity_tally(gold, system),
+        "anaphoricity": anaphoricity_tally(gold, system, anaphors),
         **nugget_tallies(gold, system, pairings),
         **coreference_tallies(gold, system, twins),
     }

@@ -1,6 +1,7 @@
 """One document's tallies for finding mentions: triggers, anaphors and nuggets."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from evgraph.document import Span
 from evgraph.scoring.pairing import Pair
@@ -21,9 +22,15 @@ def trigger_tally(gold: list[Nugget], system: list[Nugget], *, typed: bool) -> T
     return Tally(correct, len(system), correct, len(gold))
 
 
-def anaphoricity_tally(gold: list[Nugget], system: list[Nugget]) -> Tally:
-    """Mentions that are not first in their chains, matched by span (Lu and Ng 2017, §4.1)."""
-    wanted, found = _anaphors(gold), _anaphors(system)
+def anaphoricity_tally(
+    gold: list[Nugget], system: list[Nugget], anaphors: Iterable[Span] | None = None
+) -> Tally:
+    """Mentions that are not first in their chains, matched by span (Lu and Ng 2017, §4.1).
+
+    `anaphors` are the system's own verdicts, which then count in place of its chains.
+    """
+    wanted = _anaphors(gold)
+    found = _anaphors(system) if anaphors is None else Counter(anaphors)
     correct = (wanted & found).total()
     return Tally(correct, found.total(), correct, wanted.total())
 

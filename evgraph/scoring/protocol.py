@@ -3,9 +3,10 @@
 import re
 import string
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from evgraph.document import Document, Mention, Span
 from evgraph.errors import EvgraphError
@@ -40,6 +41,21 @@ class Protocol:
     types: frozenset[str] | None
     threshold: float
 
+    @classmethod
+    def of(
+        cls,
+        typed: bool,
+        singletons: bool,
+        match: str,
+        types: Iterable[str] | None,
+        threshold: float,
+    ) -> Self:
+        """From the options as a user gives them."""
+        if isinstance(types, str):
+            types = [types]
+        listed = None if types is None else frozenset(map(reduced, types)) - {""}
+        return cls(typed, singletons, match, listed, threshold)
+
     def __post_init__(self) -> None:
         if self.match not in ("span", "head"):
             raise EvgraphError(f"Mentions cannot match by {self.match!r}. Choose span or head.")
@@ -63,10 +79,9 @@ class Protocol:
     def nuggets(self, document: Document, regions: tuple[Span, ...] | None) -> list[Nugget]:
         """The mentions to score, in the document's order, which breaks ties in pairing."""
         nuggets = [
-            self._nugget(mention, index, document)
+            self.nugget(mention, index, document)
             for index, mention in enumerate(document.mentions or [])
-            if (regions is None or any(a < mention.end and mention.start < b for a, b in regions))
-            and (self.types is None or reduced(mention.type) in self.types)
+            if self.admits(mention, regions)
         ]
         if self.match == "head":
             firsts: dict[tuple[Span, str], Nugget] = {}
@@ -78,7 +93,11 @@ class Protocol:
             nuggets = [nugget for nugget in nuggets if sizes[nugget.chain] > 1]
         return nuggets
 
-    def _nugget(self, mention: Mention, index: int, document: Document) -> Nugget:
+    def admits(self, mention: Mention, regions: tuple[Span, ...] | None) -> bool:
+        listed = self.types is None or reduced(mention.type) in self.types
+        return listed and is_annotated((mention.start, mention.end), regions)
+
+    def nugget(self, mention: Mention, index: int, document: Document) -> Nugget:
         if self.match == "head":
             span, pieces = _head(mention, document), None
         else:
@@ -90,6 +109,10 @@ class Protocol:
             reduced(mention.attributes.get("realis")),
             index if mention.chain is None else str(mention.chain),
         )
+
+
+def is_annotated(span: Span, regions: tuple[Span, ...] | None) -> bool:
+    return regions is None or any(start < span[1] and span[0] < end for start, end in regions)
 
 
 def _head(mention: Mention, document: Document) -> Span:

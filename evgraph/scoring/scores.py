@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evgraph.scoring.pairing import SETTINGS
 from evgraph.scoring.tally import Tally
 
-_METRIC_NAMES = {
+METRIC_NAMES = {
     "muc": "MUC",
     "bcub": "B-cubed",
     "ceafe": "CEAF-e",
@@ -74,7 +74,7 @@ class Scores:
                 "",
                 *(_row(f"Nugget, {key}", *figures) for key, figures in self.nugget.items()),
                 "",
-                *(_row(_METRIC_NAMES[key], *figures) for key, figures in self.coref.items()),
+                *(_row(METRIC_NAMES[key], *figures) for key, figures in self.coref.items()),
                 "",
                 _row("AVG-F", self.average),
                 _row("CoNLL", self.conll),
