@@ -22,13 +22,17 @@ def reduced(label: str | None) -> str:
 
 
 class Nugget(NamedTuple):
-    """A mention as it is scored. Its labels are reduced, and its chain is never unknown."""
+    """A mention as it is scored. Its labels are reduced, and its chain is never unknown.
+
+    `place` is its index in the document's mentions.
+    """
 
     span: Span
     pieces: tuple[Span, ...]
     type: str
     realis: str
     chain: str | int
+    place: int
 
 
 @dataclass(frozen=True)
@@ -108,6 +112,7 @@ class Protocol:
             reduced(mention.type),
             reduced(mention.attributes.get("realis")),
             index if mention.chain is None else str(mention.chain),
+            index,
         )
 
 
