@@ -25,6 +25,8 @@ class CandidateOptions(Section):
     longest_span: Annotated[int, Field(ge=1, le=12)] = 6
     prune_subtypes: bool = True
     exclude_overlaps: bool = False
+    combined_types: NonNegativeInt = 0
+    parts_of_words: bool = False
 
 
 class ProposerOptions(Section):
@@ -67,6 +69,7 @@ class Features(Section):
 class Inference(Section):
     iterations: PositiveInt = 5
     hard_constraints: bool = False
+    decoding: Literal["chains", "variables"] = "chains"
 
 
 class TriggerLoss(Section):
@@ -94,6 +97,7 @@ class Loss(Section):
 
 class Training(Section):
     epochs: PositiveInt = 20
+    batch_size: PositiveInt = 1
     optimiser: str = "adagrad_l1"
     learning_rate: PositiveFloat = 1.0
     l1: NonNegativeFloat = 0.001
@@ -120,6 +124,7 @@ class JointRecipe(Section):
     system: Literal["joint"] = "joint"
     name: str = "joint"
     pipeline: str = "en_core_web_md"
+    synonyms: str = ""
     about: About = About()
     candidates: CandidateOptions = CandidateOptions()
     proposer: ProposerOptions = ProposerOptions()

@@ -30,6 +30,9 @@ class Metadata(BaseModel):
     Attributes:
         pipeline: The spaCy pipeline and version that it learnt from.
         thresholds: For the decoder, as tuned on the development set.
+        calibration: For each kind of decision, the coefficients of `calibration.calibrated`.
+        combined_types: Further states of the graph, each standing for several types at once.
+        scoring: The arguments of `evgraph.score`, besides `typed`, that suit its corpus.
         training: Counts and settings of the run that made the model, by their name on the card.
         figures: `Scores.to_dict()` by data set and setting.
     """
@@ -39,7 +42,10 @@ class Metadata(BaseModel):
     pipeline: str
     types: list[str]
     thresholds: dict[str, float]
+    calibration: dict[str, list[float]] = {}
+    combined_types: dict[str, list[str]] = {}
     typed_scoring: bool
+    scoring: dict[str, Any] = {}
     training: dict[str, str]
     figures: dict[str, dict[str, Any]] = {}
     weights_sha256: str = ""

@@ -1,0 +1,193 @@
+"""What a user's corrections imply, and chains that obey them. Both systems use this."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+
+from evgraph.document import Correction, Document, Mention, Span, name_of
+from evgraph.errors import EvgraphError
+from evgraph.model.recipes import suggest
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """A document's corrections, which do not contradict each other.
+
+    Attributes:
+        events: The spans that must be mentions, each with its type if one was stated.
+        non_events: The spans that must not be.
+        same, different: Pairs of events, the earlier first.
+    """
+
+    events: dict[Span, str | None] = field(default_factory=dict)
+    non_events: frozenset[Span] = frozenset()
+    same: tuple[tuple[Span, Span], ...] = ()
+    different: tuple[tuple[Span, Span], ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.events or self.non_events)
+
+    def denies(self, span: Span, head: Span) -> bool:
+        """Whether a span that the user did not name is ruled out.
+
+        It is if it overlaps a stated event, or if it or its head lies in a stated non-event:
+        otherwise a rejected mention would come back with other boundaries.
+        """
+        if span in self.events:
+            return False
+        return any(start < span[1] and span[0] < end for start, end in self.events) or any(
+            start <= own[0] and own[1] <= end
+            for start, end in self.non_events
+            for own in (span, head)
+        )
+
+    def applied_to(self, document: Document) -> Document:
+        """The document with its own mentions dropped, retyped and added to, as stated."""
+        mentions, unmet = [], dict(self.events)
+        for mention in document.mentions or []:
+            if (span := (mention.start, mention.end)) not in self.non_events:
+                mentions.append(replace(mention, type=unmet.pop(span, None) or mention.type))
+        mentions += [Mention(*span, type=kind) for span, kind in unmet.items()]
+        return replace(document, mentions=mentions)
+
+
+class Chains:
+    """Mentions, known by any numbers, that are joined into chains as far as corrections allow.
+
+    Args:
+        numbers: The number of each stated event.
+    """
+
+    def __init__(self, constraints: Constraints, numbers: Mapping[Span, int]) -> None:
+        self._parents: dict[int, int] = {}
+        self._apart = [(numbers[one], numbers[other]) for one, other in constraints.different]
+        for one, other in constraints.same:
+            self.join(numbers[one], numbers[other])
+
+    def first(self, mention: int) -> int:
+        """The lowest number in the mention's chain."""
+        while (parent := self._parents.get(mention, mention)) != mention:
+            self._parents[mention] = mention = self._parents.get(parent, parent)
+        return mention
+
+    def may_join(self, one: int, other: int) -> bool:
+        both = {self.first(one), self.first(other)}
+        return all({self.first(left), self.first(right)} != both for left, right in self._apart)
+
+    def join(self, one: int, other: int) -> None:
+        first, second = sorted((self.first(one), self.first(other)))
+        self._parents[second] = first
+
+
+def read_constraints(document: Document, types: Sequence[str]) -> Constraints:
+    """Raises EvgraphError, naming the corrections, if any is malformed or they contradict."""
+    return _Reader(document, types).constraints() if document.corrections else Constraints()
+
+
+def checked_span(document: Document, span: object, place: str) -> Span:
+    """A user's span as a pair of ints, if it holds some of the text."""
+    pair = tuple(span) if isinstance(span, tuple | list) else ()
+    if len(pair) != 2 or not all(isinstance(own, Integral) for own in pair):
+        raise EvgraphError(f"{place}: a span is a start and an end, such as (4, 8), not {span!r}.")
+    start, end = map(int, pair)
+    if not 0 <= start < end <= len(document.text) or document.text[start:end].isspace():
+        raise EvgraphError(
+            f"{place}: {start}-{end} holds no word of the text, which has {len(document.text):,} "
+            "characters. Offsets count code points, and the end is exclusive."
+        )
+    return start, end
+
+
+def quoted(text: str, span: Span) -> str:
+    """How a message refers to a span."""
+    return f"{' '.join(text[span[0] : span[1]].split())[:60]!r} ({span[0]}-{span[1]})"
+
+
+class _Reader:
+    """Remembers which correction made each statement, so that a contradiction can name them."""
+
+    def __init__(self, document: Document, types: Sequence[str]) -> None:
+        self._document = document
+        self._spellings = {name.casefold(): name for name in types}
+        self._events: dict[Span, int] = {}
+        self._non_events: dict[Span, int] = {}
+        self._types: dict[Span, dict[str, int]] = defaultdict(dict)
+        self._same: dict[tuple[Span, Span], int] = {}
+        self._different: dict[tuple[Span, Span], int] = {}
+
+    def constraints(self) -> Constraints:
+        for number, correction in enumerate(self._document.corrections):
+            self._add(number, correction)
+        for numbers, cause in self._contradictions():
+            names = " and ".join(f"corrections[{number}]" for number in sorted(set(numbers)))
+            raise EvgraphError(
+                f"{name_of(self._document)}: by {names}, {cause}. Remove or change one."
+            )
+        return Constraints(
+            {span: next(iter(self._types[span]), None) for span in sorted(self._events)},
+            frozenset(self._non_events),
+            tuple(pair for pair in self._same if pair[0] != pair[1]),
+            tuple(self._different),
+        )
+
+    def _add(self, number: int, correction: Correction) -> None:
+        place = f"{name_of(self._document)}, corrections[{number}]"
+        if not isinstance(correction, Correction):
+            raise EvgraphError(f"{place}: give an evgraph.Correction, not {correction!r}.")
+        span = checked_span(self._document, correction.span, place)
+        events = [span] if correction.event or correction.type else []
+        for other, pairs in (
+            (correction.same_as, self._same),
+            (correction.different_from, self._different),
+        ):
+            if other is not None:
+                earlier, later = sorted([span, checked_span(self._document, other, place)])
+                pairs.setdefault((earlier, later), number)
+                events += [earlier, later]
+        if correction.event is None and not events:
+            raise EvgraphError(
+                f"{place} states nothing. Give event, type, same_as or different_from."
+            )
+        if correction.event is not None and not correction.event:
+            self._non_events.setdefault(span, number)
+        for event in events:
+            self._events.setdefault(event, number)
+        if correction.type:
+            self._types[span].setdefault(self._spelling(correction.type, place), number)
+
+    def _spelling(self, kind: str, place: str) -> str:
+        if kind.casefold() not in self._spellings:
+            remedy = suggest(kind, self._spellings.values())
+            log.warning("%s: the model lacks the type %r, kept as given. %s", place, kind, remedy)
+        return self._spellings.setdefault(kind.casefold(), kind)
+
+    def _contradictions(self) -> Iterator[tuple[list[int], str]]:
+        text = self._document.text
+        for span, number in self._non_events.items():
+            if span in self._events:
+                yield [number, self._events[span]], f"{quoted(text, span)} is an event and is not"
+        for span, kinds in self._types.items():
+            if len(kinds) > 1:
+                yield [*kinds.values()], f"{quoted(text, span)} is {' and '.join(map(repr, kinds))}"
+        partners: dict[Span, dict[Span, int]] = defaultdict(dict)
+        for (one, other), number in self._same.items():
+            partners[one][other] = partners[other][one] = number
+        for (one, other), number in self._different.items():
+            if (path := _path(partners, one, other)) is not None:
+                both = f"{quoted(text, one)} and {quoted(text, other)}"
+                yield [number, *path], f"{both} are the same event and are not"
+
+
+def _path(partners: Mapping[Span, dict[Span, int]], start: Span, goal: Span) -> list[int] | None:
+    """The fewest corrections that join two spans."""
+    paths: dict[Span, list[int]] = {start: []}
+    for span in (queue := [start]):
+        for partner, number in partners[span].items():
+            if partner not in paths:
+                paths[partner] = [*paths[span], number]
+                queue.append(partner)
+    return paths.get(goal)
