@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from evgraph.text.normalise import Piece
+from evgraph.text.pieces import Piece
 
 Ints = NDArray[np.integer]
 Hashes = NDArray[np.uint64]
@@ -39,7 +39,7 @@ class Parse:
         parents: Each token's syntactic head; a root is its own.
         sentences: The number of each token's sentence.
         labels: spaCy's string ids by property (word, lemma, tag, pos, dep, shape, suffix,
-            entity). Words and lemmas are in lower case.
+            entity). Words and lemmas are in lower case. Without a lemmatiser, lemmas are words.
         vector_rows: Rows of `vocab.vectors`, or -1.
         tensor: `[token, dimension]`, the vectors in context from which spaCy tags and parses.
     """
@@ -86,7 +86,8 @@ def join_parses(docs: Sequence[Doc], pieces: Sequence[Piece], vocab: Vocab) -> P
     sentences = np.cumsum(column["SENT_START"] == 1) - 1
 
     labels = {name: column[attribute][kept] for name, attribute in _LABELS.items()}
-    lemmas, inverse = np.unique(labels["lemma"], return_inverse=True)
+    lemmas = np.where(labels["lemma"] != 0, labels["lemma"], labels["word"])
+    lemmas, inverse = np.unique(lemmas, return_inverse=True)
     lowered = [vocab.strings.add(vocab.strings[lemma].lower()) for lemma in lemmas.tolist()]
     labels["lemma"] = np.array(lowered, np.uint64)[inverse]
     row_of = vocab.vectors.key2row.get

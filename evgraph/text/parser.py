@@ -1,6 +1,7 @@
 """Running spaCy over documents, in bounded batches, with an optional cache on disk."""
 
 import hashlib
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import cache_folder, replacing
 from evgraph.formats.offsets import check_spans
-from evgraph.text.normalise import Piece, normalised_pieces
+from evgraph.text.languages import mismatch
+from evgraph.text.normalise import normalised_pieces
 from evgraph.text.parse import TENSOR, Parse, join_parses
+from evgraph.text.pieces import Piece
 from evgraph.text.pipelines import load_pipeline, pipeline_version
 
 LONGEST_TEXT = 1_000_000
@@ -20,12 +23,18 @@ LONGEST_TEXT = 1_000_000
 
 _BATCH_CHARACTERS = 3000  # larger batches take more memory and no less time
 
+log = logging.getLogger(__name__)
+
 
 class Parser:
-    """Parses documents with one spaCy pipeline, which is loaded on first use."""
+    """Parses documents with one spaCy pipeline, which is loaded on first use.
+
+    The first document that is plainly in another language gets a warning.
+    """
 
     def __init__(self, pipeline: str) -> None:
         self._pipeline = pipeline
+        self._warned = False
 
     def parse(self, sources: Iterable[Document | Doc]) -> Iterator[tuple[Document, Parse]]:
         """Each source as a Document, with its parse. A parsed spaCy Doc is not parsed again."""
@@ -33,12 +42,12 @@ class Parser:
         characters = 0
         for source in sources:
             document = Document(source.text) if isinstance(source, Doc) else source
-            _check(document)
-            if isinstance(source, Doc) and _is_parsed(source):
+            self._check(document)
+            if isinstance(source, Doc) and _is_parsed(source, self._language):
                 offsets = np.arange(len(document.text), dtype=np.int32)
                 waiting.append((document, [Piece(document.text, offsets, offsets + 1)], source))
             else:
-                waiting.append((document, normalised_pieces(document.text, document.regions), None))
+                waiting.append((document, self._pieces(document), None))
             characters += len(document.text) + 100
             if characters >= _BATCH_CHARACTERS:
                 yield from self._finish(waiting)
@@ -47,9 +56,9 @@ class Parser:
 
     def parse_cached(self, document: Document) -> Parse:
         """The parse of a document, kept on disk for the next time that its text is seen."""
-        _check(document)
+        self._check(document)
         nlp = load_pipeline(self._pipeline)
-        pieces = normalised_pieces(document.text, document.regions)
+        pieces = self._pieces(document)
         path = self._cache_path(pieces)
         try:
             docs = list(DocBin(store_user_data=True).from_disk(path).get_docs(nlp.vocab))
@@ -64,6 +73,19 @@ class Parser:
                     "Set EVGRAPH_CACHE to a folder that can."
                 ) from error
         return join_parses(docs, pieces, nlp.vocab)
+
+    @property
+    def _language(self) -> str:
+        return load_pipeline(self._pipeline).meta["lang"]
+
+    def _check(self, document: Document) -> None:
+        _check_text(document)
+        if not self._warned and (problem := mismatch(document.text, self._language)):
+            log.warning("%s %s", name_of(document), problem)
+            self._warned = True
+
+    def _pieces(self, document: Document) -> list[Piece]:
+        return normalised_pieces(document.text, document.regions, self._language)
 
     def _finish(
         self, waiting: Sequence[tuple[Document, list[Piece], Doc | None]]
@@ -102,13 +124,12 @@ def _with_small_tensor(doc: Doc) -> Doc:
     return doc
 
 
-def _is_parsed(doc: Doc) -> bool:
-    return len(doc) > 0 and all(
-        doc.has_annotation(layer) for layer in ("DEP", "TAG", "POS", "LEMMA")
-    )
+def _is_parsed(doc: Doc, language: str) -> bool:
+    layers = ["DEP", "TAG", "POS"] + ([] if language == "zh" else ["LEMMA"])
+    return len(doc) > 0 and doc.lang_ == language and all(map(doc.has_annotation, layers))
 
 
-def _check(document: Document) -> None:
+def _check_text(document: Document) -> None:
     name = name_of(document)
     if document.skeleton:
         raise EvgraphError(f"{name} has annotations but no text. Name its folder with --sources.")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import spacy
@@ -19,6 +20,7 @@ from evgraph.files import cache_folder
 _VERSION = "3.8.0"
 _OFFICIAL_NAME = re.compile(r"[a-z]{2,3}_core_(web|news)_(sm|md|lg)")
 _FETCH_SECONDS = 900
+_NO_SEGMENTER = "Chinese needs the word segmenter spacy-pkuseg. Run: pip install 'evgraph[chinese]'"
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +29,15 @@ log = logging.getLogger(__name__)
 def load_pipeline(name: str) -> Language:
     """The installed package or the folder of that name; failing both, a copy in the cache."""
     present = spacy.util.is_package(name) or (Path(name) / "config.cfg").is_file()
+    if not present and name.startswith("zh_core_") and not find_spec("spacy_pkuseg"):
+        raise EvgraphError(_NO_SEGMENTER)  # before a download that would be of no use
     source = name if present else _fetched(name)
     try:
         return spacy.load(source, exclude=["senter"])
+    except ImportError as error:
+        if "pkuseg" not in str(error):
+            raise
+        raise EvgraphError(_NO_SEGMENTER) from error
     except (OSError, ValueError) as error:
         raise EvgraphError(
             f"{source}: spaCy cannot load this pipeline ({error}). Remove it, or install it again."

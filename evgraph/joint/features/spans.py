@@ -10,7 +10,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evgraph.joint.features.columns import NONE, Column, bins, labels, numbers, phrases
-from evgraph.joint.features.syntax import NO_TOKEN, PADDING, Syntax, follow
+from evgraph.joint.features.syntax import (
+    CHARACTER_BAGS,
+    NO_TOKEN,
+    PADDING,
+    SPELLINGS,
+    Syntax,
+    follow,
+)
 from evgraph.text import wordnet
 from evgraph.text.parse import Ints
 
@@ -90,6 +97,11 @@ class Spans:
         role, _, name = attribute.partition(".")
         if role == "user":
             return self._ask(self.passage.user_attributes[name])
+        if name in CHARACTER_BAGS:
+            bags = self.syntax.character_labels(name)[
+                self.tokens("inside" if role == "span" else role)
+            ]
+            return labels(bags.reshape(len(self), bags.shape[1] * bags.shape[2]))
         if role == "span":
             return phrases(self.syntax.labels(name)[self.tokens("inside")])
         return labels(self.syntax.labels(name)[self.tokens(role)])
@@ -131,7 +143,9 @@ def _child(*relations: str) -> Callable[[Spans], Ints]:
 def _modal(spans: Spans) -> Ints:
     """The modal verb or infinitive `to` of the head, or else of its parent."""
     syntax = spans.syntax
-    modals = np.flatnonzero(syntax.parse.has("tag", "MD", "TO"))
+    modals = np.flatnonzero(
+        syntax.parse.has("tag", "MD", "TO") | syntax.parse.has("dep", "aux:modal")
+    )
     own = np.full(len(syntax.tokens), -1)
     np.maximum.at(own, syntax.parse.parents[modals], modals)
     return np.where(own >= 0, own, follow(own, syntax.parent))[spans.head]
@@ -190,9 +204,9 @@ ROLES: dict[str, Callable[[Spans], Ints]] = {
     "preposition": lambda spans: spans.syntax.preposition[spans.head],
     "oblique": lambda spans: spans.syntax.oblique[spans.head],
     "determiner": _child("det", "poss"),
-    "modifier": _child("amod", "compound", "advmod"),
-    "auxiliary": _child("aux", "auxpass"),
-    "particle": _child("prt"),
+    "modifier": _child("amod", "compound", "compound:nn", "advmod"),
+    "auxiliary": _child("aux", "auxpass", "aux:asp", "aux:ba"),
+    "particle": _child("prt", "advmod:rcomp", "compound:vc"),
     "modal": _modal,
     "near_entity": lambda spans: spans.syntax.near_entity[spans.head],
     "linked_entity": lambda spans: spans.syntax.linked_entity[spans.head],
@@ -208,7 +222,7 @@ ROLES: dict[str, Callable[[Spans], Ints]] = {
 }
 
 PROPERTIES = ["word", "lemma", "tag", "pos", "dep", "shape", "suffix", "entity", "cluster"]
-PROPERTIES += wordnet.Entry._fields
+PROPERTIES += [*wordnet.Entry._fields, *SPELLINGS, *CHARACTER_BAGS]
 
 _WHOLE: dict[str, Callable[[Spans], Column]] = {
     "bias": lambda spans: numbers(np.ones(len(spans))),

@@ -1,5 +1,10 @@
-"""What the dependency tree says about each token: its subject, its object, its nearest entity."""
+"""What the dependency tree says about each token: its subject, its object, its nearest entity.
 
+spaCy's English and Chinese pipelines name their relations differently. Names with a colon are the
+Chinese ones, and a role lists those of both.
+"""
+
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,6 +15,7 @@ from evgraph.graph.ragged import row_and_place
 from evgraph.joint.features.columns import ABSENT, NONE, number_ids
 from evgraph.text import wordnet
 from evgraph.text.parse import Hashes, Ints, Parse
+from evgraph.text.synonyms import Synonyms
 
 NO_TOKEN = -1
 """A role that nothing fills. As an index it reads `NONE`."""
@@ -19,15 +25,33 @@ PADDING = -2
 _MOST_CHILDREN = 6
 _TOPIC_WORDS = 6
 _FURTHEST_ARCS = 12
+_MOST_CHARACTERS = 4
 
 Flags = NDArray[np.bool_]
+
+_Entries = Mapping[str, str]
+SPELLINGS: dict[str, Callable[[str, _Entries], str]] = {
+    "first_character": lambda word, _: word[0],
+    "last_character": lambda word, _: word[-1],
+    "length": lambda word, _: str(min(len(word), _MOST_CHARACTERS)),
+    "synonym": lambda word, entries: entries.get(word, ""),
+    "synonym_class": lambda word, entries: entries.get(word, "")[:4],
+}
+"""Properties that follow from a word and the entry numbers of a thesaurus."""
+
+CHARACTER_BAGS: dict[str, Callable[[str, _Entries], str]] = {
+    "characters": lambda character, _: character,
+    "character_synonyms": SPELLINGS["synonym"],
+}
+"""Properties with a value for each of a word's first characters."""
 
 
 class Syntax:
     """Arrays over a parse's tokens, each computed on first use. Roles are arrays of tokens."""
 
-    def __init__(self, parse: Parse) -> None:
+    def __init__(self, parse: Parse, synonyms: Synonyms | None = None) -> None:
         self.parse = parse
+        self._entries = synonyms.entries if synonyms else {}
         self.tokens = np.arange(len(parse))
         self.parent = np.where(parse.parents == self.tokens, NO_TOKEN, parse.parents)
         self._labels: dict[str, Hashes] = {}
@@ -38,6 +62,18 @@ class Syntax:
             values = self._property(name)
             values = np.where(values == ABSENT, NONE, values)
             self._labels[name] = np.append(values, np.array([ABSENT, NONE]))
+        return self._labels[name]
+
+    def character_labels(self, name: str) -> Hashes:
+        """`[token, character]` for one of `CHARACTER_BAGS`, with rows as in `labels`."""
+        if name not in self._labels:
+            spell, strings = CHARACTER_BAGS[name], self.parse.vocab.strings
+            words, rows = self._distinct_words
+            bags = np.full((len(words) + 2, _MOST_CHARACTERS), ABSENT)
+            for bag, word in zip(bags, words, strict=False):
+                values = [spell(own, self._entries) for own in word[:_MOST_CHARACTERS]]
+                bag[: len(values)] = list(map(strings.add, values))
+            self._labels[name] = bags[np.append(rows, [PADDING, NO_TOKEN])]
         return self._labels[name]
 
     @cached_property
@@ -117,17 +153,20 @@ class Syntax:
 
     @cached_property
     def preposition(self) -> Ints:
-        return self.child("prep", "agent", "dative")
+        of_noun = follow(self.child("case"), self.child("nmod:prep"))
+        return _either(self.child("prep", "agent", "dative"), of_noun)
 
     @cached_property
     def oblique(self) -> Ints:
         """The object of the token's preposition."""
-        return follow(self.child("pobj"), self.preposition)
+        return _either(follow(self.child("pobj"), self.preposition), self.child("nmod:prep"))
 
     @cached_property
     def subject(self) -> Ints:
         """A verb's logical subject. For a noun, its agent: `Lee's exit`, `a raid by police`."""
-        own = _either(self._object_of("by"), self.child("nsubj", "poss"))
+        own = _either(self._object_of("by"), self.child("nsubj", "poss", "nsubj:xsubj"))
+        own = _either(own, self._marked_by("由"))
+        own = _either(own, self.child("nmod:assmod", "nmod:poss", "nmod:topic"))
         shares = self.parse.has("dep", "conj", "xcomp", "advcl", "pcomp")
         for _ in range(2):
             own = np.where(shares, _either(own, follow(own, self.parent)), own)
@@ -136,8 +175,11 @@ class Syntax:
     @cached_property
     def object(self) -> Ints:
         """A verb's logical object. For a noun, its patient: `the sale of shares`, `data theft`."""
-        of_noun = _either(self._object_of("of", "on", "against"), self.child("compound"))
-        of_verb = self.child("dobj", "nsubjpass", "attr")
+        of_noun = _either(self._object_of("of", "on", "against"), self._marked_by("对"))
+        of_noun = _either(of_noun, self.child("compound", "compound:nn"))
+        # 把 and 将 put the object before the verb, where the parser leaves its relation open.
+        moved = np.where(self.child("aux:ba") != NO_TOKEN, self.child("dep"), NO_TOKEN)
+        of_verb = _either(self.child("dobj", "nsubjpass", "attr"), moved)
         return np.where(self.parse.has("pos", "NOUN", "PROPN"), of_noun, of_verb)
 
     @cached_property
@@ -187,10 +229,20 @@ class Syntax:
     def _property(self, name: str) -> Hashes:
         if name == "cluster":  # spaCy gives near-synonyms one vector
             return number_ids(self.parse.vector_rows)
+        if name in SPELLINGS:
+            words, rows = self._distinct_words
+            values = (SPELLINGS[name](word, self._entries) for word in words)
+            return np.array(list(map(self.parse.vocab.strings.add, values)), np.uint64)[rows]
         if name not in wordnet.Entry._fields:
             return self.parse.labels[name]
-        values = self._wordnet_labels[:, wordnet.Entry._fields.index(name)]
-        return np.where(values, values, self.parse.labels["lemma"]) if name == "stem" else values
+        ids = self._wordnet_labels[:, wordnet.Entry._fields.index(name)]
+        return np.where(ids, ids, self.parse.labels["lemma"]) if name == "stem" else ids
+
+    @cached_property
+    def _distinct_words(self) -> tuple[list[str], Ints]:
+        """Each word once, and each token's place among them."""
+        ids, rows = np.unique(self.parse.labels["word"], return_inverse=True)
+        return [self.parse.vocab.strings[word] for word in ids.tolist()], rows
 
     @cached_property
     def _wordnet_labels(self) -> Hashes:
@@ -211,6 +263,14 @@ class Syntax:
         found = np.full(len(self.tokens), NO_TOKEN)
         np.maximum.at(found, self.parent[links], objects[links])
         return found
+
+    def _marked_by(self, preposition: str) -> Ints:
+        """Each token's last child that has a Chinese preposition, which hangs below its noun."""
+        marks = self.parse.has("word", preposition) & self.parse.has("dep", "case")
+        nouns = self.parse.parents[marks]
+        found = np.full(len(self.tokens), NO_TOKEN)
+        np.maximum.at(found, self.parse.parents[nouns], nouns)
+        return np.where(found == self.tokens, NO_TOKEN, found)
 
 
 def follow(role: Ints, tokens: Ints) -> Ints:
