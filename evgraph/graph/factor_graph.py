@@ -4,18 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evgraph.graph import checking, pgmpy_exchange, storage
 from evgraph.graph.checking import Scope
+from evgraph.graph.columns import Column, within
 from evgraph.graph.factors import Factor, views
 from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.packing import PackedGraph, pack
 from evgraph.graph.ragged import Ints, row_starts
 from evgraph.graph.variables import Domain, Evidence, State, Variables, is_integer
+
+if TYPE_CHECKING:
+    from evgraph.view.drawing import Drawing
 
 
 class FactorGraph:
@@ -23,6 +27,9 @@ class FactorGraph:
 
     Every factor belongs to a named group, which holds factors of one kind and arity in arrays.
     Inference updates the groups one after another, in the order in which they were first used.
+
+    Attributes:
+        columns: How a drawing lines the variables up. A model sets this on a document's graph.
 
     >>> graph = FactorGraph()
     >>> graph.add_variable("rain", ["no", "yes"])
@@ -35,6 +42,7 @@ class FactorGraph:
     def __init__(self) -> None:
         self._variables = Variables()
         self._parts: dict[str, list[FactorGroup]] = {}
+        self.columns: tuple[Column, ...] = ()
 
     def __repr__(self) -> str:
         counts = {name: len(group) for name, group in self._groups().items()}
@@ -43,6 +51,9 @@ class FactorGraph:
             f"<FactorGraph: {_plural(len(self._variables), 'variable')}, "
             f"{_plural(sum(counts.values()), 'factor')}{f' ({by_group})' if counts else ''}>"
         )
+
+    def _repr_svg_(self) -> str:
+        return self.draw().svg
 
     def __copy__(self) -> "FactorGraph":
         return self.with_log_potentials({})
@@ -218,6 +229,29 @@ class FactorGraph:
         """
         return pack(self._variables.sizes, self._groups(), shares)
 
+    def draw(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        around: str | Sequence[str] | None = None,
+        radius: int = 1,
+        limit: int | None = None,
+        evidence: Evidence | None = None,
+        beliefs: Mapping[str, NDArray[np.floating]] | None = None,
+    ) -> "Drawing":
+        """Draw the graph with its beliefs. One too large to read is cut, and says so.
+
+        Args:
+            path: A `.svg`, `.png` or `.dot` file to save the drawing in.
+            around: Draw only what is within `radius` factors of these variables. In a
+                document's graph, a mention's id will do.
+            limit: The most variables (30), or in a document's graph candidates (6).
+            beliefs: What to show. By default, `marginals(graph, evidence)`.
+        """
+        from evgraph.view.drawing import draw_graph
+
+        return draw_graph(self, path, around, radius, limit, evidence, beliefs)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the graph, exactly, as one NumPy `.npz` archive. Any file name will do."""
         storage.save(self._variables, self._groups(), Path(path))
@@ -269,6 +303,7 @@ class FactorGraph:
         names = [self._variables.names[number] for number in numbers]
         graph._variables.add(names, [self._variables.domain(number) for number in numbers])
         graph._parts = {name: [group] for name, group in groups.items()}
+        graph.columns = within(self.columns, set(names)) if not kept.all() else self.columns
         return graph
 
 

@@ -4,7 +4,8 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 from evgraph.graph.groups import FactorGroup, Kind
 from evgraph.graph.ragged import Ints, row_starts
 from evgraph.graph.variables import State, Variables
+
+if TYPE_CHECKING:
+    from evgraph.view.drawing import Drawing
 
 MOST_CELLS = 2**25
 """The most cells that are ever written out from a smaller description: 256 MB."""
@@ -56,6 +60,15 @@ class Factor:
         for axis in range(len(shape)):
             table[alone(axis, len(shape))] = 0
         return table
+
+    def draw(self, path: str | PathLike[str] | None = None) -> "Drawing":
+        """Draw the table as a heat map, and save it if a `.svg`, `.png` or `.dot` file is named."""
+        from evgraph.view.drawing import draw_factor
+
+        return draw_factor(self, path)
+
+    def _repr_svg_(self) -> str:
+        return self.draw().svg
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Factor):

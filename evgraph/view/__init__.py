@@ -1,0 +1,1 @@
+"""Drawings of factor graphs, and the HTML report."""

@@ -1,0 +1,137 @@
+"""A scene in Graphviz's language."""
+
+from collections.abc import Iterable, Iterator
+
+from evgraph.view.labels import in_graphviz, shortened
+from evgraph.view.scene import BOX_FOOT, BOX_HEADER, BOX_LINE, BOX_WIDTH, Box, Knot, Point, Scene
+
+FONT = "Arial,Helvetica,sans-serif"
+INK, MUTED, RULE = "#1f2329", "#636b77", "#c3c8d0"
+BARE = 'border="0" cellborder="0" cellspacing="0" cellpadding="0"'
+
+_BAR, _TRACK = "#3b6ea8", "#e7eaef"
+_SHAPES = {
+    "table": ("square", 10, "■"),
+    "gated": ("diamond", 15, "◆"),
+    "at-most-one": ("circle", 12, "●"),
+}
+_INNER = BOX_WIDTH - 16
+
+
+def scene_dot(scene: Scene) -> str:
+    if scene.size:
+        layout = "layout=nop2"
+    else:
+        layout = 'layout=neato, overlap=vpsc, sep="+10", splines=true, esep="+4"'
+    lines = [
+        f'graph [{layout}, outputorder=edgesfirst, pad=0.2, fontname="{FONT}", tooltip=" "]',
+        f"label=<{_legend(scene)}>",
+        f'node [shape=plain, fontname="{FONT}", fontsize=11, fontcolor="{INK}"]',
+        f'edge [fontname="{FONT}", fontsize=9, fontcolor="{MUTED}", tooltip=" "]',
+    ]
+    for number, box in enumerate(scene.boxes):
+        own = f'tooltip="{in_graphviz(box.name)}"{_at(scene, box.centre)}'
+        lines.append(f"v{number} [{own}, label=<{_box(box)}>]")
+    # Strong gates go last, to lie on top.
+    for number, knot in sorted(enumerate(scene.knots), key=lambda pair: pair[1].strength):
+        lines += _knot(scene, f"f{number}", knot)
+    for number, caption in enumerate(scene.captions):
+        size, colour = (13, INK) if caption.column else (10, MUTED)
+        words = font(caption.text, size, colour, bold=caption.in_focus)
+        lines.append(f'c{number} [tooltip=" "{_at(scene, caption.centre)}, label=<{words}>]')
+    return graph_of(lines)
+
+
+def graph_of(lines: Iterable[str]) -> str:
+    return "graph evgraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def font(text: str, size: int, colour: str = INK, *, bold: bool = False) -> str:
+    words = f"<b>{in_graphviz(text)}</b>" if bold else in_graphviz(text)
+    return f'<font point-size="{size}" color="{colour}">{words}</font>'
+
+
+def _at(scene: Scene, point: Point) -> str:
+    return f', pos="{_point(point)}"' if scene.size else ""
+
+
+def _point(point: Point) -> str:
+    return f"{point[0]:.1f},{-point[1]:.1f}"
+
+
+def _box(box: Box) -> str:
+    remark = font(box.remark, 8, MUTED) if box.remark else ""
+    name = font(shortened(box.name, 10 if remark else 16), 11, bold=True)
+    rows = [_ends(name, remark, BOX_HEADER - 2)]
+    for state, belief in box.lines:
+        figure = "" if belief is None else font(f"{belief:.2f}", 10, MUTED)
+        rows += [_ends(font(state, 10), figure, BOX_LINE - 3), _bar(belief)]
+    body = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
+    colour = INK if box.in_focus else RULE
+    return (
+        f'<table style="rounded" border="1" color="{colour}" bgcolor="white" cellborder="0" '
+        f'cellspacing="0" cellpadding="0" width="{BOX_WIDTH}">{body}'
+        f'<tr><td height="{BOX_FOOT}"></td></tr></table>'
+    )
+
+
+def _ends(left: str, right: str, height: int) -> str:
+    """A line with something at each end."""
+    return (
+        f'<table {BARE} width="{BOX_WIDTH - 2}" height="{height}"><tr>'
+        f'<td width="7" height="1" fixedsize="true"></td><td align="left" valign="bottom" width="1">{left}</td>'
+        f'<td align="right" valign="bottom" width="1">{right}</td><td width="7" height="1" fixedsize="true"></td></tr></table>'
+    )
+
+
+def _bar(belief: float | None) -> str:
+    full = round(_INNER * (belief or 0))
+    parts = {_BAR: full, "white" if belief is None else _TRACK: _INNER - full}
+    cells = "".join(
+        f'<td width="{width}" height="3" bgcolor="{colour}"></td>'
+        for colour, width in parts.items()
+        if width
+    )
+    return f'<table {BARE} width="{_INNER}" height="3" fixedsize="true"><tr>{cells}</tr></table>'
+
+
+def _knot(scene: Scene, node: str, knot: Knot) -> Iterator[str]:
+    factor = knot.factor
+    shape, side, _ = _SHAPES[factor.kind]
+    colour = faded(knot.colour, 0.25 + 0.75 * knot.strength)
+    inches = (8 if knot.is_unary else side) / 72
+    more = f', xlabel="+{knot.left_out}", fontsize=9' if knot.left_out else ""
+    yield (
+        f'{node} [label="", shape={shape}, style=filled, color="{colour}", fixedsize=true, '
+        f'width={inches:.3f}, height={inches:.3f}, tooltip="{in_graphviz(repr(factor)[8:-1])}"'
+        f"{_at(scene, knot.centre)}{more}]"
+    )
+    width = 0.7 + 1.3 * knot.strength if factor.kind == "gated" else 1.2
+    for edge in knot.edges:
+        own = f'color="{colour}", penwidth={width:.1f}' + ", style=dashed" * edge.selects
+        if scene.size:
+            own += f', pos="{" ".join(map(_point, edge.curve))}"'
+        else:
+            own += f", len={1.0 if knot.is_unary else 1.6}"
+            if edge.selects:
+                own += f', label="{in_graphviz(shortened(str(factor.selector_state), 16))}"'
+        yield f"{node} -- v{edge.box} [{own}]"
+
+
+def faded(colour: str, share: float) -> str:
+    channels = (round(255 - share * (255 - own)) for own in bytes.fromhex(colour[1:]))
+    return "#" + bytes(channels).hex()
+
+
+def _legend(scene: Scene) -> str:
+    kinds = {knot.description: knot for knot in scene.knots}
+    keys = [
+        font(_SHAPES[knot.factor.kind][2], 11, knot.colour)
+        + "&#160;"
+        + font(shortened(description, 40), 10, MUTED)
+        for description, knot in list(kinds.items())[:12]
+    ]
+    rows = [" &#160;&#160; ".join(keys[start : start + 5]) for start in range(0, len(keys), 5)]
+    rows += [font(note, 10, MUTED) for note in scene.notes]
+    body = "".join(f'<tr><td height="17">{row}</td></tr>' for row in rows)
+    return f'<table {BARE}><tr><td height="14"></td></tr>{body}</table>'

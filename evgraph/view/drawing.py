@@ -1,0 +1,168 @@
+"""Drawings of graphs and factors, as SVG, PNG and DOT."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import pygraphviz
+
+from evgraph.errors import EvgraphError
+from evgraph.files import replacing
+from evgraph.graph.beliefs import Probabilities
+from evgraph.graph.factor_graph import FactorGraph
+from evgraph.graph.factors import Factor
+from evgraph.graph.inference import marginals
+from evgraph.graph.variables import Evidence
+from evgraph.view.dot import scene_dot
+from evgraph.view.grid import grid_scene
+from evgraph.view.heat_map import heat_map_dot
+from evgraph.view.labels import counted, shortened
+from evgraph.view.neighbourhood import Ties, nearest_variables
+from evgraph.view.scene import Scene
+from evgraph.view.staging import Stage
+
+_FORMATS = {".svg": "svg", ".png": "png", ".dot": "dot", ".gv": "dot"}
+_VARIABLES, _MOST_VARIABLES = 30, 300
+_COLUMNS, _MOST_COLUMNS = 6, 40
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A picture, which a notebook shows inline.
+
+    Attributes:
+        dot: Its source, in Graphviz's language.
+        notes: What it says under itself, such as that it was cut.
+    """
+
+    dot: str = field(repr=False)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def svg(self) -> str:
+        return self._rendered("svg", dpi=72).decode()
+
+    @property
+    def png(self) -> bytes:
+        return self._rendered("png", dpi=144)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a `.svg`, `.png` or `.dot` file."""
+        content = getattr(self, format_of(path))
+        with replacing(Path(path)) as scratch:
+            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def _rendered(self, format: str, dpi: int) -> bytes:
+        graph = pygraphviz.AGraph(string=self.dot)
+        graph.graph_attr["dpi"] = dpi
+        return graph.draw(format=format, prog=graph.graph_attr["layout"])
+
+
+def format_of(path: str | PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in _FORMATS:
+        raise EvgraphError(
+            f"{path}: a drawing is SVG, PNG or DOT. End the name in .svg, .png or .dot."
+        )
+    return _FORMATS[suffix]
+
+
+def draw_factor(factor: Factor, path: str | PathLike[str] | None) -> Drawing:
+    return _saved(Drawing(heat_map_dot(factor)), path)
+
+
+def draw_graph(
+    graph: FactorGraph,
+    path: str | PathLike[str] | None,
+    around: str | Sequence[str] | None,
+    radius: int,
+    limit: int | None,
+    evidence: Evidence | None,
+    beliefs: Mapping[str, Probabilities] | None,
+) -> Drawing:
+    """See `FactorGraph.draw`."""
+    if radius < 0:
+        raise EvgraphError(f"The radius must be at least 0, not {radius}.")
+    names = list(around) if isinstance(around, list | tuple) else [] if around is None else [around]
+    variables = set(graph.variables)
+    lined_up = {name for own in graph.columns for name in (own.name, *own.variables.values())}
+    for name in names:
+        if not isinstance(name, str) or name not in variables | lined_up:
+            hint = " or mention. Give a name such as 't0', or a mention's id" if lined_up else ""
+            raise EvgraphError(f"{name!r} is not the name of one of the graph's variables{hint}.")
+    in_columns = bool(lined_up) and lined_up.issuperset(names)
+    most = _MOST_COLUMNS if in_columns else _MOST_VARIABLES
+    if limit is not None and not 1 <= limit <= most:
+        raise EvgraphError(f"The limit for this graph is from 1 to {most}, not {limit}.")
+
+    notes: list[str] = []
+    if beliefs is None:
+        beliefs, notes = _inferred(graph, evidence)
+    elif missing := variables.difference(beliefs):
+        raise EvgraphError(f"These beliefs are about another graph: they lack {min(missing)!r}.")
+    stage = Stage(graph, beliefs, observed=evidence or ())
+    if in_columns:
+        scene = _columns(stage, names, radius, limit or _COLUMNS)
+    else:
+        scene = _variables(stage, names, radius, limit or _VARIABLES)
+    scene.notes += notes
+    return _saved(Drawing(scene_dot(scene), tuple(scene.notes)), path)
+
+
+def _saved(drawing: Drawing, path: str | PathLike[str] | None) -> Drawing:
+    if path is not None:
+        drawing.save(path)
+    return drawing
+
+
+def _inferred(
+    graph: FactorGraph, evidence: Evidence | None
+) -> tuple[Mapping[str, Probabilities] | None, list[str]]:
+    """Beliefs, and what a reader must know about them. A broken graph is worth seeing too."""
+    if not graph.variables:
+        return None, ["The graph has no variables."]
+    try:
+        beliefs = marginals(graph, evidence)
+    except ValueError:
+        if evidence:
+            raise
+        return None, ["No assignment is possible, so there are no beliefs."]
+    unsettled = f"Belief propagation has not converged: the residual is {beliefs.residual:.2f}."
+    return beliefs, [unsettled] if beliefs.residual > 0.01 else []
+
+
+def _variables(stage: Stage, around: list[str], radius: int, limit: int) -> Scene:
+    names = stage.graph.variables
+    if not around and len(names) <= limit:
+        return stage.scene(names, ())
+    centres = around or names[:1]
+    chosen = nearest_variables(stage, centres, radius if around else limit, limit)
+    scene = stage.scene(chosen, around)
+    _say_cut(scene, len(chosen), len(names), "variable", centres)
+    return scene
+
+
+def _columns(stage: Stage, around: list[str], radius: int, limit: int) -> Scene:
+    columns, ties = stage.graph.columns, Ties(stage)
+    centres = [(ties.places | ties.owners)[name] for name in around]
+    focus = [columns[place].name for place in centres]
+    chosen = [place for place, own in enumerate(columns) if own.variables or len(columns) <= limit]
+    if around or len(chosen) > limit:
+        centres = centres or [ties.most_linked()]
+        chosen = ties.strongest(centres, radius if around else limit, limit)
+    scene = grid_scene(stage, [columns[place] for place in chosen], focus)
+    headings = [columns[place].heading for place in centres]
+    _say_cut(scene, len(chosen), len(columns), "candidate", headings)
+    if others := len(stage.graph.variables) - len(ties.owners):
+        scene.notes.append(f"Left out: {counted(others, 'variable')} of no candidate.")
+    return scene
+
+
+def _say_cut(scene: Scene, shown: int, whole: int, noun: str, centres: list[str]) -> None:
+    if shown < whole:
+        where = shortened(", ".join(f"“{name}”" for name in dict.fromkeys(centres)), 50)
+        place = f", around {where}" if centres else ""
+        scene.notes.append(f"Cut to {shown:,} of {counted(whole, noun)}{place}.")
