@@ -278,6 +278,11 @@ def follow(role: Ints, tokens: Ints) -> Ints:
     return np.where(tokens == NO_TOKEN, NO_TOKEN, role[tokens])
 
 
+def forget_words() -> None:
+    """Let go of the vocabulary of a pipeline that is no longer in use."""
+    _wordnet_ids.cache_clear()
+
+
 @lru_cache(maxsize=32768)
 def _wordnet_ids(strings: StringStore, lemma: int) -> list[int]:
     return [strings.add(field) for field in wordnet.look_up(strings[lemma])]
