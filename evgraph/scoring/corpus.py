@@ -7,7 +7,7 @@ from typing import Literal
 from evgraph.document import Document, Span
 from evgraph.scoring.coreference import coreference_tallies
 from evgraph.scoring.detection import anaphoricity_tally, nugget_tallies, trigger_tally
-from evgraph.scoring.documents import pair_documents
+from evgraph.scoring.documents import Warn, pair_documents
 from evgraph.scoring.pairing import pair_mentions
 from evgraph.scoring.protocol import NOT_ANNOTATED, Nugget, Protocol, is_annotated
 from evgraph.scoring.scores import Scores, scores_from
@@ -52,14 +52,15 @@ def tallies_by_document(
     system: Iterable[Document],
     protocol: Protocol,
     anaphors: Anaphors | None = None,
+    warn: Warn = logger.warning,
 ) -> list[dict[str, Tally]]:
     """Each metric's tally for each gold document, in the order of their ids."""
-    pairs = pair_documents(gold, system)
+    pairs = pair_documents(gold, system, warn)
     nuggets = [
         (protocol.nuggets(wanted, wanted.regions), protocol.nuggets(found, wanted.regions))
         for wanted, found in pairs
     ]
-    _warn_of_types(nuggets, protocol)
+    _warn_of_types(nuggets, protocol, warn)
     return [
         _tallies(wanted, found, protocol, _anaphors_in(document, anaphors))
         for (document, _), (wanted, found) in zip(pairs, nuggets, strict=True)
@@ -87,15 +88,17 @@ def _tallies(
     }
 
 
-def _warn_of_types(documents: list[tuple[list[Nugget], list[Nugget]]], protocol: Protocol) -> None:
+def _warn_of_types(
+    documents: list[tuple[list[Nugget], list[Nugget]]], protocol: Protocol, warn: Warn
+) -> None:
     gold_types = {nugget.type for gold, _ in documents for nugget in gold}
     system_types = {nugget.type for _, system in documents for nugget in system}
     if protocol.types is not None and not gold_types:
-        logger.warning("No gold mention is left to score. Check the list of types.")
+        warn("No gold mention is left to score. Check the list of types.")
     elif (
         protocol.typed
         and gold_types
         and system_types
         and gold_types.isdisjoint(system_types | {NOT_ANNOTATED})
     ):
-        logger.warning("Gold and system share no event type. Pass --untyped to ignore types.")
+        warn("Gold and system share no event type. Pass --untyped to ignore types.")

@@ -1,16 +1,18 @@
 """Pairing gold and system documents by id, and noticing when they do not belong together."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 
 logger = logging.getLogger(__name__)
 
+Warn = Callable[[str], None]
+
 
 def pair_documents(
-    gold: Iterable[Document], system: Iterable[Document]
+    gold: Iterable[Document], system: Iterable[Document], warn: Warn = logger.warning
 ) -> list[tuple[Document, Document]]:
     """Each gold document, sorted by id, with the system's or else an empty one."""
     gold_by_id, system_by_id = _by_id(gold, "gold"), _by_id(system, "system")
@@ -26,20 +28,20 @@ def pair_documents(
     missing = [name for name in gold_by_id if name not in system_by_id]
     extra = [name for name in system_by_id if name not in gold_by_id]
     if extra and len(missing) == len(gold_by_id):
-        logger.warning(
-            "NO DOCUMENT ID IS SHARED, so every figure is 0: gold has ids such as %r, "
-            "the system such as %r. Documents are paired by id.",
-            missing[0],
-            extra[0],
+        warn(
+            f"NO DOCUMENT ID IS SHARED, so every figure is 0: gold has ids such as {missing[0]!r}, "
+            f"the system such as {extra[0]!r}. Documents are paired by id."
         )
     else:
-        _warn("Documents that the system lacks count as having no events", missing)
-        _warn("Documents that only the system has are not scored", extra)
-    _warn(
+        _name_some(warn, "Documents that the system lacks count as having no events", missing)
+        _name_some(warn, "Documents that only the system has are not scored", extra)
+    _name_some(
+        warn,
         "System documents that are not annotated count as having no events",
         [found.id for _, found in pairs if found.mentions is None],
     )
-    _warn(
+    _name_some(
+        warn,
         "The gold and system texts differ, so offsets may not be comparable",
         [a.id for a, b in pairs if not a.skeleton and not b.skeleton and a.text != b.text],
     )
@@ -75,7 +77,7 @@ def _counts_tokens(document: Document) -> bool:
     return document.skeleton and any("tokens" in m.attributes for m in document.mentions or [])
 
 
-def _warn(problem: str, names: list[str | None]) -> None:
+def _name_some(warn: Warn, problem: str, names: list[str | None]) -> None:
     if names:
         more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-        logger.warning("%s: %s%s", problem, ", ".join(map(str, names[:3])), more)
+        warn(f"{problem}: {', '.join(map(str, names[:3]))}{more}")

@@ -6,6 +6,7 @@ and a resample is a weighted sum of tallies.
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -59,7 +60,9 @@ def compare(
     baseline = next(iter(systems)) if baseline is None else baseline
     protocol = Protocol.of(typed, singletons, match, types, threshold)
     tallies = {
-        name: tallies_by_document(gold, documents, protocol, anaphors.get(name))
+        name: tallies_by_document(
+            gold, documents, protocol, anaphors.get(name), partial(logger.warning, "%s: %s", name)
+        )
         for name, documents in systems.items()
     }
     scores = {name: scores_from(add_up(own), str(protocol)) for name, own in tallies.items()}

@@ -125,3 +125,11 @@ def test_too_little_to_compare(caplog):
             compare(documents, systems, **options)
     compare(gold, both)
     assert "only 3 documents" in caplog.text
+
+
+def test_a_warning_names_its_system(caplog):
+    gold = corpus(20, seed=0)
+    compare(gold, {"whole": gold, "short": gold[1:]}, samples=1)
+    assert caplog.messages == [
+        "short: Documents that the system lacks count as having no events: d000"
+    ]
