@@ -47,16 +47,20 @@ def read_uai(path: str | PathLike[str]) -> FactorGraph:
         scopes.append(scope)
 
     by_arity: dict[int, tuple[list[list[int]], list[float]]] = defaultdict(lambda: ([], []))
+    constant = 0.0
     for number, scope in enumerate(scopes):
         size = math.prod(sizes[variable] for variable in scope)
         tokens.integer(f"the size of table {number}", least=size, most=size)
         cells = [tokens.log_weight(number) for _ in range(size)]
-        if not scope and sizes:  # a constant, which counts towards log Z
-            scope, cells = [0], cells * sizes[0]
         if scope:
             by_arity[len(scope)][0].append(scope)
             by_arity[len(scope)][1].extend(cells)
+        else:
+            constant += cells[0]
     tokens.finish("the last table")
+    if constant and sizes:  # it counts towards log Z, so the narrowest variable carries it
+        by_arity[1][0].append([sizes.index(min(sizes))])
+        by_arity[1][1].extend([constant] * min(sizes))
 
     graph = FactorGraph()
     graph.add_variables([str(number) for number in range(count)], np.array(sizes, int))

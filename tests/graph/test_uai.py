@@ -65,6 +65,12 @@ def test_faults_are_refused_with_their_line(file, content, message):
         evgraph.read_uai(file(content))
 
 
+def test_constants_do_not_each_become_a_table(file):
+    graph = evgraph.read_uai(file("MARKOV 2 1000 2 50" + " 0" * 50 + " 1 2.0" * 50))
+    assert [factor.table().size for factor in graph.factors()] == [2]
+    assert evgraph.marginals(graph).log_partition == pytest.approx(np.log(2000 * 2.0**50))
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [("0", {}), ("1\n0", {}), ("1 0 1", {"0": 1}), ("1\n2 5 1 3 0\n", {"5": 1, "3": 0})],
