@@ -3,12 +3,19 @@
 import logging
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import TypeVar
+
+from rich.cells import cell_len
 
 from evgraph.document import Document, Mention
+from evgraph.errors import EvgraphError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
-_CONTEXT = 28  # characters on each side of a mention
+_UNIT = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef]+|.")  # a word, or a Chinese character
+_CONTEXT = 28  # terminal columns on each side of a mention
+
+_Item = TypeVar("_Item")
 
 
 class Warnings(logging.Handler):
@@ -29,21 +36,65 @@ def show(text: str) -> None:
     print(text.encode(encoding, "replace").decode(encoding))
 
 
-def with_progress(documents: Iterable[Document]) -> Iterator[Document]:
-    """Count the documents on standard error, if a person is watching."""
-    if not sys.stderr.isatty():
+def with_progress(
+    documents: Iterable[Document],
+    count: Callable[[], int | None] = lambda: None,
+    *,
+    printing: bool = False,
+) -> Generator[Document]:
+    """Show a bar on standard error, if a person is watching. Only then is `count` called.
+
+    With `printing`, the documents go to standard output, and a bar must not get among them.
+    """
+    if not sys.stderr.isatty() or (printing and sys.stdout.isatty()):
         yield from documents
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+    from rich.progress import (
+        BarColumn,
+        MofNCompleteColumn,
+        Progress,
+        TimeElapsedColumn,
+        TimeRemainingColumn,
+    )
 
-    columns = BarColumn(), "{task.completed:.0f} documents", TimeElapsedColumn()
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task("", total=None)
+    columns = BarColumn(), MofNCompleteColumn(), "documents", TimeElapsedColumn()
+    left = () if (total := count()) is None else ("left:", TimeRemainingColumn())
+    with Progress(
+        *columns,
+        *left,
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=2,
+    ) as progress:
+        task = progress.add_task("", total=total)
         for document in documents:
             yield document
             progress.advance(task)
+
+
+class Skipped:
+    """Names each bad record as it comes, and fails the command once the others are done."""
+
+    def __init__(self) -> None:
+        self._bad = self._good = 0
+
+    def __call__(self, error: EvgraphError) -> None:
+        self._bad += 1
+        print(f"evgraph: {plain(str(error))}", file=sys.stderr)
+
+    def counting(self, good: Iterable[_Item]) -> Iterator[_Item]:
+        for item in good:
+            self._good += 1
+            yield item
+        if not self._good:
+            self.finish()  # before an empty output replaces an earlier one
+
+    def finish(self) -> None:
+        if self._bad:
+            rest = f"{_counted(self._good, 'document')} done" if self._good else "nothing written"
+            raise EvgraphError(f"{_counted(self._bad, 'bad record')} skipped (see above); {rest}.")
 
 
 def describe_chains(document: Document) -> str:
@@ -66,10 +117,10 @@ def describe_chains(document: Document) -> str:
 
 
 def _rows(text: str, mentions: list[Mention], notes: list[str]) -> list[str]:
-    width = 2 * _CONTEXT + 10
+    rows = [_in_context(text, mention) for mention in mentions]
     return [
-        f"{_in_context(text, mention):{width}}  {plain(note)}".rstrip()
-        for mention, note in zip(mentions, notes, strict=True)
+        f"{row}{_padding(row, 2 * _CONTEXT + 10)}  {plain(note)}".rstrip()
+        for row, note in zip(rows, notes, strict=True)
     ]
 
 
@@ -77,13 +128,23 @@ def _in_context(text: str, mention: Mention) -> str:
     before = plain(text[max(mention.start - 3 * _CONTEXT, 0) : mention.start]).lstrip()
     words = plain(text[mention.start : mention.end])
     after = plain(text[mention.end : mention.end + 3 * _CONTEXT]).rstrip()
-    room = max(_CONTEXT - len(words), 8)
-    if len(before) > _CONTEXT:
-        before = before[-_CONTEXT - 1 :].partition(" ")[2]
-    if len(after) > room:
-        after = after[: room + 1].rpartition(" ")[0]
-    return f"  {mention.probability:.2f}  {before:>{_CONTEXT}}[{words}]{after}"
+    before = "".join(reversed(_fitting(reversed(_UNIT.findall(before)), _CONTEXT))).lstrip()
+    after = "".join(_fitting(_UNIT.findall(after), max(_CONTEXT - cell_len(words), 8))).rstrip()
+    return f"  {mention.probability:.2f}  {_padding(before, _CONTEXT)}{before}[{words}]{after}"
+
+
+def _fitting(units: Iterable[str], columns: int) -> list[str]:
+    taken = []
+    for unit in units:
+        if (columns := columns - cell_len(unit)) < 0:
+            break
+        taken.append(unit)
+    return taken
+
+
+def _padding(text: str, columns: int) -> str:
+    return " " * (columns - cell_len(text))
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

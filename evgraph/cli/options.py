@@ -1,11 +1,17 @@
 """Arguments and options that several commands share."""
 
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from evgraph.document import Document
 from evgraph.errors import EvgraphError
+from evgraph.files import is_stream
 
 Inputs = Annotated[
     list[str],
@@ -32,21 +38,97 @@ Sources = Annotated[
 Root = Annotated[
     Path | None, Option(metavar="FOLDER", help="Where the files that a .list names are.")
 ]
+TextField = Annotated[
+    str | None, Option(metavar="NAME", help="The column or key that holds the text. Default: text.")
+]
+IdField = Annotated[
+    str | None, Option(metavar="NAME", help="The column or key that names a document. Default: id.")
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The inputs' encoding, such as cp1252. Default: UTF-8.")
+]
+SkipQuotes = Annotated[
+    bool, Option("--skip-quotes", help="Leave out the quoted parts of forum posts.")
+]
+KeptTypes = Annotated[
+    str | None,
+    Option(
+        metavar="LIST", help="Keep only these event types: A,B,C, a file of one a line, or kbp2016."
+    ),
+]
+TriggerThreshold = Annotated[
+    float | None,
+    Option(min=0, max=1, metavar="P", help="The belief a mention needs. Default: the model's own."),
+]
+LinkThreshold = Annotated[
+    float | None,
+    Option(min=0, max=1, metavar="P", help="The belief a link needs. Default: the model's own."),
+]
+
+
+def thresholds(trigger: float | None, link: float | None) -> dict[str, float]:
+    """Those that were given, as `load` takes them."""
+    named = {"trigger": trigger, "link": link}
+    return {name: value for name, value in named.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The inputs, and the options that say how to read them."""
+
+    inputs: list[str]
+    format: str | None
+    text_field: str | None
+    id_field: str | None
+    encoding: str | None
+    skip_quotes: bool
+    sources: Path | None
+    root: Path | None
+
+    def records(self, on_error: Callable[[EvgraphError], None]) -> Iterator[tuple[str, Document]]:
+        from evgraph.formats.reading import read_placed
+
+        return read_placed(**vars(self), on_error=on_error)
+
+    def count(self) -> int | None:
+        """The number of documents, unless an input can be read only once."""
+        if any(own == "-" or is_stream(Path(own)) for own in self.inputs):
+            return None
+        logging.disable()  # the real pass gives the warnings
+        try:
+            return sum(1 for _ in self.records(lambda error: None))
+        finally:
+            logging.disable(logging.NOTSET)
 
 
 def refuse_overwriting(
-    output: str | None, inputs: list[str], sources: Path | None, root: Path | None
+    output: str | Path | None,
+    inputs: list[str],
+    sources: Path | None,
+    root: Path | None,
+    *,
+    also: Iterable[str | Path | None] = (),
 ) -> None:
-    """Refuse an existing file that is an input, or that an input folder or list may lead to."""
+    """Refuse an existing output that is an input, holds one, or may be found as one."""
     from evgraph.formats.finding import find_files
 
-    target = Path(output or "-").resolve()
-    if not target.is_file():
+    if output in (None, "-") or not (target := Path(output)).exists() or is_stream(target):
         return
-    places = [Path(own) for own in inputs]
+    places = [Path("/dev/stdin" if own == "-" else own) for own in (*inputs, *also) if own]
     lists = [own for own in places if own.suffix.lower() == ".list"]
     places += [path for own in lists for path in find_files(own, None, root)]
-    if target.suffix.lower() == ".txt":  # the text of a TBF file
-        places += [sources or own.parent for own in places if own.suffix.lower() == ".tbf"]
-    if any(target.is_relative_to(own.resolve()) for own in places):
-        raise EvgraphError(f"{output}: this is also an input. Write to another file.")
+    if target.suffix.lower() == ".txt":  # may be the text that goes with annotations
+        places += [own.parent for own in places if own.suffix.lower() in (".tbf", ".ann")]
+    if sources and (target.suffix.lower() == ".txt" or target.is_dir()):
+        places.append(sources)
+    for place in filter(os.path.exists, places):
+        if _within(target, place) or _within(place, target):
+            raise EvgraphError(
+                f"{output}: this is also an input, or lies among the inputs. Write somewhere else."
+            )
+
+
+def _within(inner: Path, outer: Path) -> bool:
+    """By identity, since links and letter case give one file many names."""
+    above = (inner, *inner.resolve().parents)
+    return any(place.exists() and place.samefile(outer) for place in above)
