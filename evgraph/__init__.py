@@ -29,11 +29,14 @@ if TYPE_CHECKING:
     from evgraph.model.interface import Model as Model
     from evgraph.runtime.loading import load as load
     from evgraph.runtime.training import train as train
+    from evgraph.scoring import Comparison as Comparison
     from evgraph.scoring import Scores as Scores
+    from evgraph.scoring import compare as compare
     from evgraph.scoring import score as score
 
 _HOMES = {
     "Beliefs": "graph.beliefs",
+    "Comparison": "scoring",
     "Correction": "document",
     "Document": "document",
     "EvgraphError": "errors",
@@ -44,6 +47,7 @@ _HOMES = {
     "PackedGraph": "graph.packing",
     "Scores": "scoring",
     "adagrad_l1": "learn.adagrad",
+    "compare": "scoring",
     "exact_marginals": "graph.exact",
     "load": "runtime.loading",
     "marginals": "graph.inference",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.document import Document, name_of
+from evgraph.document import Document, Span, name_of
 from evgraph.formats.offsets import checked_words, pieces_of
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.text.parse import Ints
@@ -22,6 +22,7 @@ class Annotation:
     """Mentions in text order. Those that touch no token are left out.
 
     Attributes:
+        offsets: Where each lies in the text. That may be a part of its tokens.
         sources: Each mention's place in the list that it came from.
         types: `[mention, type]`, what each may be: every type, if its own is not known.
         chains: A number for each chain, or `UNKNOWN`.
@@ -29,6 +30,7 @@ class Annotation:
     """
 
     spans: Spans
+    offsets: list[Span]
     sources: Ints
     types: NDArray[np.bool_]
     chains: Ints
@@ -56,11 +58,13 @@ class Annotation:
         return found == value.casefold(), found != ""
 
     def find(self, spans: Spans) -> Ints:
-        """The first mention that has exactly each span, or `UNKNOWN`."""
+        """The mention that has exactly each span, or `UNKNOWN`. A repeated span gets the next."""
         own = zip(self.spans.first.tolist(), self.spans.last.tolist(), strict=True)
-        places = {span: place for place, span in reversed(list(enumerate(own)))}
+        places: dict[tuple[int, int], list[int]] = {}
+        for place, span in enumerate(own):
+            places.setdefault(span, []).append(place)
         wanted = zip(spans.first.tolist(), spans.last.tolist(), strict=True)
-        return np.array([places.get(span, UNKNOWN) for span in wanted], int)
+        return np.array([(places.get(span) or [UNKNOWN]).pop(0) for span in wanted], int)
 
 
 def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Annotation:
@@ -91,4 +95,6 @@ def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Anno
         if mention.chain is not None:
             chains[row] = chain_numbers.setdefault(mention.chain, len(chain_numbers))
     spans = Spans.between(passage, first[order], last[order])
-    return Annotation(spans, order, allowed, chains, [mentions[row].attributes for row in order])
+    offsets = [(mentions[row].start, mentions[row].end) for row in order]
+    attributes = [mentions[row].attributes for row in order]
+    return Annotation(spans, offsets, order, allowed, chains, attributes)

@@ -1,6 +1,9 @@
 """Which earlier candidates each candidate may be linked to."""
 
+from collections.abc import Callable, Iterator, Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.features.pairs import Candidates, Floats, Pairs
@@ -10,12 +13,60 @@ from evgraph.text.parse import Ints
 _LOOK_BACK = 300  # candidates; keeps the work linear even where sentences never end
 _BLOCK = 512  # candidates whose possible antecedents are held at once
 
+_Rule = Callable[[Ints, Ints], NDArray[np.bool_]]
 
-def find_antecedents(candidates: Candidates, options: AntecedentOptions) -> Pairs:
+
+def find_antecedents(
+    candidates: Candidates, options: AntecedentOptions, stated: Sequence[tuple[int, int]] = ()
+) -> Pairs:
+    """The pairs that pass the rules, and those that the user `stated`, earlier first."""
     rows = np.arange(len(candidates))
     blocks = [_pairs(candidates, rows[start : start + _BLOCK], options) for start in rows[::_BLOCK]]
-    earlier, later = np.concatenate([np.zeros((2, 0), int), *blocks], axis=1)
+    pairs = np.concatenate([np.array(stated, int).reshape(-1, 2).T, *blocks], axis=1)
+    later, earlier = np.unique(pairs[::-1], axis=1) if stated else pairs[::-1]
     return Pairs(candidates, earlier, later)
+
+
+def pruning_rule(
+    candidates: Candidates, options: AntecedentOptions, earlier: int, later: int
+) -> str:
+    """Why two candidates are not a pair."""
+    for failure, rule in _rules(candidates, options):
+        if not rule(np.array([earlier]), np.array([later]))[0]:
+            return failure
+    return f"{options.most} other antecedents were likelier or nearer (antecedents.most)"
+
+
+def _rules(candidates: Candidates, options: AntecedentOptions) -> Iterator[tuple[str, _Rule]]:
+    """What each rule says of a pair that fails it, and the rule."""
+    spans, domains = candidates.spans, candidates.domains
+    lemmas = spans["head.lemma"].values[:, 0]
+    sentences, reach = spans.syntax.parse.sentences, options.sentence_distance
+    yield "the two overlap", lambda earlier, later: spans.last[earlier] < spans.first[later]
+    yield (
+        f"they are more than {reach} sentences apart (antecedents.sentence_distance)",
+        lambda earlier, later: (
+            sentences[spans.first[later]] - sentences[spans.first[earlier]] <= reach
+        ),
+    )
+    yield (
+        f"more than {_LOOK_BACK} candidates lie between them",
+        lambda earlier, later: later - earlier <= _LOOK_BACK,
+    )
+    if options.shared_type:
+        yield (
+            "they have no possible type in common (antecedents.shared_type)",
+            lambda earlier, later: (domains[earlier] & domains[later]).any(axis=1),
+        )
+    if options.seen_or_same_lemma:
+        yield (
+            "their lemmas differ, and they never corefer in the training data "
+            "(antecedents.seen_or_same_lemma)",
+            lambda earlier, later: (
+                (lemmas[earlier] == lemmas[later])
+                | (candidates.lexicon.times_linked(spans, earlier, later) > 0)
+            ),
+        )
 
 
 def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> Ints:
@@ -27,13 +78,9 @@ def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> In
     row, place = row_and_place(rows - start)
     earlier, later = start[row] + place, rows[row]
 
-    kept = spans.last[earlier] < spans.first[later]
-    if options.shared_type:
-        kept &= (candidates.domains[earlier] & candidates.domains[later]).any(axis=1)
-    if options.seen_or_same_lemma:
-        seen = candidates.lexicon.times_linked(spans, earlier, later) > 0
-        kept &= seen | (lemmas[earlier] == lemmas[later])
-    earlier, later = earlier[kept], later[kept]
+    for _, rule in _rules(candidates, options):
+        kept = rule(earlier, later)
+        earlier, later = earlier[kept], later[kept]
 
     # Where too many remain, prefer those that are likely mentions, alike and near.
     priors = candidates.priors

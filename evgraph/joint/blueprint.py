@@ -14,16 +14,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.packing import PackedGraph
 from evgraph.graph.ragged import row_and_place, row_starts, table_cells
 from evgraph.joint.antecedents import find_antecedents, link_penalties
+from evgraph.joint.evidence import Evidence
 from evgraph.joint.features.columns import NONE, Column, Rows, View, bins, labels, numbers
 from evgraph.joint.features.pairs import LOG_ODDS, PERCENTAGES, Candidates, Floats, log_odds
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
 from evgraph.text.parse import Hashes, Ints
+
+TASKS = ("subtype", "anaphoricity", "antecedent")
+"""The unary groups. End to end, their cells are the graph's states."""
+CROSS_TASK = ("subtype_antecedent", "anaphoricity_antecedent", "subtype_anaphoricity")
 
 _BLOCK = 32768  # cells whose features are held at once
 
@@ -50,8 +56,11 @@ class Firing:
     def blocks(self) -> Iterator[tuple[Ints, View]]:
         for start in range(0, len(self.cells), _BLOCK):
             part = np.arange(start, min(start + _BLOCK, len(self.cells)))
-            own = {name: column[part] for name, column in self.own.items()}
-            yield self.cells[part], Rows(self.base, self.rows[part], own)
+            yield self.cells[part], self.view(part)
+
+    def view(self, places: Ints) -> View:
+        own = {name: column[places] for name, column in self.own.items()}
+        return Rows(self.base, self.rows[places], own)
 
 
 @dataclass(frozen=True)
@@ -66,9 +75,16 @@ class Group:
 class Blueprint:
     """The variables and factors of one document, ready to be given weights."""
 
-    def __init__(self, candidates: Candidates, recipe: JointRecipe, types: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        candidates: Candidates,
+        recipe: JointRecipe,
+        types: tuple[str, ...],
+        evidence: Evidence | None = None,
+    ) -> None:
         self.candidates, self.recipe, self.types = candidates, recipe, types
-        self.pairs = pairs = find_antecedents(candidates, recipe.antecedents)
+        self.evidence = evidence or Evidence()
+        self.pairs = pairs = find_antecedents(candidates, recipe.antecedents, self.evidence.links)
         count = len(self.candidates)
         self._t, self._a, self._c = np.arange(3 * count).reshape(3, count)
         self._sizes = np.concatenate(
@@ -87,12 +103,9 @@ class Blueprint:
     @cached_property
     def groups(self) -> dict[str, Group]:
         """The groups that have tables, in the order of inference. No templates means no group."""
-        cross_task = {
-            "subtype_antecedent": self._subtype_antecedent,
-            "anaphoricity_antecedent": self._anaphoricity_antecedent,
-            "subtype_anaphoricity": self._subtype_anaphoricity,
-        }
-        used = {name: make() for name, make in cross_task.items() if self.recipe.templates[name]}
+        makers = self._subtype_antecedent, self._anaphoricity_antecedent, self._subtype_anaphoricity
+        cross_task = zip(CROSS_TASK, makers, strict=True)
+        used = {name: make() for name, make in cross_task if self.recipe.templates[name]}
         return self._unary() | used
 
     @cached_property
@@ -100,7 +113,37 @@ class Blueprint:
         """Sets of candidates of which at most one is a trigger."""
         if self.candidates.given or not self.recipe.candidates.exclude_overlaps:
             return []
-        return overlapping_sets(self.candidates.spans.first, self.candidates.spans.last)
+        sets = overlapping_sets(self.candidates.spans.first, self.candidates.spans.last)
+        stated = set(self.evidence.events)  # a user may state events that overlap
+        return [rows for rows in sets if len(stated.intersection(rows.tolist())) < 2]
+
+    def forbidden(self, *, links: bool = True) -> NDArray[np.bool_]:
+        """`[state]`, what the evidence rules out, with or without its stated `links`."""
+        evidence, pairs = self.evidence, self.pairs
+        forbidden = np.zeros(self.state_count, bool)
+        forbidden[self.none_states[evidence.events]] = True
+        forbidden[self.type_states] = np.isin(self.type_owners, evidence.non_events)
+        count = len(self.candidates)
+        numbers = pairs.earlier * count + pairs.later
+        apart = [earlier * count + later for earlier, later in evidence.non_links]
+        forbidden[self.link_states] = np.isin(numbers, apart)
+        if links and evidence.links:
+            earlier, later = np.transpose(evidence.links)
+            forbidden[self.new_states[later]] = True
+            others = np.isin(pairs.later, later) & ~np.isin(numbers, earlier * count + later)
+            forbidden[self.link_states[others]] = True
+        return forbidden
+
+    def clamped(self, potentials: dict[str, Floats], *, links: bool = True) -> dict[str, Floats]:
+        """The log-potentials, with -inf in the unary cells that the evidence rules out."""
+        if not (self.evidence.events or self.evidence.non_events):
+            return potentials
+        ends = np.cumsum([len(potentials[name]) for name in TASKS])
+        masks = np.split(self.forbidden(links=links), ends[:-1])
+        return potentials | {
+            name: np.where(mask, np.float32(-np.inf), potentials[name])
+            for name, mask in zip(TASKS, masks, strict=True)
+        }
 
     def log_potentials(self, weights: KeyTable) -> dict[str, Floats]:
         potentials = {name: group.base.copy() for name, group in self.groups.items()}

@@ -1,9 +1,11 @@
 """Which spans get variables in the graph, and which types each may have."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
+from evgraph.document import Span
 from evgraph.joint.annotation import UNKNOWN, Annotation
 from evgraph.joint.features.pairs import Candidates, Floats
 from evgraph.joint.features.spans import Passage, Spans
@@ -27,7 +29,7 @@ class CandidateFinder:
         if self.proposer:
             spans, priors = self.proposer.propose(passage, self.recipe)
         else:
-            spans, priors = self._from_lexicon(passage, open_class=gold is None)
+            spans, priors = self._from_lexicon(passage, gold)
         domains = self._domains(spans, priors)
         if gold is not None:
             found = gold.find(spans)
@@ -35,7 +37,26 @@ class CandidateFinder:
             lost = rows[~(domains[rows] & gold.types[found[rows]]).any(axis=1)]
             domains[lost] |= gold.types[found[lost]]
         kept = np.flatnonzero(domains.any(axis=1))
-        return self._candidates(spans.select(kept), domains[kept], priors[kept], None)
+        spans = spans.select(kept)
+        return self._candidates(spans, spans.offsets, domains[kept], priors[kept], None)
+
+    def including(self, found: Candidates, stated: Annotation) -> Candidates:
+        """The candidates with the events that a user stated, in place of any on the same tokens."""
+        both = found, self.given(stated)
+        first, last, head = (
+            np.concatenate([getattr(own.spans, name) for own in both])
+            for name in ("first", "last", "head")
+        )
+        kept = np.append(stated.find(found.spans) == UNKNOWN, np.ones(len(stated), bool))
+        rows = np.flatnonzero(kept)[np.lexsort((last[kept], first[kept]))]
+        offsets = found.offsets + stated.offsets
+        return self._candidates(
+            Spans(found.spans.passage, first[rows], last[rows], head[rows]),
+            [offsets[row] for row in rows],
+            np.concatenate([own.domains for own in both])[rows],
+            np.concatenate([own.priors for own in both])[rows],
+            None,
+        )
 
     def given(self, mentions: Annotation) -> Candidates:
         """Exactly the user's mentions, each with its own type if the model knows that type."""
@@ -47,7 +68,28 @@ class CandidateFinder:
         priors = (priors + 1e-9) * mentions.types
         priors /= priors.sum(axis=1, keepdims=True)
         domains = mentions.types & (priors >= self._least_share * priors.max(axis=1, keepdims=True))
-        return self._candidates(spans, domains, priors, mentions.sources)
+        return self._candidates(spans, mentions.offsets, domains, priors, mentions.sources)
+
+    def pruning_rule(self, span: Spans) -> str:
+        """Why the one span of `span` is not a candidate."""
+        syntax, options = span.syntax, self.recipe.candidates
+        if span.last[0] >= syntax.sentence_end[span.first[0]]:
+            return "it runs over the end of a sentence"
+        if span.last[0] - span.first[0] >= options.longest_span:
+            return f"it is longer than {options.longest_span} tokens (candidates.longest_span)"
+        if not self.proposer:
+            rule = "prune_subtypes" if options.prune_subtypes else "source"
+            return f"these words are never a trigger in the training data (candidates.{rule})"
+        if syntax.is_punctuation[[span.first[0], span.last[0], span.head[0]]].any():
+            return "it begins or ends with punctuation, or is headed by it"
+        least = self.recipe.proposer.least_probability
+        chance = self.proposer.type_probabilities(span.passage, span.head, self.recipe).sum()
+        word = syntax.words[span.head[0]]
+        if chance < least:
+            cause = f"gives its head {word!r} a probability of {chance:.2g},"
+        else:
+            cause = f"prefers other boundaries around {word!r}, and puts these"
+        return f"the proposer {cause} below {least} (proposer.least_probability)"
 
     @property
     def _least_share(self) -> float:
@@ -58,7 +100,7 @@ class CandidateFinder:
             return priors >= self._least_share * priors.max(axis=1, keepdims=True)
         return self.lexicon.type_counts(spans) > 0
 
-    def _from_lexicon(self, passage: Passage, open_class: bool) -> tuple[Spans, Floats]:
+    def _from_lexicon(self, passage: Passage, gold: Annotation | None) -> tuple[Spans, Floats]:
         """Every phrase that was ever a trigger and, outside training, every noun and verb."""
         syntax, longest = passage.syntax, self.recipe.candidates.longest_span
         first = np.repeat(syntax.tokens, longest)
@@ -66,17 +108,27 @@ class CandidateFinder:
         inside = last < syntax.sentence_end[first]
         spans = Spans.between(passage, first[inside], last[inside])
         counts = self.lexicon.type_counts(spans)
-        kept = counts.sum(axis=1) > 0
-        if open_class:
+        wanted = counts.sum(axis=1) > 0
+        if gold is None:
             is_word = spans.first == spans.last
-            kept |= is_word & syntax.parse.has("pos", "NOUN", "PROPN", "VERB")[spans.head]
+            wanted |= is_word & syntax.parse.has("pos", "NOUN", "PROPN", "VERB")[spans.head]
+        kept = np.flatnonzero(wanted)
+        if gold is not None:  # a span that is tagged twice is a candidate twice
+            tags = Counter(zip(gold.spans.first, gold.spans.last, strict=True))
+            places = zip(spans.first[kept], spans.last[kept], strict=True)
+            kept = kept.repeat(np.array([tags.get(place, 1) for place in places], int))
         smoothed = counts[kept] + 1 / len(self.types)
         return spans.select(kept), smoothed / (1 + smoothed.sum(axis=1, keepdims=True))
 
     def _candidates(
-        self, spans: Spans, domains: np.ndarray, priors: Floats, sources: Ints | None
+        self,
+        spans: Spans,
+        offsets: list[Span],
+        domains: np.ndarray,
+        priors: Floats,
+        sources: Ints | None,
     ) -> Candidates:
         strings = spans.syntax.parse.vocab.strings
         type_ids = np.array([strings.add(name) for name in self.types], np.uint64)
         traits = self.proposer.trait_probabilities(spans, self.recipe) if self.proposer else {}
-        return Candidates(spans, domains, priors, traits, sources, self.lexicon, type_ids)
+        return Candidates(spans, offsets, domains, priors, traits, sources, self.lexicon, type_ids)

@@ -1,8 +1,8 @@
-"""Annotated documents as examples for the training loop."""
+"""Documents as examples for the training loop."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -12,55 +12,77 @@ from evgraph.joint.blueprint import Blueprint
 from evgraph.joint.features.columns import ABSENT
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import Loss
-from evgraph.joint.supervision import supervise
+from evgraph.joint.supervision import Supervision, error_costs, supervise
 from evgraph.learn.linear import Example
 from evgraph.text.parse import Hashes
 
 
 @dataclass(frozen=True)
 class Draft:
-    """An example whose features are still keys, since the corpus's table is not known yet."""
+    """A graph with its features, which can be trained with any costs and cross-task factors.
 
-    example: Example
+    Attributes:
+        keys: The features that fire in it, until `numbered` finds their rows in a table.
+        cells: Where each group lies among the flat log-potentials.
+    """
+
+    _example: Example
     keys: Hashes
-    reach: Counter[str]
+    cells: dict[str, slice]
+    supervision: Supervision
 
-    def finish(self, table: KeyTable) -> Example:
+    def numbered(self, table: KeyTable) -> "Draft":
         rows = table.rows(self.keys)
         known = np.flatnonzero(rows < len(table))
-        own = self.example
-        return Example(
-            own.packed, own.base, own.counts[:, known], rows[known], own.observed, own.costs
+        own = replace(self._example, counts=self._example.counts[:, known], features=rows[known])
+        return replace(self, _example=own, keys=np.zeros(0, np.uint64))
+
+    def example(self, loss: Loss, without: Collection[str] = ()) -> Example:
+        """The groups in `without` get tables of zeros, which is the same as having none."""
+        own, supervision = self._example, self.supervision
+        padding = (0, own.packed.states.capacity - len(supervision.observed))
+        own = replace(
+            own,
+            observed=np.pad(supervision.observed, padding),
+            costs=np.pad(error_costs(loss)[supervision.errors], padding),
         )
+        if not without:
+            return own
+        kept = np.ones(len(own.base), bool)
+        for name in without:
+            kept[self.cells[name]] = False
+        counts = sparse.diags_array(kept.astype(np.float32), format="csr") @ own.counts
+        return replace(own, base=np.where(kept, own.base, 0), counts=counts)
 
 
-def draft(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Draft:
+def draft(blueprint: Blueprint, gold: Annotation | None = None) -> Draft:
+    """Without `gold`, it serves for prediction only."""
     bases = {name: group.base for name, group in blueprint.groups.items()}
     packed = blueprint.pack(blueprint.graph(bases))
 
-    starts: dict[str, int] = {}
+    places: dict[str, slice] = {}
     section_start = 0
     for names, capacity in packed.sections:
         ends = section_start + np.cumsum([0, *(len(bases[name]) for name in names)])
-        starts |= dict(zip(names, ends, strict=False))
+        places |= dict(zip(names, map(slice, ends, ends[1:]), strict=True))
         section_start += capacity
 
     cell_parts, key_parts = [np.zeros(0, int)], [np.zeros(0, np.uint64)]
     for name, cells, keys in blueprint.features():
         row, column = np.nonzero(keys != ABSENT)
-        cell_parts.append(starts[name] + cells[row])
+        cell_parts.append(places[name].start + cells[row])
         key_parts.append(keys[row, column])
     distinct, columns = np.unique(np.concatenate(key_parts), return_inverse=True)
-    places = np.concatenate(cell_parts).astype(np.int32), columns.astype(np.int32)
+    entries = np.concatenate(cell_parts).astype(np.int32), columns.astype(np.int32)
     counts = sparse.csr_array(
-        (np.ones(len(columns), np.float32), places), (section_start, len(distinct))
+        (np.ones(len(columns), np.float32), entries), (section_start, len(distinct))
     )
 
-    supervision = supervise(blueprint, gold, loss)
-    padding = (0, packed.states.capacity - blueprint.state_count)
-    observed, costs = np.pad(supervision.observed, padding), np.pad(supervision.costs, padding)
-    example = Example(packed, packed.flatten(bases), counts, np.arange(0), observed, costs)
-    return Draft(example, distinct, supervision.reach)
+    unknown = Supervision(np.zeros(0, bool), np.zeros(0, np.int8), Counter())
+    example = Example(
+        packed, packed.flatten(bases), counts, np.arange(0), unknown.observed, np.zeros(0)
+    )
+    return Draft(example, distinct, places, unknown if gold is None else supervise(blueprint, gold))
 
 
 def feature_table(drafts: Sequence[Draft], least_count: int) -> KeyTable:

@@ -3,32 +3,51 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.tokens import Doc
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.graph.factor_graph import FactorGraph
+from evgraph.graph.inference import marginals
+from evgraph.graph.packing import PackedGraph
 from evgraph.joint.annotation import annotate
-from evgraph.joint.blueprint import Blueprint
+from evgraph.joint.blueprint import TASKS, Blueprint
 from evgraph.joint.candidates import CandidateFinder
-from evgraph.joint.decoding import decode, infer, link_given
+from evgraph.joint.decoding import Decoder
+from evgraph.joint.evidence import local_evidence
+from evgraph.joint.explanations import Explainer
+from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.lexicon import Lexicon
+from evgraph.joint.naming import strongest_weights
 from evgraph.joint.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe, Thresholds
+from evgraph.joint.verdicts import Verdict, infer
 from evgraph.model import storage
+from evgraph.model.analysis import Analysis, Candidate
+from evgraph.model.calibration import calibrated
 from evgraph.model.card import write_card
+from evgraph.model.corrections import check_words, read_constraints
 from evgraph.model.evaluation import require_mentions
-from evgraph.model.interface import Model, Source
+from evgraph.model.interface import Model, Source, checked_sources
 from evgraph.model.recipes import read_recipe
 from evgraph.text.parse import Parse
 from evgraph.text.parser import Parser
 from evgraph.text.pipelines import pipeline_version
+
+
+class _Solution(NamedTuple):
+    output: Document
+    blueprint: Blueprint
+    graph: FactorGraph
+    packed: PackedGraph
+    cells: Floats
+    verdicts: list[Verdict]
 
 
 class JointModel(Model):
@@ -37,6 +56,7 @@ class JointModel(Model):
     Args:
         names: For each table of weights, the readable names of its rows, as lines of UTF-8.
         attributes: The functions behind the `user.` attributes of the recipe's templates.
+        thresholds: The user's least probabilities for a trigger and a link.
     """
 
     def __init__(
@@ -46,34 +66,55 @@ class JointModel(Model):
         names: Mapping[str, NDArray[np.uint8]],
         metadata: storage.Metadata,
         attributes: Mapping[str, UserAttribute],
+        thresholds: Mapping[str, float] | None = None,
     ) -> None:
         check_attributes(finder.recipe, attributes)
-        self.name, self.types = finder.recipe.name, finder.types
+        self.name, self.types = finder.recipe.name, tuple(metadata.types)
         self._finder, self._weights, self._names = finder, weights, names
         self._metadata, self._attributes = metadata, attributes
-        self._thresholds = Thresholds(**metadata.thresholds)
+        self._decoder = replace(
+            Decoder.of(finder.recipe, metadata.combined_types),
+            thresholds=Thresholds(**metadata.thresholds),
+            calibrate=lambda kind, *beliefs: calibrated(metadata.calibration.get(kind), *beliefs),
+            least=thresholds or {},
+        )
         self._parser = Parser(finder.recipe.pipeline)
 
-    def pipe(
+    def pipe_parsed(
         self, sources: Iterable[Source], *, given_mentions: bool = False
-    ) -> Iterator[Document]:
-        if isinstance(sources, str | Document | Doc):
-            raise TypeError("pipe takes many texts. For one, call the model: model(text).")
-        for document, parse in self._parser.parse(map(_as_document, sources)):
-            blueprint = self._blueprint(document, parse, given_mentions)
-            graph = blueprint.graph(blueprint.log_potentials(self._weights))
-            packed = blueprint.pack(graph)
-            verdicts = infer(blueprint, packed, packed.flatten(graph.log_potentials))
-            if given_mentions:
-                mentions = link_given(document, verdicts, self._thresholds)
-            else:
-                mentions = decode(document.text, verdicts, self._thresholds)
-            yield replace(document, mentions=mentions, extra=dict(document.extra))
+    ) -> Iterator[tuple[Document, Parse]]:
+        for document, parse in self._parse(sources):
+            yield self._solve(document, parse, given_mentions).output, parse
 
-    def graph(self, source: Source, *, given_mentions: bool = False) -> FactorGraph:
-        document, parse = next(self._parser.parse([_as_document(source)]))
-        blueprint = self._blueprint(document, parse, given_mentions)
-        return blueprint.graph(blueprint.log_potentials(self._weights))
+    def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
+        output, blueprint, graph, packed, cells, verdicts = self._solve(
+            *next(self._parse([source])), given_mentions
+        )
+        beliefs = marginals(graph, iterations=blueprint.recipe.inference.iterations)
+        ids = [
+            f"m{row}" if own.source is None else str((output.mentions or [])[own.source].id)
+            for row, own in enumerate(verdicts)
+        ]
+        certain = set(range(len(ids)) if given_mentions else blueprint.evidence.events)
+        candidates = []
+        for row, verdict in enumerate(verdicts):
+            types = zip(graph.states(f"t{row}"), beliefs[f"t{row}"].tolist(), strict=True)
+            candidates.append(
+                Candidate(
+                    ids[row],
+                    verdict.span,
+                    1.0 if row in certain else self._decoder.probability(verdict),
+                    {str(kind): belief for kind, belief in list(types)[1:]},
+                    verdict.anaphoric,
+                    {ids[earlier]: belief for earlier, belief in verdict.antecedents.items()},
+                    {task: f"{letter}{row}" for task, letter in zip(TASKS, "tac", strict=True)},
+                )
+            )
+        explain = Explainer(output, self._finder, self._weights, blueprint, packed, cells, verdicts)
+        return Analysis(output, graph, beliefs, candidates, explain)
+
+    def strongest_weights(self, count: int = 20) -> list[tuple[str, float]]:
+        return strongest_weights(self._finder, self._weights, self._names, count)
 
     def save(self, folder: str | Path) -> None:
         finder, recipe = self._finder, self._finder.recipe
@@ -83,23 +124,54 @@ class JointModel(Model):
         card = write_card(self.name, recipe.about, self._metadata)
         storage.write_model(Path(folder), self._metadata, recipe.model_dump(), arrays, card)
 
-    def _blueprint(self, document: Document, parse: Parse, given_mentions: bool) -> Blueprint:
+    def _parse(self, sources: Iterable[Source]) -> Iterator[tuple[Document, Parse]]:
         if (found := pipeline_version(self._finder.recipe.pipeline)) != self._metadata.pipeline:
             raise EvgraphError(
                 f"{self.name} learnt from the vectors of spaCy's {self._metadata.pipeline}, not "
                 f"{found}. Install that version, or train the model again."
             )
+        return self._parser.parse(checked_sources(sources))
+
+    def _solve(self, document: Document, parse: Parse, given_mentions: bool) -> _Solution:
+        finder = self._finder
         passage = Passage(document.text, Syntax(parse), self._attributes)
+        constraints = read_constraints(document, self.types)
+        check_words(document, constraints, parse)
         if given_mentions:
             require_mentions(document, "linking given mentions")
-            candidates = self._finder.given(annotate(passage, document, self.types))
+            document = constraints.applied_to(document)
+            candidates = finder.given(annotate(passage, document, finder.types))
         else:
-            candidates = self._finder.find(passage)
-        return Blueprint(candidates, self._finder.recipe, self.types)
+            candidates = finder.find(passage)
+            if constraints.events:
+                stated = constraints.applied_to(replace(document, mentions=[]))
+                candidates = finder.including(candidates, annotate(passage, stated, finder.types))
+        evidence = local_evidence(candidates, constraints)
+        blueprint = Blueprint(candidates, finder.recipe, finder.types, evidence)
+        potentials = blueprint.log_potentials(self._weights)
+        graph = blueprint.graph(blueprint.clamped(potentials))
+        packed = blueprint.pack(graph)
+        cells = packed.flatten(graph.log_potentials)
+        verdicts = infer(blueprint, packed, cells)
+
+        # A variable holds one antecedent, yet a stated link must not undo the model's own.
+        linkable = list(verdicts)
+        if evidence.links:
+            unlinked = packed.flatten(blueprint.clamped(potentials, links=False))
+            free = infer(blueprint, packed, unlinked)
+            for _, later in evidence.links:
+                linkable[later] = replace(verdicts[later], antecedents=free[later].antecedents)
+        decode = self._decoder.link_given if given_mentions else self._decoder.decode
+        mentions = decode(document, linkable, constraints)
+        output = replace(document, mentions=mentions, extra=dict(document.extra))
+        return _Solution(output, blueprint, graph, packed, cells, verdicts)
 
 
 def load_joint(
-    folder: Path, metadata: storage.Metadata, attributes: Mapping[str, UserAttribute]
+    folder: Path,
+    metadata: storage.Metadata,
+    attributes: Mapping[str, UserAttribute],
+    thresholds: Mapping[str, float],
 ) -> JointModel:
     recipe = read_recipe(JointRecipe, folder / storage.RECIPE_FILE)
     arrays = storage.read_arrays(folder, metadata)
@@ -109,13 +181,14 @@ def load_joint(
         Thresholds(**metadata.thresholds)
     except (KeyError, ValueError) as error:
         raise storage.damaged(folder, "its files do not belong together") from error
-    if lexicon.types.values.shape[1] != len(metadata.types):
+    types = (*metadata.types, *metadata.combined_types)
+    if lexicon.types.values.shape[1] != len(types):
         raise storage.damaged(folder, "its event types do not match its weights")
-    finder = CandidateFinder(recipe, tuple(metadata.types), lexicon, proposer)
+    finder = CandidateFinder(recipe, types, lexicon, proposer)
     names = {
         key.removesuffix(".names"): own for key, own in arrays.items() if key.endswith(".names")
     }
-    return JointModel(finder, weights, names, metadata, attributes)
+    return JointModel(finder, weights, names, metadata, attributes, thresholds)
 
 
 def check_attributes(recipe: JointRecipe, attributes: Mapping[str, UserAttribute]) -> None:
@@ -124,11 +197,3 @@ def check_attributes(recipe: JointRecipe, attributes: Mapping[str, UserAttribute
             f"The templates of {recipe.name!r} use user.{missing[0]}, which is a Python function. "
             f"Pass it to evgraph.train and evgraph.load as attributes={{{missing[0]!r}: function}}."
         )
-
-
-def _as_document(source: Source) -> Document | Doc:
-    if isinstance(source, str):
-        return Document(source)
-    if not isinstance(source, Document | Doc):
-        raise TypeError(f"Expected a str, a Document or a spaCy Doc, not {type(source).__name__}.")
-    return source

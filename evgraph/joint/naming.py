@@ -1,6 +1,6 @@
 """Readable names for weights. Keys are hashes, so a name is read where its feature fires."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,24 @@ def name_weights(
         mentions = (("trait", gold.spans) for gold in annotations)
         tables["proposer.traits"] = finder.proposer.traits, mentions
     return {name: _names(table, views, recipe, strings) for name, (table, views) in tables.items()}
+
+
+def strongest_weights(
+    finder: CandidateFinder, weights: KeyTable, names: Mapping[str, NDArray[np.uint8]], count: int
+) -> list[tuple[str, float]]:
+    """Of the graph's weights, and the proposer's for words and boundaries."""
+    tables = [("graph", weights, [""])]
+    if finder.proposer:
+        of_types = [f" (for {kind})" for kind in finder.types]
+        tables += [("proposer.words", finder.proposer.words, of_types)]
+        tables += [("proposer.extents", finder.proposer.extents, [""])]
+    found = []
+    for name, table, endings in tables:
+        lines, values = names[name].tobytes().decode().split("\n"), table.values.ravel()
+        for place in np.argsort(-np.abs(values), kind="stable")[: max(count, 0)].tolist():
+            row, column = divmod(place, len(endings))
+            found.append((lines[row] + endings[column], float(values[place])))
+    return sorted(found, key=lambda pair: -abs(pair[1]))[:count]
 
 
 def _graph_views(blueprints: Iterable[Blueprint]) -> Iterator[tuple[str, View]]:

@@ -11,21 +11,35 @@ from evgraph.joint.blueprint import Blueprint
 from evgraph.joint.features.pairs import Floats
 from evgraph.joint.recipe import Loss
 
+_ERRORS = [
+    (task, error)
+    for task, costs in Loss()
+    for error in type(costs).model_fields
+    if error != "weight"
+]
+
 
 @dataclass(frozen=True)
 class Supervision:
     """Attributes:
     observed: `[state]`, whether the annotation allows it. Several mean a latent variable.
-    costs: `[state]`, the softmax-margin cost of choosing it.
+    errors: `[state]`, the kind of error that choosing it would be, as a place in `error_costs`.
     reach: How many gold mentions and anaphors there are, and how many pruning kept.
     """
 
     observed: NDArray[np.bool_]
-    costs: Floats
+    errors: NDArray[np.int8]
     reach: Counter[str]
 
 
-def supervise(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Supervision:
+def error_costs(loss: Loss) -> Floats:
+    """The softmax-margin cost of no error, and of each kind."""
+    tasks = dict(loss)
+    costs = [tasks[task].weight * getattr(tasks[task], error) for task, error in _ERRORS]
+    return np.array([0, *costs], np.float32)
+
+
+def supervise(blueprint: Blueprint, gold: Annotation) -> Supervision:
     candidates, pairs = blueprint.candidates, blueprint.pairs
     found = np.arange(len(gold)) if candidates.given else gold.find(candidates.spans)
     is_trigger = found != UNKNOWN
@@ -51,34 +65,38 @@ def supervise(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Supervision
     may_be_anaphoric = np.bincount(pairs.later, right_link | maybe_link, len(candidates)) > 0
 
     observed = np.zeros(blueprint.state_count, bool)
-    costs = np.zeros(blueprint.state_count, np.float32)
+    errors = np.zeros(blueprint.state_count, np.int8)
 
-    def mark(states: np.ndarray, allowed: np.ndarray, cost: Floats | float, weight: float) -> None:
+    def mark(states: np.ndarray, allowed: np.ndarray, task: str, error: str) -> None:
         observed[states] = allowed
-        costs[states] = weight * cost * ~allowed
+        errors[states] = (1 + _ERRORS.index((task, error))) * ~allowed
 
-    trigger, anaphoricity, coreference = loss.trigger, loss.anaphoricity, loss.coreference
+    def mark_either(
+        states: np.ndarray, allowed: np.ndarray, task: str, which: np.ndarray, yes: str, no: str
+    ) -> None:
+        mark(states[which], allowed[which], task, yes)
+        mark(states[~which], allowed[~which], task, no)
+
     owners = blueprint.type_owners
-    mark(blueprint.none_states, ~is_trigger | contested, trigger.missed_trigger, trigger.weight)
-    mark(
+    mark(blueprint.none_states, ~is_trigger | contested, "trigger", "missed_trigger")
+    mark_either(
         blueprint.type_states,
         types[owners, blueprint.type_numbers],
-        np.where(is_trigger[owners], trigger.wrong_type, trigger.false_trigger),
-        trigger.weight,
+        "trigger",
+        is_trigger[owners],
+        "wrong_type",
+        "false_trigger",
     )
-    mark(blueprint.anaphoric_states - 1, ~reachable, anaphoricity.false_new, anaphoricity.weight)
-    mark(
-        blueprint.anaphoric_states,
-        may_be_anaphoric | latent,
-        anaphoricity.false_anaphor,
-        anaphoricity.weight,
-    )
-    mark(blueprint.new_states, ~reachable, coreference.false_new, coreference.weight)
-    mark(
+    mark(blueprint.anaphoric_states - 1, ~reachable, "anaphoricity", "false_new")
+    mark(blueprint.anaphoric_states, may_be_anaphoric | latent, "anaphoricity", "false_anaphor")
+    mark(blueprint.new_states, ~reachable, "coreference", "false_new")
+    mark_either(
         blueprint.link_states,
         right_link | maybe_link,
-        np.where(anaphoric[pairs.later], coreference.wrong_link, coreference.false_anaphor),
-        coreference.weight,
+        "coreference",
+        anaphoric[pairs.later],
+        "wrong_link",
+        "false_anaphor",
     )
     reach = Counter(
         mentions=len(gold),
@@ -86,4 +104,4 @@ def supervise(blueprint: Blueprint, gold: Annotation, loss: Loss) -> Supervision
         anaphors=int(anaphoric.sum()),
         anaphors_kept=int(reachable.sum()),
     )
-    return Supervision(observed, costs, reach)
+    return Supervision(observed, errors, reach)

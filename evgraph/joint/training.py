@@ -1,39 +1,31 @@
 """Training the joint model: tables, then examples, then epochs, keeping the best on dev."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import compress
 
-import numpy as np
 import optax
 from rich.progress import Progress
 
 from evgraph.document import Document
-from evgraph.errors import EvgraphError
-from evgraph.joint.annotation import Annotation, annotate
-from evgraph.joint.blueprint import Blueprint
-from evgraph.joint.candidates import CandidateFinder
-from evgraph.joint.examples import draft, feature_table
+from evgraph.joint.decoding import Decoder
+from evgraph.joint.epochs import best_epoch
 from evgraph.joint.features.pairs import Floats
-from evgraph.joint.features.spans import Passage, UserAttribute
-from evgraph.joint.features.syntax import Syntax
+from evgraph.joint.features.spans import UserAttribute
 from evgraph.joint.features.table import KeyTable
-from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.model import JointModel, check_attributes
 from evgraph.joint.naming import name_weights
-from evgraph.joint.proposer_training import ProposerTrainer
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.tuning import HeldOut, Result
-from evgraph.learn.linear import Example, descend
+from evgraph.joint.training_set import TrainingSet
+from evgraph.joint.tuning import HeldOut
+from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.optimisers import named_optimiser
-from evgraph.model.evaluation import require_mentions
 from evgraph.model.storage import Metadata
-from evgraph.text.parser import Parser
+from evgraph.scoring import Scores
 from evgraph.text.pipelines import pipeline_version
 
-_LARGEST_WEIGHT = 1e6
+_SETTINGS = ("raw text", "given mentions")
 
 log = logging.getLogger(__name__)
 
@@ -48,159 +40,90 @@ class JointTrainer:
         optimiser: optax.GradientTransformation | None,
         attributes: Mapping[str, UserAttribute],
         progress: Progress,
+        checkpoints: Checkpoints,
     ) -> None:
         check_attributes(recipe, attributes)
-        options = recipe.training
-        self._optimiser = optimiser or named_optimiser(
-            options.optimiser, options.learning_rate, options.l1, options.optimiser_options
-        )
+        self._optimiser = optimiser or optimiser_of(recipe)
         self._recipe, self._seed, self._attributes = recipe, seed, attributes
-        self._progress = progress
+        self._progress, self._checkpoints = progress, checkpoints
         self._facts = {"seed": str(seed)}
 
     def run(
         self, train: Sequence[Document], dev: Sequence[Document], test: Sequence[Document]
     ) -> JointModel:
-        for document in (*train, *dev, *test):
-            require_mentions(document, "training")
-        types = _event_types(train)
-        passages = self._parse(train, "training")
-        annotations = [annotate(*pair, types) for pair in zip(passages, train, strict=True)]
-        if not any(map(len, annotations)):
-            raise EvgraphError("The training documents have no event mentions. Annotate some.")
-        self._note("documents", f"{len(train):,}, with {sum(map(len, annotations)):,} mentions")
-
-        finder, fold_finders = self._learn_tables(annotations, types)
-        table, examples = self._compile(annotations, fold_finders)
-        held_out = HeldOut(dev, self._parse(dev, "dev"), finder, table) if dev else None
-        weights, best = self._optimise(examples, len(table), held_out)
-
-        thresholds = best.thresholds if best else self._recipe.thresholds
-        if not any(gold.anaphoric.any() for gold in annotations):
+        recipe = self._recipe
+        data = TrainingSet(
+            train, recipe, self._seed, self._attributes, self._progress, self._checkpoints
+        )
+        self._note(
+            "documents", f"{len(train):,}, with {sum(map(len, data.annotations)):,} mentions"
+        )
+        if data.combined:
+            self._note("combined types", ", ".join(data.combined))
+        table, drafts, kept_by_pruning = data.compile(recipe)
+        self._note("kept by pruning", kept_by_pruning)
+        held_out = _held_out(dev, "dev", data, table)
+        epoch, _, weights, decoder = best_epoch(
+            [own.example(recipe.loss) for own in drafts],
+            len(table),
+            recipe,
+            self._optimiser,
+            Decoder.of(recipe, data.combined),
+            partial(self._judge, held_out) if dev else None,
+            seed=self._seed,
+            progress=self._progress,
+            checkpoints=self._checkpoints,
+            report=self._report,
+        )
+        del drafts
+        self._note("epoch kept", f"{epoch} of {recipe.training.epochs}")
+        if not any(gold.anaphoric.any() for gold in data.annotations):
             log.warning("No two training mentions share a chain, so the model will link none.")
-            thresholds = thresholds.model_copy(update={"link": 1.0, "given_link": 1.0})
-        results = {"dev": best} if best else {}
-        if test:
-            unseen = HeldOut(test, self._parse(test, "test"), finder, table)
-            results["test"] = unseen.result(weights, thresholds, tune=False)
-            self._report(f"test: {self._summary(results['test'])}")
+            never = decoder.thresholds.model_copy(update={"link": 1.0, "given_link": 1.0})
+            decoder = replace(decoder, thresholds=never)
+
+        calibration, figures = {}, {}
+        for part, views in (("dev", held_out), ("test", _held_out(test, "test", data, table))):
+            scores = []
+            for setting, view in zip(_SETTINGS, views, strict=False):
+                verdicts = view.verdicts(weights)
+                scores.append(view.result(verdicts, decoder).scores)
+                figures[f"{part}, {setting}"] = scores[-1].to_dict()
+                calibration |= view.calibration(verdicts, decoder) if part == "dev" else {}
+            if scores and part == "test":
+                self._report(f"test: {self._summary(*scores)}")
+        self._note("calibrated on dev", ", ".join(calibration) or "nothing: too few predictions")
 
         kept = KeyTable(table.keys[weights != 0], weights[weights != 0])
         self._note("non-zero weights in the graph", f"{len(kept):,} of {len(table):,}")
-        blueprints = (
-            own for own, _ in self._blueprints(annotations, fold_finders, "Naming weights")
-        )
-        names = name_weights(finder, kept, annotations, blueprints)
+        blueprints = (own for own, _ in data.blueprints(recipe, "Naming weights"))
+        names = name_weights(data.finder, kept, data.annotations, blueprints)
         metadata = Metadata(
-            system=self._recipe.system,
-            pipeline=pipeline_version(self._recipe.pipeline),
-            types=list(types),
-            thresholds=thresholds.model_dump(),
-            typed_scoring=self._recipe.evaluation.typed,
+            system=recipe.system,
+            pipeline=pipeline_version(recipe.pipeline),
+            types=list(data.types),
+            thresholds=decoder.thresholds.model_dump(),
+            calibration=calibration,
+            combined_types=data.combined,
+            typed_scoring=recipe.evaluation.typed,
             training=self._facts,
-            figures={
-                f"{part}, {setting}": scores.to_dict()
-                for part, result in results.items()
-                for setting, scores in (("raw text", result.raw), ("given mentions", result.given))
-            },
+            figures=figures,
         )
-        return JointModel(finder, kept, names, metadata, self._attributes)
+        return JointModel(data.finder, kept, names, metadata, self._attributes)
 
-    def _parse(self, documents: Sequence[Document], part: str) -> list[Passage]:
-        parser = Parser(self._recipe.pipeline)
-        return [
-            Passage(document.text, Syntax(parser.parse_cached(document)), self._attributes)
-            for document in self._progress.track(documents, description=f"Parsing {part} documents")
-        ]
+    def _judge(
+        self, dev: list[HeldOut], weights: Floats, decoder: Decoder
+    ) -> tuple[float, Decoder, str]:
+        raw = dev[0].tuned(dev[0].verdicts(weights), decoder)
+        given = dev[1].tuned(dev[1].verdicts(weights), raw.decoder)
+        line = f"; dev: {self._summary(raw.scores, given.scores)}"
+        return raw.merit + given.merit / 2, given.decoder, line
 
-    def _learn_tables(
-        self, annotations: Sequence[Annotation], types: tuple[str, ...]
-    ) -> tuple[CandidateFinder, list[CandidateFinder]]:
-        """A finder that knows all documents, and for each document one that lacks its fold.
-
-        Tables flatter the documents that they came from, and weights would trust them too much.
-        """
-        recipe, count = self._recipe, len(annotations)
-        uses_proposer = recipe.candidates.source == "proposer"
-        proposers = ProposerTrainer(annotations, recipe, self._seed) if uses_proposer else None
-        folds = min(recipe.training.folds, count)
-        # Neighbours often tell the same story, so a fold is a run of them.
-        fold_of = np.arange(count) * folds // count
-        subsets = [np.ones(count, bool), *(fold_of != fold for fold in range(folds) if folds > 1)]
-        whole, *partial_finders = [
-            CandidateFinder(
-                recipe,
-                types,
-                Lexicon.count(list(compress(annotations, subset))),
-                proposers.fit(subset) if proposers else None,
-            )
-            for subset in self._progress.track(subsets, description="Learning to find candidates")
-        ]
-        return whole, [(partial_finders or [whole])[fold] for fold in fold_of]
-
-    def _blueprints(
-        self, annotations: Sequence[Annotation], finders: Sequence[CandidateFinder], purpose: str
-    ) -> Iterator[tuple[Blueprint, Annotation]]:
-        for gold, finder in zip(
-            self._progress.track(annotations, description=purpose), finders, strict=True
-        ):
-            choices = [finder.find(gold.spans.passage, gold)]
-            choices += [finder.given(gold)] if self._recipe.training.given_mentions else []
-            yield from ((Blueprint(own, self._recipe, finder.types), gold) for own in choices)
-
-    def _compile(
-        self, annotations: Sequence[Annotation], finders: Sequence[CandidateFinder]
-    ) -> tuple[KeyTable, list[Example]]:
-        drafts = []
-        reach: Counter[str] = Counter()
-        for blueprint, gold in self._blueprints(annotations, finders, "Building graphs"):
-            drafts.append(draft(blueprint, gold, self._recipe.loss))
-            if not blueprint.candidates.given:
-                reach.update(drafts[-1].reach, candidates=len(blueprint.candidates))
-        self._note(
-            "kept by pruning",
-            f"{reach['mentions_kept'] / reach['mentions']:.1%} of the mentions, with "
-            f"{reach['candidates'] / len(annotations):.0f} candidates a document; an antecedent "
-            f"for {reach['anaphors_kept']:,} of their {reach['anaphors']:,} anaphors",
-        )
-        table = feature_table(drafts, self._recipe.training.least_count)
-        return table, [drafts.pop().finish(table) for _ in range(len(drafts))]
-
-    def _optimise(
-        self, examples: Sequence[Example], weight_count: int, held_out: HeldOut | None
-    ) -> tuple[Floats, Result | None]:
-        epochs = self._recipe.training.epochs
-        task = self._progress.add_task("Training", total=epochs * len(examples))
-        run = descend(
-            examples,
-            weight_count,
-            self._optimiser,
-            iterations=self._recipe.inference.iterations,
-            seed=self._seed,
-            after_step=partial(self._progress.advance, task),
-        )
-        best, best_merit = None, -np.inf
-        for epoch, (weights, loss) in zip(range(1, epochs + 1), run, strict=False):
-            if not (np.isfinite(loss) and np.abs(weights).max(initial=0) < _LARGEST_WEIGHT):
-                raise EvgraphError("Training diverged. Lower training.learning_rate.")
-            line = f"epoch {epoch}/{epochs}: loss {loss:.2f}"
-            result, merit = None, float(epoch)
-            if held_out:
-                start = best.thresholds if best else self._recipe.thresholds
-                result = held_out.result(weights, start, tune=True)
-                merit = held_out.merit(result.raw) + held_out.merit(result.given) / 2
-                line += f"; dev: {self._summary(result)}"
-            self._report(line)
-            if merit > best_merit:
-                best, best_merit, best_weights, best_epoch = result, merit, weights, epoch
-        self._note("epoch kept", f"{best_epoch} of {epochs}")
-        return best_weights, best
-
-    def _summary(self, result: Result) -> str:
+    def _summary(self, raw: Scores, given: Scores) -> str:
         key = self._recipe.evaluation.coreference
         return (
-            f"trigger F1 {result.raw.trigger.f1:.1f}, {'AVG-F' if key == 'average' else 'CoNLL'} "
-            f"{getattr(result.raw, key):.1f} ({getattr(result.given, key):.1f} with given mentions)"
+            f"trigger F1 {raw.trigger.f1:.1f}, {'AVG-F' if key == 'average' else 'CoNLL'} "
+            f"{getattr(raw, key):.1f} ({getattr(given, key):.1f} with given mentions)"
         )
 
     def _note(self, name: str, value: str) -> None:
@@ -212,10 +135,18 @@ class JointTrainer:
         self._progress.console.print(line, markup=False, highlight=False, soft_wrap=True)
 
 
-def _event_types(documents: Sequence[Document]) -> tuple[str, ...]:
-    """The commonest spelling of each type, or one type if the corpus has none."""
-    counts = Counter(
-        own.type for document in documents for own in document.mentions or [] if own.type
-    )
-    spellings = {name.casefold(): name for name, _ in reversed(counts.most_common())}
-    return tuple(sorted(spellings.values())) or ("event",)
+def optimiser_of(recipe: JointRecipe) -> optax.GradientTransformation:
+    own = recipe.training
+    return named_optimiser(own.optimiser, own.learning_rate, own.l1, own.optimiser_options)
+
+
+def _held_out(
+    documents: Sequence[Document], part: str, data: TrainingSet, table: KeyTable
+) -> list[HeldOut]:
+    """The documents in each of `_SETTINGS`, if there are any."""
+    passages = data.parse(documents, part) if documents else []
+    return [
+        HeldOut(documents, passages, data.finder, table, given=given)
+        for given in (False, True)
+        if documents
+    ]

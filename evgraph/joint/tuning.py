@@ -1,6 +1,6 @@
-"""Scoring weights on held-out documents, and choosing the decoder's thresholds there."""
+"""Scoring weights on held-out documents, and fitting the decoder there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -10,30 +10,32 @@ from evgraph.document import Document
 from evgraph.joint.annotation import annotate
 from evgraph.joint.blueprint import Blueprint
 from evgraph.joint.candidates import CandidateFinder
-from evgraph.joint.decoding import Verdict, decode, infer, link_given
-from evgraph.joint.examples import draft
+from evgraph.joint.decoding import Decoder
+from evgraph.joint.examples import Draft, draft
 from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import Thresholds
-from evgraph.learn.linear import Example
+from evgraph.joint.verdicts import Verdict, infer
+from evgraph.model.calibration import fit_calibration
 from evgraph.model.evaluation import blinded
 from evgraph.scoring import Scores, score
+from evgraph.scoring.calibration import calibration
 
 _GRID = [0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8]
 
 
 @dataclass(frozen=True)
 class Result:
-    """Scores from raw text and with given mentions, and the thresholds that gave them."""
+    """Scores under a decoder, and what tuning maximises."""
 
-    thresholds: Thresholds
-    raw: Scores
-    given: Scores
+    decoder: Decoder
+    scores: Scores
+    merit: float
 
 
 class HeldOut:
-    """Documents that are compiled once, then scored under any weights."""
+    """Documents that are compiled once, from raw text or with their mentions `given`."""
 
     def __init__(
         self,
@@ -41,59 +43,81 @@ class HeldOut:
         passages: Sequence[Passage],
         finder: CandidateFinder,
         table: KeyTable,
+        *,
+        given: bool,
     ) -> None:
-        recipe, types = finder.recipe, finder.types
-        self._options = recipe.evaluation
-        self._gold = [replace(own, id=str(number)) for number, own in enumerate(documents)]
-        self._blind = [blinded(own, typed=self._options.typed) for own in self._gold]
-        self._raw: list[tuple[Blueprint, Example]] = []
-        self._given: list[tuple[Blueprint, Example]] = []
+        self._recipe, self._given = finder.recipe, given
+        self._typed = finder.recipe.evaluation.typed
+        self.gold = [replace(own, id=str(number)) for number, own in enumerate(documents)]
+        self._blind = [blinded(own, typed=self._typed) for own in self.gold]
+        self._graphs: list[tuple[Blueprint, Draft]] = []
         for document, passage in zip(self._blind, passages, strict=True):
-            mentions = annotate(passage, document, types)
-            for compiled, candidates in (
-                (self._raw, finder.find(passage)),
-                (self._given, finder.given(mentions)),
-            ):
-                blueprint = Blueprint(candidates, recipe, types)
-                compiled.append((blueprint, draft(blueprint, mentions, recipe.loss).finish(table)))
+            mentions = annotate(passage, document, finder.types) if given else None
+            candidates = finder.find(passage) if mentions is None else finder.given(mentions)
+            blueprint = Blueprint(candidates, finder.recipe, finder.types)
+            self._graphs.append((blueprint, draft(blueprint).numbered(table)))
 
-    def merit(self, scores: Scores) -> float:
-        """What tuning maximises."""
-        return scores.trigger.f1 + getattr(scores, self._options.coreference)
+    def verdicts(self, weights: Floats, without: Collection[str] = ()) -> list[list[Verdict]]:
+        examples = (own.example(self._recipe.loss, without) for _, own in self._graphs)
+        return [
+            infer(blueprint, own.packed, own.log_potentials(weights))
+            for (blueprint, _), own in zip(self._graphs, examples, strict=True)
+        ]
 
-    def result(self, weights: Floats, thresholds: Thresholds, *, tune: bool) -> Result:
-        """The scores under `thresholds` or, if `tune`, under better ones found from them."""
-        raw, given = (
-            [infer(blueprint, own.packed, own.log_potentials(weights)) for blueprint, own in part]
-            for part in (self._raw, self._given)
-        )
-        from_raw = self._scorer(raw, lambda document, *rest: decode(document.text, *rest))
-        from_given = self._scorer(given, link_given)
-        if tune:
-            for name in ("trigger", "link", "trigger"):
-                thresholds = self._best(thresholds, name, from_raw)
-            thresholds = self._best(thresholds, "given_link", from_given)
-        return Result(thresholds, from_raw(thresholds), from_given(thresholds))
+    def outputs(self, verdicts: list[list[Verdict]], decoder: Decoder) -> list[Document]:
+        decode = decoder.link_given if self._given else decoder.decode
+        return [
+            replace(document, mentions=decode(document, own))
+            for document, own in zip(self._blind, verdicts, strict=True)
+        ]
 
-    def _scorer(
-        self, verdicts: list[list[Verdict]], decoder: Callable
-    ) -> Callable[[Thresholds], Scores]:
+    def result(self, verdicts: list[list[Verdict]], decoder: Decoder) -> Result:
+        scores = score(self.gold, self.outputs(verdicts, decoder), typed=self._typed)
+        coreference = getattr(scores, self._recipe.evaluation.coreference)
+        return Result(decoder, scores, scores.trigger.f1 + coreference)
+
+    def tuned(self, verdicts: list[list[Verdict]], decoder: Decoder) -> Result:
+        """The result under the best thresholds that are found from the decoder's."""
+
         @cache
-        def scorer(thresholds: Thresholds) -> Scores:
-            found = [
-                replace(document, mentions=decoder(document, own, thresholds))
-                for document, own in zip(self._blind, verdicts, strict=True)
-            ]
-            return score(self._gold, found, typed=self._options.typed)
+        def result(thresholds: Thresholds) -> Result:
+            return self.result(verdicts, replace(decoder, thresholds=thresholds))
 
-        return scorer
+        thresholds = decoder.thresholds
+        names = ["given_link"] if self._given else ["trigger", "link", "trigger"]
+        for name in [] if decoder.by_variable else names:
+            thresholds = _best(thresholds, name, result)
+        return result(thresholds)
 
-    def _best(
-        self, thresholds: Thresholds, name: str, scorer: Callable[[Thresholds], Scores]
-    ) -> Thresholds:
-        choices = [thresholds.model_copy(update={name: value}) for value in _GRID]
-        merits = np.array([self.merit(scorer(choice)) for choice in choices])
-        # A development set is small, so a value is judged with its neighbours.
-        smoothed = np.convolve(np.pad(merits, 1, mode="edge"), [1, 2, 1], "valid")
-        nearness = -np.abs(np.array(_GRID) - getattr(thresholds, name))
-        return choices[np.lexsort((nearness, smoothed.round(6)))[-1]]
+    def calibration(
+        self, verdicts: list[list[Verdict]], decoder: Decoder
+    ) -> dict[str, list[float]]:
+        """The coefficients for each kind of decision that is made here."""
+        beliefs: list[tuple[float, ...]] = []
+
+        def number(kind: str, *own: float) -> float:
+            """In place of a probability, so that each outcome can be traced to its beliefs."""
+            beliefs.append(own)
+            return len(beliefs) - 1
+
+        fitted = {}
+        for kind in ["given_link"] if self._given else ["trigger", "link"]:
+            # Users may lower a threshold, so the fit sees decisions below it too.
+            lower = decoder.thresholds.model_copy(
+                update={kind: getattr(decoder.thresholds, kind) / 2}
+            )
+            found = self.outputs(verdicts, replace(decoder, thresholds=lower, calibrate=number))
+            triggers, links = calibration(self.gold, found, typed=self._typed)
+            outcomes = (triggers if kind == "trigger" else links).pairs
+            inputs = [beliefs[int(place)] for place, _ in outcomes]
+            fitted[kind] = fit_calibration(inputs, [right for _, right in outcomes])
+        return {kind: own for kind, own in fitted.items() if own}
+
+
+def _best(thresholds: Thresholds, name: str, result: Callable[[Thresholds], Result]) -> Thresholds:
+    choices = [thresholds.model_copy(update={name: value}) for value in _GRID]
+    merits = np.array([result(choice).merit for choice in choices])
+    # A development set is small, so a value is judged with its neighbours.
+    smoothed = np.convolve(np.pad(merits, 1, mode="edge"), [1, 2, 1], "valid")
+    nearness = -np.abs(np.array(_GRID) - getattr(thresholds, name))
+    return choices[np.lexsort((nearness, smoothed.round(6)))[-1]]

@@ -5,10 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from evgraph.document import Correction, Document, Mention, Span, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model.recipes import suggest
+
+if TYPE_CHECKING:
+    from evgraph.text.parse import Parse
 
 log = logging.getLogger(__name__)
 
@@ -86,6 +92,17 @@ class Chains:
 def read_constraints(document: Document, types: Sequence[str]) -> Constraints:
     """Raises EvgraphError, naming the corrections, if any is malformed or they contradict."""
     return _Reader(document, types).constraints() if document.corrections else Constraints()
+
+
+def check_words(document: Document, constraints: Constraints, parse: "Parse") -> None:
+    """Refuse a stated event that the model cannot see."""
+    for start, end in constraints.events:
+        first, last = parse.covering(np.array([start]), np.array([end]))
+        if first > last:
+            raise EvgraphError(
+                f"{name_of(document)}: a correction names {quoted(document.text, (start, end))}, "
+                "which is not a word or lies outside the regions. Remove or change it."
+            )
 
 
 def checked_span(document: Document, span: object, place: str) -> Span:

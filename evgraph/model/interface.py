@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from evgraph.document import Correction, Document, Span
+from evgraph.errors import EvgraphError
 from evgraph.model.analysis import Analysis, Explanation, remember
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
     from evgraph.graph.factor_graph import FactorGraph
+    from evgraph.text.parse import Parse
 
 Source: TypeAlias = "str | Document | Doc"
 
@@ -60,27 +62,46 @@ class Model(ABC):
         """Why a span is or is not an event or, with `antecedent`, why the two are linked or not."""
         return self.analyse(source, given_mentions=given_mentions).explain(span, antecedent)
 
+    @abstractmethod
     def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
         """The result for one source, with all that led to it."""
-        raise NotImplementedError(f"{self.name} does not show its workings.")
 
     def strongest_weights(self, count: int = 20) -> list[tuple[str, float]]:
         """The names and values of the weights that are furthest from zero."""
-        raise NotImplementedError(f"{self.name} has no named weights.")
+        raise EvgraphError(f"{self.name} has no named weights. Ask about a span instead.")
 
     def __repr__(self) -> str:
         return f"<evgraph model {self.name!r}: {', '.join(self.types)}>"
 
-    @abstractmethod
     def pipe(
         self, sources: Iterable[Source], *, given_mentions: bool = False
     ) -> Iterator[Document]:
         """Resolve many sources, in order, holding only a few at a time."""
+        return (own for own, _ in self.pipe_parsed(sources, given_mentions=given_mentions))
 
-    @abstractmethod
     def graph(self, source: Source, *, given_mentions: bool = False) -> "FactorGraph":
         """The factor graph that inference runs on."""
+        return self.analyse(source, given_mentions=given_mentions).graph
+
+    @abstractmethod
+    def pipe_parsed(
+        self, sources: Iterable[Source], *, given_mentions: bool = False
+    ) -> Iterator[tuple[Document, "Parse"]]:
+        """As `pipe`, with the parse that each result came from."""
 
     @abstractmethod
     def save(self, folder: str | Path) -> None:
         """Write the model and its card to a folder that is new, empty or holds a model."""
+
+
+def checked_sources(sources: Iterable[Source]) -> Iterator["Document | Doc"]:
+    """The sources, with each string as a Document."""
+    from spacy.tokens import Doc
+
+    if isinstance(sources, str | Document | Doc):
+        raise TypeError("pipe takes many texts. For one, call the model: model(text).")
+    for source in sources:
+        if not isinstance(source, str | Document | Doc):
+            kind = type(source).__name__
+            raise TypeError(f"Expected a str, a Document or a spaCy Doc, not {kind}.")
+        yield Document(source) if isinstance(source, str) else source

@@ -22,6 +22,7 @@ RECIPE_FILE = "recipe.toml"
 _CARD_FILE = "README.md"
 _METADATA_FILE = "model.json"
 _WEIGHTS_FILE = "weights.npz"
+MODEL_FILES = (_METADATA_FILE, _WEIGHTS_FILE, RECIPE_FILE, _CARD_FILE)
 
 
 class Metadata(BaseModel):
@@ -113,8 +114,7 @@ def write_model(
     """No file is replaced until all are written."""
     check_writable(folder)
     with ExitStack() as stack:
-        names = (_METADATA_FILE, _WEIGHTS_FILE, RECIPE_FILE, _CARD_FILE)
-        scratch = {name: stack.enter_context(replacing(folder / name)) for name in names}
+        scratch = {name: stack.enter_context(replacing(folder / name)) for name in MODEL_FILES}
         with scratch[_WEIGHTS_FILE].open("wb") as file:
             np.savez_compressed(file, **arrays)
         metadata = metadata.model_copy(update={"weights_sha256": _digest(scratch[_WEIGHTS_FILE])})

@@ -6,18 +6,24 @@ from pathlib import Path
 from evgraph.errors import EvgraphError
 from evgraph.joint.features.spans import UserAttribute
 from evgraph.joint.model import load_joint
+from evgraph.model.calibration import checked_thresholds
 from evgraph.model.interface import Model
 from evgraph.model.storage import find_model, read_metadata
 from evgraph.runtime.compilation import keep_compilations
 
 
 def load(
-    name: str | Path = "en-news", *, attributes: Mapping[str, UserAttribute] | None = None
+    name: str | Path = "en-news",
+    *,
+    attributes: Mapping[str, UserAttribute] | None = None,
+    thresholds: Mapping[str, float] | None = None,
 ) -> Model:
     """Load a shipped model, or a folder that `evgraph train` wrote.
 
     Args:
         attributes: The functions that the model was trained with, if its templates name any.
+        thresholds: The least probability of a `trigger` and of a `link`. Higher ones give
+            fewer and surer results. The default is what scored best on the model's dev set.
 
     Raises:
         EvgraphError: There is no such model, or it is damaged or of a newer format.
@@ -27,4 +33,4 @@ def load(
     if metadata.system != "joint":
         raise EvgraphError(f"{folder}: unknown system {metadata.system!r}. Upgrade evgraph.")
     keep_compilations()
-    return load_joint(folder, metadata, attributes or {})
+    return load_joint(folder, metadata, attributes or {}, checked_thresholds(thresholds or {}))

@@ -1,6 +1,8 @@
 """`train`: a model from a recipe and annotated documents."""
 
-from collections.abc import Iterable, Mapping
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,10 @@ from evgraph.document import Document
 from evgraph.joint.features.spans import UserAttribute
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.training import JointTrainer
+from evgraph.learn.checkpoints import Checkpoints
+from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model
-from evgraph.model.recipes import read_recipe
+from evgraph.model.recipes import Section, read_recipe
 from evgraph.runtime.compilation import keep_compilations
 
 
@@ -27,6 +31,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     optimiser: optax.GradientTransformation | None = None,
     attributes: Mapping[str, UserAttribute] | None = None,
+    checkpoints: str | Path | None = None,
     quiet: bool = False,
 ) -> Model:
     """Train a model. The same documents, settings and seed give the same weights.
@@ -38,13 +43,39 @@ def train(
         settings: Changes to the recipe by dotted key, such as `{"training.epochs": 5}`.
         optimiser: Any optax optimiser, in place of the recipe's.
         attributes: Functions of `(text, start, end)` that templates may name as `user.NAME`.
+        checkpoints: A folder in which the run keeps its state. Called again with it, a run that
+            was stopped goes on, and ends with the weights of an unbroken one.
         quiet: Show no progress or scores on standard error.
     """
     checked = read_recipe(JointRecipe, recipe, settings)
+    parts = annotated(documents), annotated(dev), annotated(test)
+    kept = run_checkpoints(checkpoints, checked, seed, parts[:2])
+    with started(parts, quiet=quiet) as progress:
+        return JointTrainer(checked, seed, optimiser, attributes or {}, progress, kept).run(*parts)
+
+
+def annotated(documents: Iterable[Document]) -> list[Document]:
+    documents = list(documents)
+    for document in documents:
+        require_mentions(document, "training")
+    return documents
+
+
+def run_checkpoints(
+    folder: str | Path | None, recipe: Section, seed: int, parts: Sequence[list[Document]]
+) -> Checkpoints:
+    """Checkpoints that belong to this recipe, seed and data, and to this version of evgraph."""
+    if folder is None:
+        return Checkpoints()
+    digest = hashlib.sha256(f"{version('evgraph')} {seed} {recipe.model_dump_json()}".encode())
+    for number, part in enumerate(parts):
+        for own in part:
+            digest.update(ascii((number, own.text, own.mentions, own.regions)).encode())
+    return Checkpoints(Path(folder), digest.hexdigest())
+
+
+def started(parts: Sequence[list[Document]], *, quiet: bool) -> Progress:
+    """Print the summary of the data, and give the run's progress bars."""
     keep_compilations()
     console = Console(stderr=True, quiet=quiet)
-    progress = Progress(console=console, transient=True, disable=quiet or not console.is_terminal)
-    trainer = JointTrainer(checked, seed, optimiser, attributes or {}, progress)
-    parts = list(documents), list(dev), list(test)
-    with progress:
-        return trainer.run(*parts)
+    return Progress(console=console, transient=True, disable=quiet or not console.is_terminal)

@@ -1,9 +1,10 @@
 import evgraph
-from evgraph.joint.decoding import Verdict, decode, link_given
+from evgraph.joint.decoding import Decoder
 from evgraph.joint.recipe import Thresholds
+from evgraph.joint.verdicts import Verdict
 
 TEXT = "0123456789" * 3
-HALF = Thresholds(trigger=0.5, link=0.5, given_link=0.5)
+HALF = Decoder(Thresholds(trigger=0.5, link=0.5, given_link=0.5))
 
 
 def verdict(start, end, probability, antecedents=None, source=None):
@@ -11,7 +12,7 @@ def verdict(start, end, probability, antecedents=None, source=None):
 
 
 def chains(verdicts):
-    document = evgraph.Document(TEXT, decode(TEXT, verdicts, HALF))
+    document = evgraph.Document(TEXT, HALF.decode(evgraph.Document(TEXT), verdicts))
     return [[mention.start for mention in chain] for chain in document.chains]
 
 
@@ -31,7 +32,7 @@ def test_belief_adds_up_by_chain():
         verdict(6, 7, 1.0, {0: 0.25, 1: 0.3, 2: 0.4}),
     ]
     assert chains(verdicts) == [[0, 2, 6], [4]]
-    last = decode(TEXT, verdicts, HALF)[-1]
+    last = HALF.decode(evgraph.Document(TEXT), verdicts)[-1]
     assert (last.antecedent, last.link_probability) == ("m1", 0.55)
 
 
@@ -47,7 +48,7 @@ def test_given_mentions_keep_their_order_and_fields():
         evgraph.Mention(0, 1, type="Mine", id="m1"),
     ]
     verdicts = [verdict(0, 1, 1.0, source=2), verdict(4, 5, 1.0, {0: 0.8}, source=0)]
-    linked = link_given(evgraph.Document(TEXT, given), verdicts, HALF)
+    linked = HALF.link_given(evgraph.Document(TEXT, given), verdicts)
     assert [(own.text, own.type, own.chain) for own in linked] == [
         ("4", "Kind", "0"),
         ("9", None, "1"),
@@ -58,8 +59,7 @@ def test_given_mentions_keep_their_order_and_fields():
     assert given[0].chain == "old"
 
 
-def test_a_given_mention_keeps_its_head_inside_and_its_pieces_apart():
-    given = [evgraph.Mention(2, 4), evgraph.Mention(5, 9, pieces=((5, 6), (8, 9)))]
-    verdicts = [verdict(0, 4, 1.0, source=0), verdict(5, 6, 1.0, source=1)]
-    inside, apart = link_given(evgraph.Document(TEXT, given), verdicts, HALF)
-    assert (inside.head, apart.text) == ((2, 4), "5 8")
+def test_a_given_mention_keeps_its_pieces_apart():
+    given = [evgraph.Mention(5, 9, pieces=((5, 6), (8, 9)))]
+    (apart,) = HALF.link_given(evgraph.Document(TEXT, given), [verdict(5, 6, 1.0, source=0)])
+    assert apart.text == "5 8"

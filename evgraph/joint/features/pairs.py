@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.document import Span
 from evgraph.joint.features.columns import (
     ABSENT,
     NONE,
@@ -36,6 +37,7 @@ class Candidates:
     """Spans that may be event mentions, in text order.
 
     Attributes:
+        offsets: Where each lies in the text. That may be a part of its tokens.
         domains: `[candidate, type]`, the types that each may have.
         priors: `[candidate, type]`, the probability of each before the graph is consulted.
         traits: By name, the probability that each has the trait, if it is a mention.
@@ -44,6 +46,7 @@ class Candidates:
     """
 
     spans: Spans
+    offsets: list[Span]
     domains: NDArray[np.bool_]
     priors: Floats
     traits: dict[str, Floats]
@@ -58,6 +61,16 @@ class Candidates:
     def given(self) -> bool:
         """Whether the user brought these mentions, so that each is an event."""
         return self.sources is not None
+
+    @cached_property
+    def heads(self) -> list[Span]:
+        """Where each one's head word lies in the text, within the candidate's own offsets."""
+        parse, (starts, ends) = self.spans.syntax.parse, np.reshape(self.offsets, (-1, 2)).T
+        heads = np.array([parse.starts[self.spans.head], parse.ends[self.spans.head]])
+        heads = heads.clip(starts, ends)
+        return list(
+            zip(*np.where(heads[0] < heads[1], heads, [starts, ends]).tolist(), strict=True)
+        )
 
     @cached_property
     def best_types(self) -> Ints:

@@ -1,0 +1,90 @@
+"""Words that trigger several events, as in the paper's appendix.
+
+The graph gives a span one type, so the commonest sets of types on one span become types of their
+own. Training merges such mentions, and the output splits them again.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from evgraph.document import Document, Mention, Span
+
+Combined = Mapping[str, Sequence[str]]
+"""The types that each combined type stands for."""
+
+
+def commonest_combinations(
+    documents: Iterable[Document], types: Sequence[str], count: int
+) -> dict[str, list[str]]:
+    spellings = {name.casefold(): name for name in types}
+    sets = Counter(_types(own) for document in documents for own in _by_span(document).values())
+    several = sorted((own for own in sets if len(own) > 1), key=lambda own: (-sets[own], own))
+    combined = {}
+    for own in several[:count]:
+        parts = [spellings[part] for part in own]
+        name = "+".join(parts)
+        combined[f"({name})" if name.casefold() in spellings else name] = parts
+    return combined
+
+
+def merged(document: Document, combined: Combined) -> Document:
+    """The document with one mention for each span that has a combined type.
+
+    Chains that run over the very same spans become one. Other merged mentions stand alone.
+    """
+    names = {tuple(map(str.casefold, parts)): name for name, parts in combined.items()}
+    spans_of: dict[str | None, set[Span]] = defaultdict(set)
+    for mention in document.mentions or []:
+        spans_of[mention.chain].add((mention.start, mention.end))
+    by_span = _by_span(document)
+    mentions = []
+    for span, own in by_span.items():
+        if (name := names.get(_types(own))) is None:
+            mentions += own
+            continue
+        chains = [mention.chain for mention in own if mention.chain is not None]
+        spans = spans_of[chains[0]] if chains else set()
+        parallel = all(spans_of[chain] == spans for chain in chains) and all(
+            _types(by_span[other]) == _types(own) for other in spans
+        )
+        chain = repr(min(spans) if parallel else span) + name if chains else None
+        mentions.append(replace(own[0], type=name, chain=chain))
+    return replace(document, mentions=mentions) if names else document
+
+
+def split(mentions: list[Mention], combined: Combined) -> list[Mention]:
+    """A mention for each part of each combined type. The parts go to separate chains.
+
+    The part that is like the chain's first plain mention stays in the chain, with the id.
+    """
+    if not any(mention.type in combined for mention in mentions):
+        return mentions
+    plain = {own.chain: own.type for own in reversed(mentions) if own.type not in combined}
+    numbers: dict[tuple[str | None, str], int] = {}
+    latest: dict[str, str | None] = {}
+    result = []
+    for mention in mentions:
+        parts = sorted(
+            combined.get(mention.type or "", ()), key=lambda own: own != plain.get(mention.chain)
+        )
+        for place, kind in enumerate(parts or [mention.type or ""]):
+            chain = str(numbers.setdefault((mention.chain, kind if place else ""), len(numbers)))
+            part = replace(mention, type=kind, chain=chain, attributes={}, extra={})
+            if place:
+                part.id, part.antecedent = f"{mention.id}.{place + 1}", latest.get(chain)
+                part.link_probability = mention.link_probability if part.antecedent else None
+                latest[chain] = part.id
+            result.append(part)
+    return result
+
+
+def _by_span(document: Document) -> dict[Span, list[Mention]]:
+    by_span = defaultdict(list)
+    for mention in document.mentions or []:
+        by_span[mention.start, mention.end].append(mention)
+    return by_span
+
+
+def _types(mentions: list[Mention]) -> tuple[str, ...]:
+    return tuple(sorted({mention.type.casefold() for mention in mentions if mention.type}))
