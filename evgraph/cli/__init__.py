@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from evgraph.cli import documents, models, scores
+from evgraph.cli import documents, explanations, models, scores
 from evgraph.cli.display import Warnings, plain
 from evgraph.errors import EvgraphError
 
@@ -27,6 +27,8 @@ for _command in (
     scores.evaluate,
     scores.score,
     documents.convert,
+    explanations.explain,
+    models.experiment,
     models.info,
 ):
     app.command()(_command)

@@ -1,4 +1,4 @@
-"""The commands about models: train and info."""
+"""The commands about models: train, experiment and info."""
 
 import sys
 import tomllib
@@ -14,49 +14,109 @@ from evgraph.cli.display import plain, show
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 
+Recipe = Annotated[
+    str, Argument(metavar="RECIPE", help="A shipped recipe, such as joint, or a TOML file.")
+]
+TrainPaths = Annotated[list[str], Option(metavar="PATH", help="Annotated documents. May repeat.")]
+DevPaths = Annotated[
+    list[str] | None,
+    Option(metavar="PATH", help="Documents on which choices are made. May repeat."),
+]
+TestPaths = Annotated[
+    list[str] | None, Option(metavar="PATH", help="Documents that are only scored. May repeat.")
+]
+Seed = Annotated[int, Option(min=0, metavar="N", help="Fixes all random choices.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change the recipe: training.epochs=5."),
+]
+KeptTypes = Annotated[
+    str | None,
+    Option("--types", metavar="TYPES", help="Use only these: A,B or a file of types or kbp2016."),
+]
+
 
 def train(
-    recipe: Annotated[
-        str, Argument(metavar="RECIPE", help="A shipped recipe, such as joint, or a TOML file.")
-    ],
-    train: Annotated[list[str], Option(metavar="PATH", help="Annotated documents. May repeat.")],
+    recipe: Recipe,
+    train: TrainPaths,
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FOLDER", help="Where the model is written.")
-    ],
-    dev: Annotated[
-        list[str] | None,
-        Option(metavar="PATH", help="Documents that choose the epoch and thresholds. May repeat."),
+        Path | None, Option("--output", "-o", metavar="FOLDER", help="Where the model is written.")
     ] = None,
-    test: Annotated[
-        list[str] | None,
-        Option(metavar="PATH", help="Documents that are scored once, for the card. May repeat."),
-    ] = None,
-    seed: Annotated[int, Option(min=0, metavar="N", help="Fixes all random choices.")] = 0,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change the recipe: training.epochs=5."),
-    ] = None,
+    dev: DevPaths = None,
+    test: TestPaths = None,
+    seed: Seed = 0,
+    settings: Settings = None,
+    check: Annotated[
+        bool, Option("--check", help="Print the summary of the data, and stop.")
+    ] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with a run that was stopped, if there is one.")
+    ] = False,
+    types: KeptTypes = None,
     from_format: options.FromFormat = None,
     sources: options.Sources = None,
     root: options.Root = None,
 ) -> None:
     """Train a model on annotated documents."""
+    from evgraph.learn.checkpoints import discard_checkpoints
     from evgraph.model.storage import check_writable
+    from evgraph.runtime.training import read_any_recipe, summary
 
-    def read(paths: list[str] | None) -> Iterator[Document]:
-        """Lazy, so that a mistake in the recipe is reported before a corpus is read."""
-        documents = list(evgraph.read(paths or [], format=from_format, sources=sources, root=root))
-        if paths and not documents:
-            raise EvgraphError(f"{', '.join(paths)}: there are no documents here. Check the path.")
-        yield from documents
-
+    if output is None and not check:
+        raise BadParameter("Say where the model is to be written.", param_hint="--output")
     changes = dict(map(_setting, settings or []))
+    data = [_read(own, types, from_format, sources, root) for own in (train, dev, test)]
+    if check or output is None:
+        show("\n".join(summary(read_any_recipe(recipe, changes), *map(list, data))))
+        return
     check_writable(output)
+    checkpoints = Path(f"{output.resolve()}.unfinished")
+    if not resume:
+        discard_checkpoints(checkpoints)
     model = evgraph.train(
-        recipe, read(train), dev=read(dev), test=read(test), seed=seed, settings=changes
+        recipe,
+        data[0],
+        dev=data[1],
+        test=data[2],
+        seed=seed,
+        settings=changes,
+        checkpoints=checkpoints,
     )
     model.save(output)
+    discard_checkpoints(checkpoints)
     print(f"Saved the model in {plain(str(output))}", file=sys.stderr)
+
+
+def experiment(
+    recipe: Recipe,
+    train: TrainPaths,
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="FOLDER",
+            help="Keeps the results. Run the command again to go on after a stop.",
+        ),
+    ],
+    dev: DevPaths = None,
+    test: TestPaths = None,
+    seed: Seed = 0,
+    settings: Settings = None,
+    ablations: Annotated[
+        bool, Option("--ablations/--no-ablations", help="Lu and Ng: whether to run Table 3.")
+    ] = True,
+    types: KeptTypes = None,
+    from_format: options.FromFormat = None,
+    sources: options.Sources = None,
+    root: options.Root = None,
+) -> None:
+    """Run the experiments of a recipe's paper, and print its tables."""
+    from evgraph.experiments.running import run_experiment
+
+    changes = dict(map(_setting, settings or []))
+    data = [_read(own, types, from_format, sources, root) for own in (train, dev, test)]
+    show(run_experiment(recipe, data, output, seed=seed, settings=changes, ablations=ablations))
 
 
 def info(
@@ -77,10 +137,26 @@ def info(
         return
     show("Models")
     for name, folder in shipped.shipped_models().items():
-        show(f"  {name:10}{', '.join(storage.read_metadata(folder).types)}")
+        show(f"  {name:17}{', '.join(storage.read_metadata(folder).types)}")
     show(f"\nRecipes: {', '.join(shipped.shipped_recipes())}")
     show(f"Recipes and split lists are in {shipped.FOLDER}")
     show(f"The cache is {cache_folder('')}")
+
+
+def _read(
+    paths: list[str] | None,
+    types: str | None,
+    from_format: str | None,
+    sources: Path | None,
+    root: Path | None,
+) -> Iterator[Document]:
+    """Lazy, so that a mistake in the recipe is reported before a corpus is read."""
+    from evgraph.formats.event_types import keep_types, named_types
+
+    documents = list(evgraph.read(paths or [], format=from_format, sources=sources, root=root))
+    if paths and not documents:
+        raise EvgraphError(f"{', '.join(paths)}: there are no documents here. Check the path.")
+    yield from keep_types(documents, named_types(types)) if types else documents
 
 
 def _setting(assignment: str) -> tuple[str, Any]:

@@ -1,9 +1,11 @@
 """Which spans get variables in the graph, and which types each may have."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evgraph.document import Span
 from evgraph.joint.annotation import UNKNOWN, Annotation
@@ -12,7 +14,9 @@ from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.trimming import Trimmer
 from evgraph.text.parse import Ints
+from evgraph.text.synonyms import Synonyms
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,26 @@ class CandidateFinder:
     types: tuple[str, ...]
     lexicon: Lexicon
     proposer: Proposer | None
+    trimmer: Trimmer | None = None
+    synonyms: Synonyms | None = None
+
+    @classmethod
+    def from_arrays(
+        cls, arrays: Mapping[str, NDArray], recipe: JointRecipe, types: tuple[str, ...]
+    ) -> "CandidateFinder":
+        options = recipe.candidates
+        return cls(
+            recipe,
+            types,
+            Lexicon.from_arrays(arrays),
+            Proposer.from_arrays(arrays) if options.source == "proposer" else None,
+            Trimmer.from_arrays(arrays) if options.parts_of_words else None,
+            Synonyms.from_arrays(arrays) if recipe.synonyms else None,
+        )
+
+    def to_arrays(self) -> dict[str, NDArray]:
+        tables = self.lexicon, self.proposer, self.trimmer, self.synonyms
+        return {name: own for table in tables if table for name, own in table.to_arrays().items()}
 
     def find(self, passage: Passage, gold: Annotation | None = None) -> Candidates:
         """The candidates of a text. In training, `gold` restores the types that pruning lost."""
@@ -38,7 +62,8 @@ class CandidateFinder:
             domains[lost] |= gold.types[found[lost]]
         kept = np.flatnonzero(domains.any(axis=1))
         spans = spans.select(kept)
-        return self._candidates(spans, spans.offsets, domains[kept], priors[kept], None)
+        offsets = self.trimmer.offsets(spans) if self.trimmer and gold is None else spans.offsets
+        return self._candidates(spans, offsets, domains[kept], priors[kept], None)
 
     def including(self, found: Candidates, stated: Annotation) -> Candidates:
         """The candidates with the events that a user stated, in place of any on the same tokens."""

@@ -23,9 +23,7 @@ from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable
-from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.naming import strongest_weights
-from evgraph.joint.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe, Thresholds
 from evgraph.joint.verdicts import Verdict, infer
 from evgraph.model import storage
@@ -118,8 +116,7 @@ class JointModel(Model):
 
     def save(self, folder: str | Path) -> None:
         finder, recipe = self._finder, self._finder.recipe
-        arrays = self._weights.to_arrays("graph") | finder.lexicon.to_arrays()
-        arrays |= finder.proposer.to_arrays() if finder.proposer else {}
+        arrays = self._weights.to_arrays("graph") | finder.to_arrays()
         arrays |= {f"{table}.names": names for table, names in self._names.items()}
         card = write_card(self.name, recipe.about, self._metadata)
         storage.write_model(Path(folder), self._metadata, recipe.model_dump(), arrays, card)
@@ -134,7 +131,7 @@ class JointModel(Model):
 
     def _solve(self, document: Document, parse: Parse, given_mentions: bool) -> _Solution:
         finder = self._finder
-        passage = Passage(document.text, Syntax(parse), self._attributes)
+        passage = Passage(document.text, Syntax(parse, finder.synonyms), self._attributes)
         constraints = read_constraints(document, self.types)
         check_words(document, constraints, parse)
         if given_mentions:
@@ -175,16 +172,15 @@ def load_joint(
 ) -> JointModel:
     recipe = read_recipe(JointRecipe, folder / storage.RECIPE_FILE)
     arrays = storage.read_arrays(folder, metadata)
+    types = (*metadata.types, *metadata.combined_types)
     try:
-        proposer = Proposer.from_arrays(arrays) if recipe.candidates.source == "proposer" else None
-        lexicon, weights = Lexicon.from_arrays(arrays), KeyTable.from_arrays(arrays, "graph")
+        finder = CandidateFinder.from_arrays(arrays, recipe, types)
+        weights = KeyTable.from_arrays(arrays, "graph")
         Thresholds(**metadata.thresholds)
     except (KeyError, ValueError) as error:
         raise storage.damaged(folder, "its files do not belong together") from error
-    types = (*metadata.types, *metadata.combined_types)
-    if lexicon.types.values.shape[1] != len(types):
+    if finder.lexicon.types.values.shape[1] != len(types):
         raise storage.damaged(folder, "its event types do not match its weights")
-    finder = CandidateFinder(recipe, types, lexicon, proposer)
     names = {
         key.removesuffix(".names"): own for key, own in arrays.items() if key.endswith(".names")
     }

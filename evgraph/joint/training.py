@@ -147,6 +147,6 @@ def _held_out(
     passages = data.parse(documents, part) if documents else []
     return [
         HeldOut(documents, passages, data.finder, table, given=given)
-        for given in (False, True)
+        for given in (None, documents)
         if documents
     ]

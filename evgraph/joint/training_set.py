@@ -1,5 +1,6 @@
 """Training documents, with the tables that are learnt from them before any weight."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -23,8 +24,12 @@ from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.proposer import Proposer
 from evgraph.joint.proposer_training import ProposerTrainer
 from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.trimming import Trimmer
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 from evgraph.text.parser import Parser
+from evgraph.text.synonyms import Synonyms
+
+log = logging.getLogger(__name__)
 
 
 class TrainingSet:
@@ -44,23 +49,31 @@ class TrainingSet:
         checkpoints: Checkpoints,
     ) -> None:
         self._recipe, self._attributes, self._progress = recipe, attributes, progress
+        self._synonyms = _synonyms(recipe)
         self.types = _event_types(documents)
         self.combined = commonest_combinations(
             documents, self.types, recipe.candidates.combined_types
         )
         types = (*self.types, *self.combined)
+        documents = [merged(document, self.combined) for document in documents]
         self.annotations = [
-            annotate(passage, merged(document, self.combined), types)
+            annotate(passage, document, types)
             for passage, document in zip(self.parse(documents, "training"), documents, strict=True)
         ]
         if not any(map(len, self.annotations)):
             raise EvgraphError("The training documents have no event mentions. Annotate some.")
         self.finder, self._fold_finders = self._learn_tables(types, seed, checkpoints)
+        if recipe.candidates.parts_of_words:
+            self.finder = replace(self.finder, trimmer=Trimmer.count(documents, self.annotations))
 
     def parse(self, documents: Sequence[Document], part: str) -> list[Passage]:
         parser = Parser(self._recipe.pipeline)
         return [
-            Passage(document.text, Syntax(parser.parse_cached(document)), self._attributes)
+            Passage(
+                document.text,
+                Syntax(parser.parse_cached(document), self._synonyms),
+                self._attributes,
+            )
             for document in self._progress.track(documents, description=f"Parsing {part} documents")
         ]
 
@@ -112,7 +125,7 @@ class TrainingSet:
         finders = []
         for subset in self._progress.track(subsets, description="Learning to find candidates"):
             lexicon = Lexicon.count(list(compress(self.annotations, subset)))
-            finder = CandidateFinder(recipe, types, lexicon, None)
+            finder = CandidateFinder(recipe, types, lexicon, None, synonyms=self._synonyms)
             if recipe.candidates.source == "proposer":
                 arrays = checkpoints.kept(f"proposer-{len(finders)}", partial(fit, subset))
                 finder = replace(finder, proposer=Proposer.from_arrays(arrays))
@@ -120,6 +133,17 @@ class TrainingSet:
         trainer.cache_clear()
         whole, *of_folds = finders
         return whole, [(of_folds or [whole])[fold] for fold in fold_of]
+
+
+def _synonyms(recipe: JointRecipe) -> Synonyms | None:
+    if recipe.synonyms:
+        return Synonyms.read(recipe.synonyms)
+    if any("synonym" in template for _, own in recipe.features for template in own):
+        log.warning(
+            "The recipe names no file of synonyms, so its synonym features are left out. "
+            "Set synonyms=PATH."
+        )
+    return None
 
 
 def _event_types(documents: Sequence[Document]) -> tuple[str, ...]:

@@ -35,7 +35,11 @@ class Result:
 
 
 class HeldOut:
-    """Documents that are compiled once, from raw text or with their mentions `given`."""
+    """Documents that are compiled once, then scored under any weights.
+
+    Args:
+        given: The same documents with mentions that are to be linked. None means raw text.
+    """
 
     def __init__(
         self,
@@ -44,15 +48,18 @@ class HeldOut:
         finder: CandidateFinder,
         table: KeyTable,
         *,
-        given: bool,
+        given: Sequence[Document] | None,
     ) -> None:
-        self._recipe, self._given = finder.recipe, given
+        self._recipe, self._given = finder.recipe, given is not None
         self._typed = finder.recipe.evaluation.typed
         self.gold = [replace(own, id=str(number)) for number, own in enumerate(documents)]
-        self._blind = [blinded(own, typed=self._typed) for own in self.gold]
+        self._blind = [
+            blinded(replace(own, id=str(number)), typed=self._typed)
+            for number, own in enumerate(given or documents)
+        ]
         self._graphs: list[tuple[Blueprint, Draft]] = []
         for document, passage in zip(self._blind, passages, strict=True):
-            mentions = annotate(passage, document, finder.types) if given else None
+            mentions = annotate(passage, document, finder.types) if self._given else None
             candidates = finder.find(passage) if mentions is None else finder.given(mentions)
             blueprint = Blueprint(candidates, finder.recipe, finder.types)
             self._graphs.append((blueprint, draft(blueprint).numbered(table)))

@@ -1,5 +1,6 @@
 """What a long run keeps on disk, so that it can go on after it was stopped."""
 
+import shutil
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -27,7 +28,7 @@ class Checkpoints:
         self._folder, self._run = folder, run
         if folder is None or not folder.exists():
             return
-        if not holds_checkpoints(folder):
+        if not _holds_checkpoints(folder):
             if not folder.is_dir() or any(folder.glob("[!.]*")):
                 raise EvgraphError(f"{folder} holds something else. Choose a new folder.")
         elif (folder / _RUN_FILE).read_bytes() != run.encode():
@@ -48,11 +49,19 @@ class Checkpoints:
     def save(self, name: str, arrays: Mapping[str, Any]) -> None:
         if self._folder is None:
             return
-        if not holds_checkpoints(self._folder):
+        if not _holds_checkpoints(self._folder):
             with replacing(self._folder / _RUN_FILE) as scratch:
                 scratch.write_bytes(self._run.encode())
         with replacing(self._folder / f"{name}.npz") as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)
+
+    def part(self, name: str) -> "Checkpoints":
+        """Those of one of several runs within this one."""
+        return Checkpoints(self._folder and self._folder / name, self._run)
+
+    def clear(self) -> None:
+        if self._folder is not None:
+            discard_checkpoints(self._folder)
 
     def kept(self, name: str, make: Callable[[], Arrays]) -> Arrays:
         """The arrays of that name, made and saved if this run has not made them yet."""
@@ -61,5 +70,11 @@ class Checkpoints:
         return arrays
 
 
-def holds_checkpoints(folder: Path) -> bool:
+def discard_checkpoints(folder: Path) -> None:
+    """Remove the folder, if it is one of checkpoints."""
+    if _holds_checkpoints(folder):
+        shutil.rmtree(folder)
+
+
+def _holds_checkpoints(folder: Path) -> bool:
     return (folder / _RUN_FILE).is_file()

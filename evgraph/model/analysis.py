@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from evgraph.document import Document, Span
+from evgraph.graph.columns import Column
 
 if TYPE_CHECKING:
     from evgraph.graph.beliefs import Beliefs
     from evgraph.graph.factor_graph import FactorGraph
 
-TermKind = Literal["feature", "prior", "encoder", "message", "correction"]
+TermKind = Literal["feature", "prior", "encoder", "message", "correction", "others"]
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,12 @@ class Analysis:
     beliefs: "Beliefs"
     candidates: list[Candidate]
     explain: Callable[[Span, Span | None], Explanation]
+
+    def __post_init__(self) -> None:
+        self.graph.columns = tuple(
+            Column(own.id, self.document.text[slice(*own.span)], own.variables)
+            for own in self.candidates
+        )
 
 
 # Kept beside the documents, so that those stay plain data that can be copied and compared.

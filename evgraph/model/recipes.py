@@ -34,16 +34,21 @@ S = TypeVar("S", bound=Section)
 
 def read_recipe(kind: type[S], source: str | Path, settings: Mapping[str, Any] | None = None) -> S:
     """A shipped recipe or a TOML file, with `settings` by dotted key laid over it."""
-    values = _values(source, Path(), ())
-    for key, value in (settings or {}).items():
-        for name in reversed(key.split(".")):
-            value = {name: value}
-        values = _merge(values, value)
+    values = _with_settings(_values(source, Path(), ()), settings or {})
     try:
         return kind.model_validate(values)
     except ValidationError as error:
         problems = " ".join(_explain(kind, problem) for problem in error.errors()[:3])
         raise EvgraphError(f"Recipe {source}: {problems}") from error
+
+
+def system_of(source: str | Path) -> str:
+    """Which kind of model a recipe is for."""
+    return str(_values(source, Path(), ()).get("system", "joint"))
+
+
+def changed(recipe: S, settings: Mapping[str, Any]) -> S:
+    return recipe.model_validate(_with_settings(recipe.model_dump(), settings))
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
@@ -71,6 +76,14 @@ def _values(source: str | Path, folder: Path, extenders: tuple[Path, ...]) -> di
     if (base := values.pop("extends", None)) is None:
         return values
     return _merge(_values(str(base), path.parent, (*extenders, path.resolve())), values)
+
+
+def _with_settings(values: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    for key, value in settings.items():
+        for name in reversed(key.split(".")):
+            value = {name: value}
+        values = _merge(values, value)
+    return values
 
 
 def _merge(base: Any, change: Any) -> Any:

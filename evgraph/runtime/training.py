@@ -18,7 +18,10 @@ from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model
 from evgraph.model.recipes import Section, read_recipe
+from evgraph.model.summary import summarise
 from evgraph.runtime.compilation import keep_compilations
+
+Parts = tuple[list[Document], list[Document], list[Document]]
 
 
 def train(
@@ -47,18 +50,35 @@ def train(
             was stopped goes on, and ends with the weights of an unbroken one.
         quiet: Show no progress or scores on standard error.
     """
-    checked = read_recipe(JointRecipe, recipe, settings)
-    parts = annotated(documents), annotated(dev), annotated(test)
+    checked = read_any_recipe(recipe, settings)
+    parts, progress = prepared(checked, (documents, dev, test), quiet=quiet)
     kept = run_checkpoints(checkpoints, checked, seed, parts[:2])
-    with started(parts, quiet=quiet) as progress:
+    with progress:
         return JointTrainer(checked, seed, optimiser, attributes or {}, progress, kept).run(*parts)
 
 
-def annotated(documents: Iterable[Document]) -> list[Document]:
-    documents = list(documents)
-    for document in documents:
+def read_any_recipe(source: str | Path, settings: Mapping[str, Any] | None) -> JointRecipe:
+    return read_recipe(JointRecipe, source, settings)
+
+
+def summary(recipe: JointRecipe, *parts: list[Document]) -> list[str]:
+    return summarise(*parts, longest_span=recipe.candidates.longest_span)
+
+
+def prepared(
+    recipe: JointRecipe, data: Sequence[Iterable[Document]], *, quiet: bool
+) -> tuple[Parts, Progress]:
+    """The train, dev and test documents, once summarised and checked, and the run's bars."""
+    train, dev, test = map(list, data)
+    console = Console(stderr=True, quiet=quiet)
+    if not quiet:
+        for line in summary(recipe, train, dev, test):
+            console.print(line, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    for document in (*train, *dev, *test):
         require_mentions(document, "training")
-    return documents
+    keep_compilations()
+    hidden = quiet or not console.is_terminal
+    return (train, dev, test), Progress(console=console, transient=True, disable=hidden)
 
 
 def run_checkpoints(
@@ -72,10 +92,3 @@ def run_checkpoints(
         for own in part:
             digest.update(ascii((number, own.text, own.mentions, own.regions)).encode())
     return Checkpoints(Path(folder), digest.hexdigest())
-
-
-def started(parts: Sequence[list[Document]], *, quiet: bool) -> Progress:
-    """Print the summary of the data, and give the run's progress bars."""
-    keep_compilations()
-    console = Console(stderr=True, quiet=quiet)
-    return Progress(console=console, transient=True, disable=quiet or not console.is_terminal)

@@ -13,7 +13,7 @@ from evgraph.joint.examples import draft, feature_table
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.supervision import supervise
+from evgraph.joint.supervision import error_costs, supervise
 from evgraph.model.recipes import read_recipe
 from tests.invented import marked, passage_of
 
@@ -45,11 +45,10 @@ def compiled(markup, settings=None, training=True):
 def supervision(markup, settings=None):
     """For each variable, the cost of each state, or "ok" where the annotation allows it."""
     blueprint, graph, gold = compiled(markup, settings)
-    found = supervise(blueprint, gold, blueprint.recipe.loss)
-    assert not found.costs[found.observed].any()
-    values = iter(
-        ["ok" if ok else cost for ok, cost in zip(found.observed, found.costs, strict=True)]
-    )
+    found = supervise(blueprint, gold)
+    costs = error_costs(blueprint.recipe.loss)[found.errors]
+    assert not costs[found.observed].any()
+    values = iter(["ok" if ok else cost for ok, cost in zip(found.observed, costs, strict=True)])
     return {name: {state: next(values) for state in graph.states(name)} for name in graph.variables}
 
 
@@ -115,10 +114,10 @@ def test_hard_constraints_keep_links_away_from_non_triggers():
 
 def test_training_sees_the_potentials_that_inference_does():
     blueprint, _, gold = compiled(SEEN)
-    own = draft(blueprint, gold, blueprint.recipe.loss)
+    own = draft(blueprint, gold)
     keys = feature_table([own], 1).keys[::2]
     weights = KeyTable(keys, np.random.default_rng(0).normal(size=len(keys)).astype(np.float32))
-    example = own.finish(weights)
+    example = own.numbered(weights).example(blueprint.recipe.loss)
     expected = example.packed.flatten(blueprint.log_potentials(weights))
     assert np.abs(expected[np.isfinite(expected)]).max() > 1
     np.testing.assert_allclose(example.log_potentials(weights.values), expected, atol=1e-5)
@@ -144,5 +143,5 @@ def test_gold_mentions_that_overlap_leave_the_clamped_graph_possible():
     finder = CandidateFinder(recipe, TYPES, Lexicon.count([gold]), None)
     blueprint = Blueprint(finder.find(gold.spans.passage, gold), recipe, TYPES)
     assert len(blueprint.exclusive_sets) == 1
-    own = draft(blueprint, gold, recipe.loss).example
+    own = draft(blueprint, gold).example(recipe.loss)
     assert np.isfinite(evgraph.softmax_margin(own.packed, own.base, own.observed, iterations=5))

@@ -1,0 +1,58 @@
+"""How a user points at one document, and at a span in it, on the command line."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from evgraph.document import Document, Span
+from evgraph.errors import EvgraphError
+
+if TYPE_CHECKING:
+    from evgraph.model.analysis import Analysis
+
+SPAN_HELP = "Its words (quake, or quake#2 for the second), its offsets (104-109) or its id (m7)."
+
+DocumentId = Annotated[
+    str | None, Option("--document", metavar="ID", help="Which document, if the input has several.")
+]
+
+
+def one_document(documents: Iterator[Document], wanted: str | None, path: str) -> Document:
+    if wanted is not None:
+        documents = islice((own for own in documents if own.id == wanted), 1)
+    found = list(islice(documents, 2))
+    if not found:
+        raise EvgraphError(f"{path} has no document{f' {wanted!r}' if wanted else 's'}.")
+    if len(found) > 1:
+        raise EvgraphError(
+            f"{path} has several documents. Choose one, such as --document {found[0].id}."
+        )
+    return found[0]
+
+
+def find_span(analysis: "Analysis", name: str) -> Span:
+    """The span that a user means on the command line."""
+    text = analysis.document.text
+    if offsets := re.fullmatch(r"(\d+)[-:,](\d+)", name):
+        return int(offsets[1]), int(offsets[2])
+    for candidate in analysis.candidates:
+        if candidate.id == name:
+            return candidate.span
+    numbered = re.fullmatch(r"(.+)#(\d+)", name)
+    words, number = (numbered[1], int(numbered[2])) if numbered else (name, None)
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    whole = rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])" if words.isascii() else pattern
+    found = [own.span() for own in re.finditer(whole, text, re.IGNORECASE) if own[0]]
+    if not found:
+        raise EvgraphError(f"The text does not have {words!r}. Check the spelling.")
+    if number is None and len(found) == 1:
+        return found[0]
+    if number is None or not 1 <= number <= len(found):
+        raise EvgraphError(
+            f"The text has {words!r} {len(found)} times. Say which, from '{words}#1' to "
+            f"'{words}#{len(found)}'."
+        )
+    return found[number - 1]

@@ -1,0 +1,96 @@
+"""The command that says why a model decided as it did."""
+
+import json
+import math
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+import evgraph
+from evgraph.cli import options
+from evgraph.cli.choosing import SPAN_HELP, DocumentId, find_span, one_document
+from evgraph.cli.display import plain, show
+
+if TYPE_CHECKING:
+    from evgraph.model.analysis import Analysis, Explanation
+
+
+def explain(
+    path: Annotated[
+        str | None, Argument(metavar="[INPUT]", help="A file, or - for stdin.", show_default=False)
+    ] = None,
+    mention: Annotated[
+        str | None, Argument(metavar="[SPAN]", help=SPAN_HELP, show_default=False)
+    ] = None,
+    other: Annotated[
+        str | None,
+        Argument(
+            metavar="[SPAN]", help="A second span, to explain their link.", show_default=False
+        ),
+    ] = None,
+    model: options.ModelName = "en-news",
+    document: DocumentId = None,
+    weights: Annotated[
+        bool, Option("--weights", help="List the model's strongest weights instead.")
+    ] = False,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many terms or weights.")] = 12,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with every term.")] = False,
+    given_mentions: options.GivenMentions = False,
+    from_format: options.FromFormat = None,
+    sources: options.Sources = None,
+    root: options.Root = None,
+) -> None:
+    """Say why a span is an event or not, or why two are linked or not.
+
+    With no SPAN, every mention and link of the document is explained.
+    """
+    if weights == (path is not None):
+        raise BadParameter("Give either an INPUT or --weights.")
+    if path is None:
+        strongest = evgraph.load(model).strongest_weights(top)
+        lines = (f"{value:+8.2f}  {plain(name)}" for name, value in strongest)
+        show(json.dumps(dict(strongest), indent=1) if as_json else "\n".join(lines))
+        return
+    documents = evgraph.read(path, format=from_format, sources=sources, root=root)
+    source = one_document(documents, document, path)
+    analysis = evgraph.load(model).analyse(source, given_mentions=given_mentions)
+    if mention is None:
+        explanations = _everything(analysis)
+    else:
+        second = None if other is None else find_span(analysis, other)
+        explanations = [analysis.explain(find_span(analysis, mention), second)]
+    if as_json:
+        show("\n".join(json.dumps(_as_json(own)) for own in explanations))
+    else:
+        show("\n\n".join(_as_text(own, top) for own in explanations) or "There are no events.")
+
+
+def _everything(analysis: "Analysis") -> list["Explanation"]:
+    spans = {own.id: (own.start, own.end) for own in analysis.document.mentions or []}
+    explanations = []
+    for mention in analysis.document.mentions or []:
+        span = mention.start, mention.end
+        explanations.append(analysis.explain(span, None))
+        if mention.antecedent:
+            explanations.append(analysis.explain(span, spans[mention.antecedent]))
+    return explanations
+
+
+def _as_text(explanation: "Explanation", top: int) -> str:
+    terms, rest = explanation.terms[:top], explanation.terms[top:]
+    if rest:
+        total = sum(term.value for term in rest)
+        terms += (replace(rest[0], kind="others", name=f"{len(rest)} weaker terms", value=total),)
+    named = tuple(replace(term, name=plain(term.name)) for term in terms)
+    return str(replace(explanation, terms=named, outcome=plain(explanation.outcome)))
+
+
+def _as_json(explanation: "Explanation") -> dict[str, object]:
+    """JSON has no infinity, so a certainty is the string `inf` or `-inf`."""
+
+    def number(value: float) -> float | str:
+        return value if math.isfinite(value) else str(value)
+
+    terms = [asdict(term) | {"value": number(term.value)} for term in explanation.terms]
+    return asdict(explanation) | {"terms": terms, "log_odds": number(explanation.log_odds)}
