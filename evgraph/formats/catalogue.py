@@ -1,43 +1,89 @@
-"""The formats by name and by file suffix. A new format is one module and one row here."""
+"""The formats by name and by file name. A new format is one module and one row here."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from pathlib import Path
 
-from evgraph.document import Document
-from evgraph.formats import casie, cec, ecbplus, jsonl, tbf, text
-from evgraph.formats.input_file import InputFile
+from evgraph.errors import EvgraphError
+from evgraph.formats import casie, cec, conll, corefud, ecbplus, jsonl, table, tbf, text
+from evgraph.formats.conll_writer import ConllWriter
+from evgraph.formats.corefud_writer import CorefudWriter
+from evgraph.formats.input_file import InputFile, Outcome, uncompressed
+from evgraph.formats.table_writer import EventTableWriter, MentionTableWriter
+from evgraph.formats.tbf_writer import TbfWriter
+from evgraph.formats.writer import Writer
 
 
 @dataclass(frozen=True)
 class Format:
-    """How a format is recognised, read and, if it has `lines`, written."""
+    """How a format is recognised, read and written.
+
+    Attributes:
+        suffixes: The ends of its files' names.
+        shares: Suffixes of later rows, under which `recognises` tells its files by their content.
+        companions: Given its own files and all the files of a folder, those that are not documents
+            in their own right.
+    """
 
     suffixes: tuple[str, ...]
-    read: Callable[[InputFile], Iterator[Document]]
-    lines: Callable[[Iterable[Document]], Iterator[str]] | None = None
-    recognises: Callable[[InputFile], bool] | None = None
-    """Tells its files by their content from those of a later row with the same suffix."""
+    read: Callable[[InputFile], Iterator[Outcome]] | None
+    writer: Callable[[], Writer] | None = None
+    _: KW_ONLY
+    shares: tuple[str, ...] = ()
+    recognises: Callable[[InputFile], bool] = lambda file: False
+    companions: Callable[[list[Path], list[Path]], set[Path]] = lambda own, found: set()
 
 
+# The first row that fits a file is its format.
 FORMATS = {
     "text": Format((".txt", ".md"), text.read),
-    "jsonl": Format((".jsonl", ".ndjson"), jsonl.read, jsonl.lines),
-    "tbf": Format((".tbf",), tbf.read, tbf.lines),
+    "jsonl": Format(
+        (".jsonl", ".ndjson"),
+        jsonl.read,
+        jsonl.JsonWriter,
+        shares=(".json",),
+        recognises=jsonl.recognises,
+    ),
+    "csv-events": Format((".events.csv",), None, EventTableWriter),
+    "csv": Format((".csv",), table.read, MentionTableWriter),
+    "tsv": Format((".tsv",), table.read, partial(MentionTableWriter, "\t")),
+    "tbf": Format((".tbf",), tbf.read, TbfWriter),
+    "conllu": Format((".conllu",), corefud.read, CorefudWriter, companions=corefud.companions),
+    "conll": Format((".conll", "_conll"), conll.read, ConllWriter),
     "casie": Format((".json",), casie.read),
-    "cec": Format((".xml",), cec.read, recognises=cec.recognises),
+    "cec": Format((), cec.read, shares=(".xml",), recognises=cec.recognises),
     "ecbplus": Format((".xml",), ecbplus.read),
 }
+READABLE = [name for name, format in FORMATS.items() if format.read]
 
 COMPANION_FILES = {cec.CHAIN_TABLE, ecbplus.SENTENCE_TABLE}
 """Files that belong to a corpus but are not documents."""
 
 
-def format_of(path: Path) -> str | None:
-    name = path.name.lower()
-    for key, format in FORMATS.items():
-        if name.endswith(format.suffixes) and (
-            format.recognises is None or (path.is_file() and format.recognises(InputFile(path, "")))
-        ):
+def format_of(file: InputFile) -> str | None:
+    """The format in which to read a file: by its name and, where that is shared, its start."""
+    name = uncompressed(file.path).name.lower()
+    for key in READABLE:
+        format = FORMATS[key]
+        if name.endswith(format.suffixes):
             return key
+        # A pipe can be read only once, and a file that cannot be read is reported in its turn.
+        with suppress(EvgraphError):
+            if name.endswith(format.shares) and file.path.is_file() and format.recognises(file):
+                return key
     return None
+
+
+def format_named_by(path: Path) -> str | None:
+    name = uncompressed(path).name.lower()
+    return next((key for key, format in FORMATS.items() if name.endswith(format.suffixes)), None)
+
+
+def stem_of(path: Path) -> str:
+    """A file's name without its format's suffix, which may have several parts."""
+    path = uncompressed(path)
+    suffixes = (suffix for key in READABLE for suffix in FORMATS[key].suffixes)
+    length = max((len(own) for own in suffixes if path.name.lower().endswith(own)), default=0)
+    return path.name[: -max(length, len(path.suffix)) or None] or path.name

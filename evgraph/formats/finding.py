@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evgraph.errors import EvgraphError
-from evgraph.formats.catalogue import COMPANION_FILES, FORMATS, format_of
-from evgraph.formats.input_file import InputFile
+from evgraph.formats import table
+from evgraph.formats.catalogue import COMPANION_FILES, FORMATS, READABLE, format_named_by, format_of
+from evgraph.formats.input_file import InputFile, ReadOptions
 
 logger = logging.getLogger(__name__)
 
 _NOTICES = ("README", "LICENSE", "LICENCE")
 
 
-def find_files(path: Path, format: str | None, root: Path | None) -> list[Path]:
+def find_files(
+    path: Path, format: str | None, root: Path | None, options: ReadOptions | None = None
+) -> list[Path]:
     try:
         if path.is_dir():
-            return _folder_files(path, format)
+            return _folder_files(path, format, options or ReadOptions())
         if not path.exists():
             raise EvgraphError(f"{path}: there is no such file or folder. Check the path.")
         if path.suffix.lower() == ".list":
@@ -44,16 +47,25 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
             yield Path(entry.path)
 
 
-def _folder_files(folder: Path, format: str | None) -> list[Path]:
+def _folder_files(folder: Path, format: str | None, options: ReadOptions) -> list[Path]:
     found = [path for path in _walk(folder) if not _is_about_the_corpus(path)]
-    wanted = [format] if format else list(FORMATS)
-    files = [path for path in found if format_of(path) in wanted]
-    if format and not files:
-        files = found  # the user's word stands in for the suffixes
+    formats = {path: format_of(InputFile(path, options=options)) for path in found}
+    for name in [format] if format else READABLE:
+        if own := [path for path in found if formats[path] == name]:
+            companions = FORMATS[name].companions(own, found)
+            found = [path for path in found if path not in companions]
+    if format:
+        files = [path for path in found if formats[path] == format]
+        # Failing those, the user's word stands in for the content, and then for the suffixes.
+        files = files or [path for path in found if format_named_by(path) == format] or found
+    else:
+        files = [path for path in found if formats[path]]
+        tables = [path for path in files if formats[path] in ("csv", "tsv")]
+        others = {path for path in tables if not table.has_text(InputFile(path, options=options))}
+        files = [path for path in files if path not in others] or files
     if not files:
-        suffixes = ", ".join(suffix for name in wanted for suffix in FORMATS[name].suffixes)
         raise EvgraphError(
-            f"{folder}: this folder holds no documents ({suffixes}). "
+            f"{folder}: this folder holds no documents (.txt, .jsonl, .csv and so on). "
             "Check the path, or pass --from if the files have other names."
         )
     if skipped := sorted(set(found) - set(files)):

@@ -1,69 +1,178 @@
-"""One input as the readers see it: a name for messages, and its decoded lines."""
+"""One input as the readers see it: a name for messages, the user's options, and its lines."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, ParamSpec
 
+from evgraph.document import Document
 from evgraph.errors import EvgraphError
+
+Arguments = ParamSpec("Arguments")
+
+Outcome = Document | tuple[int, Document] | EvgraphError
+"""What a reader yields: a document, with its line if the file has several, or a record's error."""
+
+MAX_CHARACTERS = 50_000_000
+"""In a line, a record or a file that is read whole. A small gzip file can hold far more."""
+
+# Bytes that do not decode are kept as lone surrogates until their record is checked.
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
+class ReadOptions:
+    """The options of one call of `read`. In `memory`, its readers keep what spans files."""
+
+    sources: Path | None = None
+    text_field: str | None = None
+    id_field: str | None = None
+    encoding: str | None = None
+    memory: dict[Any, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class InputFile:
     """A file, or a stream that stands for one.
 
     Attributes:
         path: Where it is. Readers look for companion files from here.
         id: The id for a document that does not name itself.
-        sources: The folder of source texts that the user named.
         stream: Lines to read in place of the file's.
     """
 
     path: Path
-    id: str
-    sources: Path | None = None
-    stream: Iterable[bytes] | None = None
+    id: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    stream: Iterable[str] | None = None
 
     def __str__(self) -> str:
         return str(self.path) if self.stream is None else "standard input"
 
     @property
     def stem(self) -> str:
-        return self.path.stem
+        return uncompressed(self.path).stem
+
+    def companion(self, path: Path) -> "InputFile":
+        """Another file that is read with the same options."""
+        return replace(self, path=path, stream=None)
+
+    def beside(self, *names: str) -> "InputFile | None":
+        """The first of these files in the sources folder, or else in this one's own."""
+        if self.options.sources is None and self.stream is not None:
+            return None
+        path = file_in(self.options.sources or self.path.parent, names)
+        return None if path is None else self.companion(path)
 
     def nearest(self, name: str) -> Path | None:
         """The file of this name in this one's folder, or in the nearest above."""
         folders = (*self.path.absolute().parents, *self.path.resolve().parents)
         return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
+    def text(self) -> str:
+        lines, length = [], 0
+        for number, line in self.unchecked_lines():
+            lines.append(self.checked(line, number))
+            if (length := length + len(line)) > MAX_CHARACTERS:
+                raise self.too_long(number)
+        return "".join(lines)
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines with their endings. Only a line feed ends one."""
-        for number, raw in enumerate(self.raw_lines(), 1):
-            try:
-                # A byte order mark further on is part of the text, and offsets count it.
-                line = raw.decode("utf-8-sig" if number == 1 else "utf-8")
-            except UnicodeDecodeError:
-                raise self._not_text(number) from None
-            if "\0" in line:
-                raise self._not_text(number)
-            yield number, line
+        return ((number, self.checked(line, number)) for number, line in self.unchecked_lines())
 
-    def text(self) -> str:
-        return "".join(line for _, line in self.lines())
-
-    def raw_lines(self) -> Iterator[bytes]:
+    def unchecked_lines(self) -> Iterator[tuple[int, str]]:
+        """Like `lines`, for a reader that passes each record through `checked` itself."""
+        number = 0
         try:
-            if self.stream is not None:
-                yield from self.stream
-            else:
-                with self.path.open("rb") as file:
-                    yield from file
+            for number, line in enumerate(self._decoded(), 1):
+                if len(line) > MAX_CHARACTERS:
+                    raise self.too_long(number)
+                # A byte order mark further on is part of the text, and offsets count it.
+                yield number, line.removeprefix("\ufeff") if number == 1 else line
+        except UnicodeError:
+            raise self._not_text(number + 1) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise EvgraphError(
+                f"{self}, line {number + 1}: the gzip file is damaged or cut short ({error}). "
+                "Fetch it again, or drop the .gz from its name if it is not compressed."
+            ) from None
         except OSError as error:
             raise EvgraphError(
                 f"{self}: cannot be read ({error.strerror}). Check the path and its permissions."
             ) from None
 
+    def first_line(self) -> str:
+        return next((line for _, line in self.unchecked_lines() if line.strip()), "")
+
+    def checked(self, text: str, number: int) -> str:
+        if _NOT_TEXT.search(text):
+            raise self._not_text(number)
+        return text
+
+    def too_long(self, number: int) -> EvgraphError:
+        return EvgraphError(
+            f"{self}, line {number}: the record passes the limit of {MAX_CHARACTERS:,} "
+            "characters. Split it into several documents."
+        )
+
+    def _decoded(self) -> Iterator[str]:
+        if self.stream is not None:
+            yield from self.stream
+        else:
+            with gzip.open(self.path) if is_compressed(self.path) else self.path.open("rb") as file:
+                yield from decoded_lines(file, self.options.encoding)
+
     def _not_text(self, number: int) -> EvgraphError:
         return EvgraphError(
-            f"{self}, line {number}: this is not UTF-8 text. "
-            "If the file is in another encoding, compressed or binary, save it as plain UTF-8."
+            f"{self}, line {number}: this is not {self.options.encoding or 'UTF-8'} text. "
+            "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8. "
+            "A gzip file's name must end in .gz."
         )
+
+
+def decoded_lines(binary: Any, encoding: str | None) -> Iterator[str]:
+    text = io.TextIOWrapper(binary, encoding or "utf-8", "surrogateescape", newline="\n")
+    try:
+        yield from iter(lambda: text.readline(MAX_CHARACTERS + 1), "")
+    finally:
+        if not text.closed:
+            text.detach()  # or it would close standard input
+
+
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def uncompressed(path: Path) -> Path:
+    """The path without `.gz`."""
+    return path.with_suffix("") if is_compressed(path) else path
+
+
+def file_in(folder: Path, names: Iterable[str]) -> Path | None:
+    """The first of these files that the folder holds, compressed or not."""
+    for name in (plain + suffix for plain in names for suffix in ("", ".gz")):
+        # A name may come from a file: it must not lead out of the folder, and may be too long.
+        try:
+            if (folder / name).name == name and (folder / name).is_file():
+                return folder / name
+        except OSError:
+            continue
+    return None
+
+
+def attempt(
+    line: int,
+    make: Callable[Arguments, Document],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Outcome:
+    """Read the record at this line so that, if it is bad, the next can still be read."""
+    try:
+        return line, make(*args, **kwargs)
+    except EvgraphError as error:
+        return error

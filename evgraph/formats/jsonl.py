@@ -1,24 +1,33 @@
 """JSON Lines, the native format: one document a line."""
 
 import json
+import reprlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr
 
-from evgraph.document import Document, Mention
+from evgraph.document import Correction, Document, GoldParse, Mention
 from evgraph.errors import EvgraphError
-from evgraph.formats.input_file import InputFile
+from evgraph.formats.input_file import InputFile, Outcome, attempt
+from evgraph.formats.json_layers import CorrectionRecord, ParseRecord
 from evgraph.formats.offsets import check_spans, checked_words, in_text_order
-from evgraph.formats.records import Label, Offset, parse_record
+from evgraph.formats.records import (
+    Label,
+    Offset,
+    SpanRecord,
+    first_object,
+    json_lines,
+    parse_object,
+    validated,
+)
+from evgraph.formats.writer import Writer, own_fields
 
 _REMEDY = (
     'Give each document one line, such as {"text": "Lee quit."}, '
     'with "mentions": [{"start": 4, "end": 8}] if it is annotated.'
 )
-
-_Span = tuple[Offset, Offset]
 
 
 # The order of the fields in these two classes is the order of the keys in the output.
@@ -30,8 +39,8 @@ class _MentionRecord(BaseModel, extra="allow"):
     type: Label | None = None
     chain: Label | None = None
     probability: FiniteFloat | None = None
-    pieces: tuple[_Span, ...] | None = None
-    head: _Span | None = None
+    pieces: tuple[SpanRecord, ...] | None = None
+    head: SpanRecord | None = None
     attributes: dict[str, Label] | None = None
     antecedent: Label | None = None
     link_probability: FiniteFloat | None = None
@@ -41,23 +50,43 @@ class _DocumentRecord(BaseModel, extra="allow"):
     id: Label | None = None
     text: StrictStr
     language: StrictStr | None = None
-    regions: tuple[_Span, ...] | None = None
-    quotes: tuple[_Span, ...] | None = None
+    regions: tuple[SpanRecord, ...] | None = None
+    quotes: tuple[SpanRecord, ...] | None = None
     skeleton: StrictBool | None = None
     mentions: list[_MentionRecord] | None = None
+    corrections: list[CorrectionRecord] | None = None
+    gold_parse: ParseRecord | None = None
 
 
-def read(file: InputFile) -> Iterator[Document]:
-    for number, line in file.lines():
-        # Files joined with `cat` keep their byte order marks.
-        if source := line.removeprefix("\ufeff").rstrip():
-            place = f"{file}, line {number}"
-            record = parse_record(source, _DocumentRecord, place, _REMEDY)
-            yield _document(record, f"{file.id}-{number}", place)
+def recognises(file: InputFile) -> bool:
+    keys = first_object(file)
+    return (file.options.text_field or "text") in keys and "cyberevent" not in keys
 
 
-def lines(documents: Iterable[Document]) -> Iterator[str]:
-    for document in documents:
+def read(file: InputFile) -> Iterator[Outcome]:
+    return (attempt(number, _read_line, line, number, file) for number, line in json_lines(file))
+
+
+def _read_line(line: str, number: int, file: InputFile) -> Document:
+    place = f"{file}, line {number}"
+    fields = parse_object(file.checked(line, number), place, _REMEDY)
+    text_field, id_field = file.options.text_field, file.options.id_field
+    for key, name in (("text", text_field or "text"), ("id", id_field)):
+        if name is not None and name not in fields:
+            raise EvgraphError(
+                f"{place}: `{name}` is missing; the keys are {reprlib.repr(list(fields))}. "
+                f"Name the right one with --{key}-field."
+            )
+        if name not in (None, key):
+            fields = own_fields(fields, [key]) | {key: fields[name]}
+    if text_field not in (None, "text"):
+        fields.pop(text_field, None)
+    record = validated(fields, _DocumentRecord, place, _REMEDY)
+    return _document(record, f"{file.id}-{number}", place)
+
+
+class JsonWriter(Writer):
+    def lines(self, document: Document, name: str) -> Iterator[str]:
         record = _record(document, _DocumentRecord)
         if document.mentions is not None:
             record["mentions"] = [_record(mention, _MentionRecord) for mention in document.mentions]
@@ -80,8 +109,14 @@ def _document(record: _DocumentRecord, default_id: str, place: str) -> Document:
         regions=record.regions,
         quotes=record.quotes or (),
         skeleton=bool(record.skeleton),
+        corrections=tuple(
+            correction.checked(len(record.text), f"{place}, corrections[{index}]")
+            for index, correction in enumerate(record.corrections or ())
+        ),
         extra=record.model_extra or {},
     )
+    if record.gold_parse is not None:
+        document.gold_parse = record.gold_parse.checked(len(record.text), f"{place}, gold_parse")
     if record.mentions is not None:
         document.mentions = [
             _mention(mention, document, f"{place}, mentions[{index}]")
@@ -133,15 +168,18 @@ def _mention(record: _MentionRecord, document: Document, place: str) -> Mention:
 def _record(item: Document | Mention, schema: type[BaseModel]) -> dict[str, Any]:
     known = {key: getattr(item, key) for key in schema.model_fields}
     record = {key: value for key, value in known.items() if _is_set(key, value)}
-    return record | {key: value for key, value in item.extra.items() if key not in known}
+    return record | own_fields(item.extra, known)
 
 
 def _is_set(key: str, value: Any) -> bool:
     # Elsewhere empty differs from absent: no events, or no annotated region.
-    return bool(value) if key in ("attributes", "quotes", "skeleton") else value is not None
+    optional = ("attributes", "quotes", "skeleton", "corrections")
+    return bool(value) if key in optional else value is not None
 
 
 def _plain_value(value: Any) -> Any:
+    if isinstance(value, Correction | GoldParse):
+        return {key: own for key, own in vars(value).items() if own is not None}
     if hasattr(value, "tolist"):  # NumPy and JAX numbers and arrays
         return value.tolist()
     raise TypeError(f"it holds a {type(value).__name__}")

@@ -5,15 +5,16 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats.catalogue import FORMATS, format_of
+from evgraph.formats.catalogue import FORMATS, READABLE, format_of, stem_of
 from evgraph.formats.finding import find_files
-from evgraph.formats.input_file import InputFile
+from evgraph.formats.input_file import InputFile, Outcome, ReadOptions, decoded_lines, uncompressed
+from evgraph.formats.markup import without_quotes
 
 logger = logging.getLogger(__name__)
 
@@ -21,9 +22,13 @@ PathName = str | os.PathLike[str]
 
 _STANDARD_INPUT = Path("-")
 _STARTS = {
-    "jsonl": re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"'),
-    "tbf": re.compile(rb"(\xef\xbb\xbf)?\s*#BeginOfDocument"),
+    "jsonl": re.compile(r'\{\s*"'),
+    "tbf": re.compile(r"#BeginOfDocument"),
+    "conll": re.compile(r"#\s*begin document"),
+    "conllu": re.compile(r"# (newdoc|sent_id =|global\.)"),
 }
+# Remembering every id would make the memory grow with the input.
+_REMEMBERED_IDS = 100_000
 
 
 def read(
@@ -32,36 +37,103 @@ def read(
     format: str | None = None,
     sources: PathName | None = None,
     root: PathName | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    encoding: str | None = None,
+    on_error: Callable[[EvgraphError], object] | None = None,
+    skip_quotes: bool = False,
 ) -> Iterator[Document]:
     """Stream documents, each with an id. All paths are checked before the first is read.
 
     Args:
         inputs: One path or several: a file, a folder, a `.list` of file names, or `-`.
-        format: `text`, `jsonl`, `tbf`, `casie` or `ecbplus`. By default the suffix decides.
-        sources: The folder with the texts of a TBF file. By default, the file's own folder.
+        format: One of the manual's, such as `jsonl` or `brat`. By default the name decides.
+        sources: The folder with the texts, for formats that keep them apart from the annotation.
         root: The folder under which the names in a list are found. By default, the list's.
+        text_field, id_field: The column or JSON key to use in place of `text` and `id`.
+        encoding: That of the files, if it is not UTF-8.
+        on_error: Takes the error of each bad record or file, and then reading goes on.
+        skip_quotes: Leave the quoted parts of forum posts out of `regions` and `mentions`.
 
     Raises:
-        EvgraphError: An input is missing or malformed.
+        EvgraphError: An input is missing or, with no `on_error`, malformed.
     """
-    if format is not None and format not in FORMATS:
-        raise EvgraphError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
-    sources, root = _folder(sources, "--sources"), _folder(root, "--root")
-    paths = []
+    placed = read_placed(
+        inputs,
+        format=format,
+        sources=sources,
+        root=root,
+        text_field=text_field,
+        id_field=id_field,
+        encoding=encoding,
+        on_error=on_error,
+        skip_quotes=skip_quotes,
+    )
+    return (document for _, document in placed)
+
+
+def read_placed(
+    inputs: PathName | Iterable[PathName],
+    *,
+    format: str | None = None,
+    sources: PathName | None = None,
+    root: PathName | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    encoding: str | None = None,
+    on_error: Callable[[EvgraphError], object] | None = None,
+    skip_quotes: bool = False,
+) -> Iterator[tuple[str, Document]]:
+    """Like `read`, but before each document comes its place, such as `a.jsonl, line 3`."""
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        raise EvgraphError(
+            f"There is no encoding {encoding!r}. Give one such as utf-8, cp1252 or gb18030."
+        ) from None
+    options = ReadOptions(_folder(sources, "--sources"), text_field, id_field, encoding)
+    paths = _paths(inputs, format, root, options)
+    stems = Counter(map(stem_of, set(paths)))
+    files = []
+    for path in paths:
+        if path == _STANDARD_INPUT:
+            files.append(_standard_input(format, options))
+        else:
+            stem = stem_of(path)
+            file = InputFile(path, stem if stems[stem] == 1 else path.as_posix(), options)
+            files.append((file, format or _format_by_name(file)))
+    placed = _documents(files, on_error)
+    return ((place, without_quotes(own)) for place, own in placed) if skip_quotes else placed
+
+
+def input_paths(
+    inputs: PathName | Iterable[PathName],
+    *,
+    format: str | None = None,
+    root: PathName | None = None,
+) -> list[Path]:
+    """The files that `read` may take its documents from, whatever its other options."""
+    paths = _paths(inputs, format, root, ReadOptions(text_field="text"))
+    return [path for path in paths if path != _STANDARD_INPUT]
+
+
+def _paths(
+    inputs: PathName | Iterable[PathName],
+    format: str | None,
+    root: PathName | None,
+    options: ReadOptions,
+) -> list[Path]:
+    if format is not None and format not in READABLE:
+        raise EvgraphError(
+            f"There is no format {format!r} to read. Choose from {', '.join(READABLE)}."
+        )
+    folder, paths = _folder(root, "--root"), []
     for name in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         if name == "":
             raise EvgraphError("An input's path is empty. Name a file or a folder.")
         path = Path(name)
-        paths += [path] if path == _STANDARD_INPUT else find_files(path, format, root)
-    stems = Counter(path.stem for path in set(paths))
-    files = []
-    for path in paths:
-        if path == _STANDARD_INPUT:
-            files.append(_standard_input(format, sources))
-        else:
-            name = path.stem if stems[path.stem] == 1 else path.as_posix()
-            files.append((InputFile(path, name, sources), format or _format_by_name(path)))
-    return _documents(files)
+        paths += [path] if path == _STANDARD_INPUT else find_files(path, format, folder, options)
+    return paths
 
 
 def _folder(name: PathName | None, option: str) -> Path | None:
@@ -70,34 +142,57 @@ def _folder(name: PathName | None, option: str) -> Path | None:
     return None if name is None else Path(name)
 
 
-def _format_by_name(path: Path) -> str:
-    format = format_of(path) if path.suffix else "text"
+def _format_by_name(file: InputFile) -> str:
+    suffix = uncompressed(file.path).suffix
+    format = format_of(file) or (None if suffix else "text")
     if format is None:
         raise EvgraphError(
-            f"{path}: the suffix {path.suffix} names no known format. "
-            f"Pass --from with one of {', '.join(FORMATS)}."
+            f"{file}: the suffix {suffix} names no known format. "
+            f"Pass --from with one of {', '.join(READABLE)}."
         )
     return format
 
 
-def _standard_input(format: str | None, sources: Path | None) -> tuple[InputFile, str]:
+def _standard_input(format: str | None, options: ReadOptions) -> tuple[InputFile, str]:
     if sys.stdin is None:
         raise EvgraphError("Standard input is closed. Name a file.")
-    opening = []
-    for line in sys.stdin.buffer:
-        opening.append(line)
-        if line.strip():
-            break
-    file = InputFile(_STANDARD_INPUT, "stdin", sources, chain(opening, sys.stdin.buffer))
-    evident = (name for name, start in _STARTS.items() if start.match(b"".join(opening)))
-    return file, format or next(evident, "text")
+    lines, opening = decoded_lines(sys.stdin.buffer, options.encoding), []
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            opening.append(line)
+            yield line
+
+    first = InputFile(_STANDARD_INPUT, "stdin", options, noted()).first_line().lstrip()
+    evident = (name for name, start in _STARTS.items() if start.match(first))
+    otherwise = "csv" if options.text_field or options.id_field else "text"
+    file = InputFile(_STANDARD_INPUT, "stdin", options, chain(opening, lines))
+    return file, format or next(evident, otherwise)
 
 
-def _documents(files: Iterable[tuple[InputFile, str]]) -> Iterator[Document]:
-    seen = set()
+def _documents(
+    files: Iterable[tuple[InputFile, str]], on_error: Callable[[EvgraphError], object] | None
+) -> Iterator[tuple[str, Document]]:
+    seen: set[str | None] = set()
     for file, format in files:
-        for document in FORMATS[format].read(file):
+        for outcome in _outcomes(file, format):
+            if isinstance(outcome, EvgraphError):
+                if on_error is None:
+                    raise outcome
+                on_error(outcome)
+                continue
+            line, document = outcome if isinstance(outcome, tuple) else (None, outcome)
             if document.id in seen:
                 logger.warning("%s: an earlier document also has the id %r", file, document.id)
-            seen.add(document.id)
-            yield document
+            if len(seen) < _REMEMBERED_IDS:
+                seen.add(document.id)
+            yield f"{file}, line {line}" if line else str(file), document
+
+
+def _outcomes(file: InputFile, format: str) -> Iterator[Outcome]:
+    reader = FORMATS[format].read
+    assert reader is not None
+    try:
+        yield from reader(file)
+    except EvgraphError as error:
+        yield error

@@ -3,11 +3,13 @@
 import json
 import re
 import reprlib
+from collections.abc import Iterator
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, StrictInt, StrictStr, ValidationError
 
 from evgraph.errors import EvgraphError
+from evgraph.formats.input_file import InputFile
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -23,6 +25,8 @@ def _name(value: Any) -> Any:
 
 Offset = Annotated[StrictInt, BeforeValidator(_whole)]
 
+SpanRecord = tuple[Offset, Offset]
+
 Label = Annotated[StrictStr, BeforeValidator(_name)]
 """A name, which a file may give as a whole number."""
 
@@ -30,9 +34,29 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def parse_record(source: str, schema: type[Record], place: str, remedy: str) -> Record:
+    return validated(parse_object(source, place, remedy), schema, place, remedy)
+
+
+def first_object(file: InputFile) -> dict[str, Any]:
+    """The first line of JSON Lines, whose keys tell one kind of file from another."""
+    return parse_object(file.first_line(), str(file), "")
+
+
+def json_lines(file: InputFile) -> Iterator[tuple[int, str]]:
+    for number, line in file.unchecked_lines():
+        # Files joined with `cat` keep their byte order marks.
+        if source := line.removeprefix("\ufeff").rstrip():
+            yield number, source
+
+
+def parse_object(source: str, place: str, remedy: str) -> dict[str, Any]:
     value = _parse_json(source, place, remedy)
     if not isinstance(value, dict):
         raise EvgraphError(f"{place}: {reprlib.repr(value)} is not a JSON object. {remedy}")
+    return value
+
+
+def validated(value: dict[str, Any], schema: type[Record], place: str, remedy: str) -> Record:
     try:
         return schema.model_validate(value)
     except ValidationError as error:
@@ -68,6 +92,8 @@ def _first_problem(error: ValidationError) -> str:
     key = "".join(steps).removeprefix(".")
     if problem["type"] == "missing":
         return f"`{key}` is missing"
+    if problem["type"] == "extra_forbidden":
+        return f"`{key}` is not a known key"
     expected = {
         "model_type": "should be an object",
         "dict_type": "should be an object",

@@ -12,14 +12,14 @@ from evgraph.formats.input_file import InputFile
 
 def root_name(file: InputFile) -> str | None:
     """The first element's name, found without parsing: a source text need not be well-formed."""
-    opening = re.sub(rb"(?s)<!--.*?(-->|$)", b"", b"".join(islice(file.raw_lines(), 30)))
-    found = re.search(rb"<(\w+)", opening)
-    return found[1].decode() if found else None
+    opening = "".join(line for _, line in islice(file.unchecked_lines(), 30))
+    found = re.search(r"<(\w+)", re.sub(r"(?s)<!--.*?(-->|$)", "", opening))
+    return found[1] if found else None
 
 
 def parse_xml(file: InputFile) -> Element:
     try:
-        return ElementTree.fromstring(file.text())
+        return ElementTree.fromstring(file.text().lstrip())
     except ParseError as error:
         raise EvgraphError(
             f"{file}: broken XML ({error}). Repair the file, or pass --from if it is not XML."

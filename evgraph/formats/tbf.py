@@ -1,23 +1,22 @@
-"""TBF, the format of the TAC KBP event nugget and coreference tasks."""
+"""Reading TBF, the format of the TAC KBP event nugget and coreference tasks."""
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from evgraph.document import Document, Mention, Span
 from evgraph.errors import EvgraphError
-from evgraph.formats.input_file import InputFile
+from evgraph.formats import markup
+from evgraph.formats.input_file import InputFile, Outcome, attempt
 from evgraph.formats.offsets import check_spans, checked_words, in_text_order, pieces_of
 
 logger = logging.getLogger(__name__)
 
-_BEGIN, _END, _CHAIN = "#BeginOfDocument", "#EndOfDocument", "@Coreference"
-_NO_LABEL = "NOT_ANNOTATED"
+BEGIN, END, CHAIN = "#BeginOfDocument", "#EndOfDocument", "@Coreference"
+NO_LABEL = "NOT_ANNOTATED"
 _CHARACTER_SPAN = re.compile(r"\d{1,18},\d{1,18}(;\d{1,18},\d{1,18})*")
-_TOKEN_SPAN = re.compile(r"t\d{1,18}(,t\d{1,18})*")
-_MENTION_ID = re.compile(r"[^\s,]+")
+TOKEN_SPAN = re.compile(r"t\d{1,18}(,t\d{1,18})*")
 # A skeleton is as long as its last offset, so a wild one would fill the memory.
 _MAX_OFFSET = 10_000_000
 
@@ -27,69 +26,75 @@ class _Block:
     """One document's lines, each with its place for messages."""
 
     id: str
+    line: int
     place: str
     mentions: list[tuple[str, str]] = field(default_factory=list)
     relations: list[tuple[str, str]] = field(default_factory=list)
 
 
-def read(file: InputFile) -> Iterator[Document]:
+def read(file: InputFile) -> Iterator[Outcome]:
     seen = set()
     for block in _blocks(file):
-        if block.id in seen:
-            raise EvgraphError(
+        if isinstance(block, EvgraphError):
+            yield block
+        elif block.id in seen:
+            yield EvgraphError(
                 f"{block.place}: the document {block.id!r} comes twice. Remove or rename one."
             )
-        seen.add(block.id)
-        text = _source_text(block, file)
-        mentions = [_mention(line, place, text) for line, place in block.mentions]
-        _assign_chains(mentions, block)
-        if text is None:
-            yield Document(_skeleton(mentions), mentions, id=block.id, skeleton=True)
         else:
-            yield Document(text, mentions, id=block.id)
+            seen.add(block.id)
+            yield attempt(block.line, _document, block, file)
 
 
-def _blocks(file: InputFile) -> Iterator[_Block]:
+def _blocks(file: InputFile) -> Iterator[_Block | EvgraphError]:
     block = None
     for number, raw in file.lines():
         line, place = raw.removeprefix("\ufeff").strip(), f"{file}, line {number}"
-        if line.startswith(_BEGIN):
+        if line.startswith(BEGIN):
             if block:
-                break
-            block = _Block(line.removeprefix(_BEGIN).strip(), place)
+                yield _unended(block)
+            block = _Block(line.removeprefix(BEGIN).strip(), number, place)
             if not block.id or "\r" in block.id:
-                raise EvgraphError(f"{place}: expected `{_BEGIN} ID`, ending in a line feed.")
-        elif not line or (line.startswith("#") and not line.startswith(_END)):
+                raise EvgraphError(f"{place}: expected `{BEGIN} ID`, ending in a line feed.")
+        elif not line or (line.startswith("#") and not line.startswith(END)):
             continue
         elif block is None:
             raise EvgraphError(
-                f"{place}: this line is outside any document. Put `{_BEGIN} ID` before it."
+                f"{place}: this line is outside any document. Put `{BEGIN} ID` before it."
             )
-        elif line.startswith(_END):
+        elif line.startswith(END):
             yield block
             block = None
         else:
             (block.relations if line.startswith("@") else block.mentions).append((line, place))
     if block:
-        raise EvgraphError(
-            f"{block.place}: the document {block.id!r} never ends. "
-            f"Check that the file is complete, and add the line `{_END}`."
-        )
+        yield _unended(block)
 
 
-def _source_text(block: _Block, file: InputFile) -> str | None:
-    folder, name = file.sources or file.path.parent, f"{block.id}.txt"
-    path = folder / name
-    # An id is a name: it must not lead out of the folder, and may be too long for a file's.
-    with suppress(OSError):
-        if (file.sources or file.stream is None) and path.name == name and path.is_file():
-            return InputFile(path, block.id).text()
-    if file.sources:
-        raise EvgraphError(
-            f"{block.place}: its source text {name} is not in {folder}. "
-            "Put it there, or leave out --sources to read the annotations alone."
-        )
-    return None
+def _unended(block: _Block) -> EvgraphError:
+    return EvgraphError(
+        f"{block.place}: the document {block.id!r} never ends. "
+        f"Check that the file is complete, and add the line `{END}`."
+    )
+
+
+def _document(block: _Block, file: InputFile) -> Document:
+    source = file.beside(f"{block.id}.txt")
+    if source is None and file.options.sources:
+        source = markup.find_source(block.id, file)
+        if source is None:
+            raise EvgraphError(
+                f"{block.place}: its source text {block.id}.txt is not in {file.options.sources}. "
+                "Put it there, or leave out --sources to read the annotations alone."
+            )
+    text = source.text() if source else None
+    mentions = [_mention(line, place, text) for line, place in block.mentions]
+    _assign_chains(mentions, block)
+    if source is None or text is None:
+        return Document(_skeleton(mentions), mentions, id=block.id, skeleton=True)
+    if markup.recognises(source):
+        return markup.marked_up(text, mentions, block.id)
+    return Document(text, mentions, id=block.id)
 
 
 def _mention(line: str, place: str, text: str | None) -> Mention:
@@ -102,8 +107,8 @@ def _mention(line: str, place: str, text: str | None) -> Mention:
     mention_id, span, words, event_type, realis = fields[2:7]
     span = span.replace(" ", "")
     pieces = _pieces(span, place)
-    attributes = {"realis": realis} if realis not in ("", _NO_LABEL) else {}
-    if _TOKEN_SPAN.fullmatch(span):
+    attributes = {"realis": realis} if realis not in ("", NO_LABEL) else {}
+    if TOKEN_SPAN.fullmatch(span):
         attributes["tokens"] = span
         if text is not None:
             raise EvgraphError(
@@ -116,7 +121,7 @@ def _mention(line: str, place: str, text: str | None) -> Mention:
         pieces[0][0],
         pieces[-1][1],
         words,
-        event_type if event_type not in ("", _NO_LABEL) else None,
+        event_type if event_type not in ("", NO_LABEL) else None,
         id=mention_id.strip(),
         pieces=pieces if len(pieces) > 1 else None,
         attributes=attributes,
@@ -127,7 +132,7 @@ def _pieces(span: str, place: str) -> tuple[Span, ...]:
     numbers = [int(digits) for digits in re.findall(r"\d{1,18}", span)]
     if _CHARACTER_SPAN.fullmatch(span):
         pieces = list(zip(numbers[::2], numbers[1::2], strict=True))
-    elif _TOKEN_SPAN.fullmatch(span):
+    elif TOKEN_SPAN.fullmatch(span):
         pieces = [(token, token + 1) for token in set(numbers)]
     else:
         raise EvgraphError(f"{place}: {span!r} is not a span. Write 4,8 or, for pieces, 4,8;12,15.")
@@ -169,13 +174,13 @@ def _assign_chains(mentions: list[Mention], block: _Block) -> None:
 
 
 def _chain_members(line: str, place: str) -> list[str]:
-    if line.split()[0].lower() != _CHAIN.lower():
+    if line.split()[0].lower() != CHAIN.lower():
         return []
     fields = line.split("\t")
-    if len(fields) < 3 or fields[0] != _CHAIN:
+    if len(fields) < 3 or fields[0] != CHAIN:
         raise EvgraphError(
             f"{place}: this is not a valid chain. "
-            f"Give {_CHAIN}, an id, and mention ids such as E1,E2, with tabs between the three."
+            f"Give {CHAIN}, an id, and mention ids such as E1,E2, with tabs between the three."
         )
     return [member.strip() for member in fields[2].split(",") if member.strip()]
 
@@ -190,52 +195,3 @@ def _skeleton(mentions: list[Mention]) -> str:
             for start, end in pieces:
                 characters[start:end], rest = rest[: end - start], rest[end - start + 1 :]
     return "".join(characters)
-
-
-def lines(documents: Iterable[Document]) -> Iterator[str]:
-    seen, warned = set(), False
-    for number, document in enumerate(documents, 1):
-        name = document.id or f"document-{number}"
-        if name in seen or name != _one_line(name).strip():
-            raise EvgraphError(
-                f"The document id {name!r} cannot be written to TBF. "
-                "Give each document an id of its own, with no tabs, line breaks or outer spaces."
-            )
-        seen.add(name)
-        if document.mentions is None:
-            logger.warning("%s: it is not annotated, which TBF shows as having no events", name)
-        if document.regions is not None and not warned:
-            logger.warning("%s: TBF cannot hold its regions, so all its text will be scored", name)
-            warned = True
-        yield f"{_BEGIN} {name}"
-        yield from _annotation_lines(document, name)
-        yield _END
-
-
-def _annotation_lines(document: Document, name: str) -> Iterator[str]:
-    mentions = document.mentions or []
-    ids = [mention.id or "" for mention in mentions]
-    if len(set(ids)) < len(ids) or not all(map(_MENTION_ID.fullmatch, ids)):
-        ids = [f"E{number}" for number in range(1, len(ids) + 1)]
-    chains: dict[str, list[str]] = {}
-    for mention_id, mention in zip(ids, mentions, strict=True):
-        pieces = pieces_of(mention)
-        span = mention.attributes.get("tokens", "")
-        if not (document.skeleton and _TOKEN_SPAN.fullmatch(span)):
-            span = ";".join(f"{start},{end}" for start, end in pieces)
-        words = mention.text or " ".join(document.text[start:end] for start, end in pieces)
-        labels = (_label(mention.type), _label(mention.attributes.get("realis")))
-        yield "\t".join(("evgraph", name, mention_id, span, _one_line(words), *labels))
-        if mention.chain is not None:
-            chains.setdefault(mention.chain, []).append(mention_id)
-    linked = (members for members in chains.values() if len(members) > 1)
-    for number, members in enumerate(linked, 1):
-        yield f"{_CHAIN}\tC{number}\t{','.join(members)}"
-
-
-def _label(label: str | None) -> str:
-    return _one_line(label or "").strip() or _NO_LABEL
-
-
-def _one_line(words: str) -> str:
-    return re.sub(r"\s", " ", words)

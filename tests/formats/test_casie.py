@@ -59,4 +59,4 @@ def test_shifted_offsets(tmp_path, caplog, text, claimed, starts, note):
 def test_other_json_is_refused(tmp_path, content, message):
     (tmp_path / "a.json").write_text(content)
     with pytest.raises(EvgraphError, match=message):
-        list(read(tmp_path / "a.json"))
+        list(read(tmp_path / "a.json", format="casie"))

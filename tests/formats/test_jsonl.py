@@ -4,7 +4,7 @@ from dataclasses import MISSING, fields
 import numpy as np
 import pytest
 
-from evgraph.document import Document, Mention
+from evgraph.document import Correction, Document, GoldParse, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats import read, write
 
@@ -48,6 +48,21 @@ def test_every_field_survives_a_round_trip(path):
         regions=((0, 13),),
         quotes=((7, 9),),
         skeleton=True,
+        gold_parse=GoldParse(
+            ((0, 2), (3, 6)),
+            (0,),
+            lemmas=("zé", "set"),
+            tags=("NNP", "VBD"),
+            pos=("PROPN", "VERB"),
+            parents=(1, 1),
+            relations=("nsubj", "root"),
+            trees=("(S (NNP Zé) (VBD set))",),
+            entities=((0, 2, "PERSON"),),
+        ),
+        corrections=(
+            Correction((0, 2), event=False),
+            Correction((3, 6), type="Found", same_as=(7, 9), different_from=(11, 13)),
+        ),
         extra={"url": "x", "tags": [1, {"a": 2}], "model_config": 1, "_id": 5, "extra": 3},
     )
     for item in (mention, document):

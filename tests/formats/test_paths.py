@@ -117,7 +117,7 @@ def test_a_failure_leaves_the_old_output(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("o.csv", "--to"), ("o.json", "--to"), (".", "a folder"), ("a/o.tbf", "cannot be written")],
+    [("o.xlsx", "--to"), ("o.json", "--to"), (".", "a folder"), ("a/o.tbf", "cannot be written")],
 )
 def test_a_bad_output_is_refused_before_any_work(tmp_path, name, message):
     make(tmp_path, {"a": b""})

@@ -1,0 +1,43 @@
+"""What a format that is written document by document provides."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from evgraph.document import Document, Mention
+
+logger = logging.getLogger(__name__)
+
+
+class Writer(ABC):
+    """One serves one output, so it can remember what it has written."""
+
+    line_end = "\n"
+
+    def header(self, first: Document | None) -> Iterable[str]:
+        """The lines that begin the file, given its first document if it has any."""
+        return ()
+
+    @abstractmethod
+    def lines(self, document: Document, name: str) -> Iterable[str]:
+        """A document's lines. `name` is its id, or one made up if it has none."""
+
+
+def own_fields(extra: dict[str, Any], taken: Collection[str]) -> dict[str, Any]:
+    """The user's own keys. One that the format needs for itself gets the prefix `input_`."""
+    fields = {}
+    for key, value in extra.items():
+        name = key
+        while name in taken or (name != key and name in extra):
+            name = f"input_{name}"
+        fields[name] = value
+    return fields
+
+
+def warn_of(name: str, problem: str, mentions: Sequence[Mention]) -> None:
+    """Name the mentions that share a problem, if there are any."""
+    if mentions:
+        spans = [f"{mention.text!r} at {mention.start},{mention.end}" for mention in mentions[:20]]
+        more = f" and {len(mentions) - 20} more" if len(mentions) > 20 else ""
+        logger.warning("%s: %s: %s%s", name, problem, ", ".join(spans), more)
