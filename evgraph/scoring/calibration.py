@@ -89,7 +89,7 @@ def calibration(
     protocol = Protocol.of(typed, True, match, types, 1.0)
     triggers: list[Outcome] = []
     links: list[Outcome] = []
-    for wanted, found in pair_documents(gold, system, warn=lambda _: None):  # `score` warns
+    for wanted, found in pair_documents(gold, system):
         truth: dict[Span, list[Nugget]] = defaultdict(list)
         for nugget in protocol.nuggets(wanted, wanted.regions):
             truth[nugget.span].append(nugget)

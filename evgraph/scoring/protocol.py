@@ -48,11 +48,11 @@ class Protocol:
     @classmethod
     def of(
         cls,
-        typed: bool,
-        singletons: bool,
-        match: str,
-        types: Iterable[str] | None,
-        threshold: float,
+        typed: bool = True,
+        singletons: bool = True,
+        match: str = "span",
+        types: Iterable[str] | None = None,
+        threshold: float = 1.0,
     ) -> Self:
         """From the options as a user gives them."""
         if isinstance(types, str):
