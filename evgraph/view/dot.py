@@ -61,11 +61,11 @@ def _point(point: Point) -> str:
 
 def _box(box: Box) -> str:
     remark = font(box.remark, 8, MUTED) if box.remark else ""
-    name = font(shortened(box.name, 10 if remark else 16), 11, bold=True)
-    rows = [_ends(name, remark, BOX_HEADER - 2)]
+    name = font(shortened(box.name, 8 if remark else 16), 11, bold=True)
+    rows = [_line(name, remark, BOX_HEADER - 2, 56 if remark else 0)]
     for state, belief in box.lines:
         figure = "" if belief is None else font(f"{belief:.2f}", 10, MUTED)
-        rows += [_ends(font(state, 10), figure, BOX_LINE - 3), _bar(belief)]
+        rows += [_line(font(state, 10), figure, BOX_LINE - 3, 24), _bar(belief)]
     body = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
     colour = INK if box.in_focus else RULE
     return (
@@ -75,12 +75,13 @@ def _box(box: Box) -> str:
     )
 
 
-def _ends(left: str, right: str, height: int) -> str:
-    """A line with something at each end."""
+def _line(left: str, right: str, height: int, right_width: int) -> str:
+    """Graphviz sets text high in its cell, so the line starts with a gap."""
+    margin = f'<td width="{(BOX_WIDTH - _INNER) // 2 - 1}"></td>'
     return (
-        f'<table {BARE} width="{BOX_WIDTH - 2}" height="{height}"><tr>'
-        f'<td width="7" height="1" fixedsize="true"></td><td align="left" valign="bottom" width="1">{left}</td>'
-        f'<td align="right" valign="bottom" width="1">{right}</td><td width="7" height="1" fixedsize="true"></td></tr></table>'
+        f'<table {BARE}><tr><td height="{height - 12}"></td></tr><tr>{margin}'
+        f'<td align="left" height="12" width="{_INNER - right_width}">{left}</td>'
+        f'<td align="right" width="{right_width}">{right}</td>{margin}</tr></table>'
     )
 
 
@@ -112,7 +113,7 @@ def _knot(scene: Scene, node: str, knot: Knot) -> Iterator[str]:
         if scene.size:
             own += f', pos="{" ".join(map(_point, edge.curve))}"'
         else:
-            own += f", len={1.0 if knot.is_unary else 1.6}"
+            own += f", len={0.9 if knot.is_unary else 1.2}"
             if edge.selects:
                 own += f', label="{in_graphviz(shortened(str(factor.selector_state), 16))}"'
         yield f"{node} -- v{edge.box} [{own}]"

@@ -43,10 +43,13 @@ class Ties:
     def most_linked(self) -> int:
         return max(range(len(self._columns)), key=lambda own: sum(self._links[own].values()))
 
-    def strongest(self, around: Sequence[int], radius: int, limit: int) -> list[int]:
+    def strongest(
+        self, around: Sequence[int], radius: int, limit: int, preferred: Sequence[int] = ()
+    ) -> list[int]:
         """Up to `limit` columns within `radius` ties of those given, in the graph's order."""
         chosen: set[int] = set()
         waiting = [(-2.0, rank, place, 0) for rank, place in enumerate(around)]
+        waiting += [(-1.5, rank, place, radius) for rank, place in enumerate(preferred)]
         while waiting and len(chosen) < limit:
             *_, place, distance = heapq.heappop(waiting)
             if place not in chosen:

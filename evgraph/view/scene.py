@@ -12,7 +12,7 @@ Point = tuple[float, float]
 BOX_WIDTH = 124
 BOX_HEADER = 20
 BOX_LINE = 19
-BOX_FOOT = 5
+BOX_FOOT = 8
 
 
 @dataclass

@@ -1,0 +1,149 @@
+// What is open and selected, and the mouse and keys that change it.
+
+const index = await unpack(document.querySelector("script.index"));
+const blocks = document.querySelectorAll("script.sheet");
+const standsAlone = window.top === window; // a notebook's frame has no address of its own
+const state = { place: 0, sheet: null, shown: [], selected: null, tabStop: null };
+
+async function openDocument(place) {
+  if (!(place >= 0 && place < blocks.length)) return;
+  state.place = byId("documents").selectedIndex = place;
+  const sheet = await openSheet(blocks[place]);
+  if (state.place !== place) return; // another was asked for meanwhile
+  Object.assign(state, { sheet, selected: null });
+  byId("previous").disabled = place === 0;
+  byId("next").disabled = place === blocks.length - 1;
+  byId("near-switch").hidden = !sheet.marks.some((mark) => mark.kind === "near" && !mark.isRival);
+  byId("summary").textContent = summaryOf(sheet, place);
+  document.body.classList.toggle("plain", !sheet.marks.some((mark) => mark.workings));
+  paintSidebar(index, sheet, place);
+  repaintText();
+  select(null);
+  byId("reader").scrollTop = 0;
+  document.body.dataset.document = place;
+  if (standsAlone && blocks.length > 1) history.replaceState(null, "", `#${place + 1}`);
+}
+
+function summaryOf(sheet, place) {
+  const mentions = sheet.marks.filter((mark) => mark.kind === "mention").length;
+  const parts = [blocks.length > 1 ? `${place + 1} of ${blocks.length}` : index.documents[0].id];
+  if (!sheet.annotated) parts.push("not annotated");
+  else parts.push(counted(mentions, "mention"), counted(sheet.chains.length, "chain"));
+  if (sheet.mistakes) parts.push(counted(sheet.mistakes.length, "error"));
+  return parts.filter(Boolean).join(" · ");
+}
+
+function repaintText() {
+  const near = byId("near").checked;
+  const { sheet, selected } = state;
+  state.shown = sheet.inOrder.filter((mark) => mark.kind !== "near" || mark === selected || (near && !mark.isRival));
+  paintText(sheet, state.shown);
+  moveTabStop(selected ?? state.shown[0]);
+  if (selected) highlight(sheet, selected, true);
+  paintArc(sheet, selected);
+}
+
+// The text is one stop for the Tab key, and the arrows move within it.
+function moveTabStop(mark) {
+  if (state.tabStop) state.tabStop.tabIndex = -1;
+  state.tabStop = mark?.elements[0];
+  if (state.tabStop) state.tabStop.tabIndex = 0;
+}
+
+function select(mark) {
+  const { sheet, selected: before } = state;
+  if (before) highlight(sheet, before, false);
+  state.selected = mark;
+  if (before?.kind === "near" || mark?.kind === "near") repaintText();
+  document.body.classList.toggle("selecting", Boolean(mark));
+  paintInspector(index, sheet, mark);
+  markCurrentChain(mark);
+  paintArc(sheet, mark);
+  if (!mark) return before?.elements[0]?.focus({ preventScroll: true });
+  highlight(sheet, mark, true);
+  moveTabStop(mark);
+  state.tabStop.focus({ preventScroll: true });
+  reveal(state.tabStop);
+}
+
+// Not scrollIntoView, which would also scroll a notebook around the frame.
+function reveal(element) {
+  const reader = byId("reader");
+  const [own, frame] = [element, reader].map((node) => node.getBoundingClientRect());
+  if (own.top < frame.top + 8 || own.bottom > frame.bottom - 8) {
+    reader.scrollTop += own.top - frame.top - frame.height / 2;
+  }
+}
+
+function step(marks, by) {
+  const place = marks.indexOf(state.selected);
+  const next = place < 0 ? marks.at(by > 0 ? 0 : -1) : marks[place + by];
+  if (next) select(next);
+}
+
+function selectNextError() {
+  const place = state.shown.indexOf(state.selected);
+  const onward = [...state.shown.slice(place + 1), ...state.shown];
+  const next = onward.find((mark) => mark.mistakes.length);
+  if (next) select(next);
+}
+
+// A second click on marks that lie one within another takes the next one out.
+function selectClicked(target) {
+  const nested = [];
+  for (let node = target; (node = node.closest("[data-mark]")); node = node.parentElement) {
+    nested.push(state.sheet.marks[node.dataset.mark]);
+  }
+  if (nested.length) select(nested[(nested.indexOf(state.selected) + 1) % nested.length]);
+}
+
+function onClick({ target }) {
+  const { select: mark, open } = target.closest("[data-select], [data-open]")?.dataset ?? {};
+  if (isKnown(open)) openDocument(Number(open));
+  else if (isKnown(mark)) select(state.sheet.marks[mark] ?? null);
+  else if (getSelection().isCollapsed) selectClicked(target);
+}
+
+function onKey(event) {
+  const { key, target } = event;
+  const isShortcut = (event.ctrlKey || event.altKey || event.metaKey) && !"[]".includes(key);
+  if (!state.sheet || isShortcut || event.metaKey || target.matches("select")) return;
+  const along = () => (event.shiftKey && state.selected ? chainOf(state.sheet, state.selected) : state.shown);
+  const focused = state.sheet.marks[target.dataset.mark];
+  const action = {
+    arrowright: () => step(along(), 1),
+    arrowleft: () => step(along(), -1),
+    enter: focused && (() => select(focused)),
+    " ": focused && (() => select(focused)),
+    escape: () => select(null),
+    n: () => byId("near").click(),
+    e: selectNextError,
+    "[": () => openDocument(state.place - 1),
+    "]": () => openDocument(state.place + 1),
+  }[key.toLowerCase()];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+byId("notes").textContent = blocks.length ? index.notes.join(" ") : "There are no documents.";
+byId("notes").hidden = !byId("notes").textContent;
+byId("chooser").hidden = blocks.length < 2;
+refill(
+  byId("documents"),
+  index.documents.map(({ id, mistakes }, place) => {
+    const errors = Object.values(mistakes ?? {}).reduce((sum, count) => sum + count, 0);
+    return html("option", {}, id ?? `Document ${place + 1}`, mistakes && ` (${counted(errors, "error")})`);
+  }),
+);
+byId("documents").addEventListener("change", ({ target }) => openDocument(target.selectedIndex));
+byId("previous").addEventListener("click", () => openDocument(state.place - 1));
+byId("next").addEventListener("click", () => openDocument(state.place + 1));
+byId("near").addEventListener("change", repaintText);
+document.addEventListener("click", onClick);
+document.addEventListener("keydown", onKey);
+new ResizeObserver(() => paintArc(state.sheet, state.selected)).observe(byId("leaf"));
+
+const placeInAddress = () => Math.min(Number.parseInt(location.hash.slice(1)) || 1, blocks.length) - 1;
+addEventListener("hashchange", () => openDocument(placeInAddress()));
+await openDocument(Math.max(0, placeInAddress()));

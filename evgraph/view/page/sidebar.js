@@ -1,0 +1,81 @@
+// The lists of chains and of errors. An element with `data-open` opens another document.
+
+const openClasses = new Set(); // stays as it is from one document to the next
+
+function paintSidebar(index, sheet, place) {
+  const sides = sheet.mistakes ? [...new Set(index.classes.map(({ side }) => side))] : [];
+  refill(
+    byId("sidebar"),
+    sides.map((side, rank) => mistakesSection(index, sheet, place, side, rank === 0)),
+    chainsSection(sheet),
+  );
+}
+
+function chainsSection(sheet) {
+  const distinct = (values) => [...new Set(values.filter(Boolean))].join(", ");
+  const entries = sheet.chains.map((numbers, chain) => {
+    const marks = marksOf(sheet, numbers);
+    const words = distinct(marks.map((mark) => mark.words.toLowerCase()));
+    const types = distinct(marks.map((mark) => mark.type));
+    const entry = html(
+      "button",
+      { class: "entry", "data-select": numbers[0], "data-chain": chain, title: words },
+      html("span", { class: `badge ${hueOf(chain)}` }, String(chain + 1)),
+      html("span", { class: "cut" }, words, html("small", { class: "cut" }, types)),
+      html("span", { class: "quiet figure" }, String(marks.length)),
+    );
+    return html("li", {}, entry);
+  });
+  const list = entries.length ? html("ul", {}, entries) : html("p", { class: "quiet" }, "No event is mentioned twice.");
+  return html("section", {}, html("h3", {}, "Chains"), list);
+}
+
+function mistakesSection(index, sheet, place, side, isFirst) {
+  const counts = index.documents.length > 1 ? "Here / in all documents. " : "";
+  return html(
+    "section",
+    {},
+    html("h3", {}, `${side} errors`),
+    isFirst && html("p", { class: "quiet" }, `${counts}Compared ${index.protocol}.`),
+    index.classes.filter((own) => own.side === side).map((own) => mistakeClass(index, sheet, place, own)),
+  );
+}
+
+function mistakeClass(index, sheet, place, { kind, title, meaning, total, pruned }) {
+  const here = sheet.mistakes.filter((mistake) => mistake.kind === kind);
+  here.sort((a, b) => sheet.marks[a.mark].start - sheet.marks[b.mark].start);
+  const several = index.documents.length > 1;
+  const others = [...index.documents.keys()].filter((n) => n !== place && index.documents[n].mistakes?.[kind]);
+  const onward = others.find((other) => other > place) ?? others[0];
+  const entry = ({ mark, other, pruned: rule }) =>
+    html(
+      "button",
+      { class: "entry", "data-select": mark },
+      html("span", { class: "cut" }, sheet.marks[mark].words, isKnown(other) && quiet(` → ${sheet.marks[other].words}`)),
+      rule && html("span", { class: "tag" }, "pruned"),
+    );
+  const remember = ({ target }) => (target.open ? openClasses.add(kind) : openClasses.delete(kind));
+  return html(
+    "details",
+    { "data-class": kind, class: !here.length && "none", open: openClasses.has(kind), ontoggle: remember },
+    html(
+      "summary",
+      { class: "entry" },
+      html("span", { class: "name" }, title, pruned > 0 && html("small", {}, `${pruned}${several ? " in all" : ""} lost to pruning`)),
+      html("span", { class: "figure" }, String(here.length), several && quiet(` / ${total}`)),
+    ),
+    html(
+      "div",
+      {},
+      html("p", { class: "quiet" }, meaning),
+      here.map(entry),
+      isKnown(onward) && html("button", { class: "entry onward", "data-open": onward }, "Next document with these ›"),
+    ),
+  );
+}
+
+function markCurrentChain(mark) {
+  const sidebar = byId("sidebar");
+  sidebar.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  sidebar.querySelector(`[data-chain="${mark?.chain}"]`)?.setAttribute("aria-current", "true");
+}

@@ -1,0 +1,187 @@
+"""The report: one HTML file that needs no server and no network.
+
+Each document is a block of compressed JSON, which the page unpacks when it is opened. So a report
+is written as documents arrive, and nothing of a user's text is ever parsed as markup.
+"""
+
+import base64
+import gzip
+import html
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from string import Template
+from typing import Any, TextIO
+
+from evgraph.document import Document, name_of
+from evgraph.errors import EvgraphError
+from evgraph.files import replacing
+from evgraph.model.analysis import Analysis, analysis_of
+from evgraph.scoring.protocol import Protocol
+from evgraph.view import scene
+from evgraph.view.labels import counted, one_line
+from evgraph.view.mistakes import CLASSES, Comparison
+from evgraph.view.sheet import sheet
+
+logger = logging.getLogger(__name__)
+
+ROOM_FOR_WORKINGS = 30_000_000
+ROOM_FOR_DOCUMENTS = 60_000_000
+MOST_DOCUMENTS = 5_000
+
+_STYLES = ("base.css", "text.css", "inspector.css")
+_SCRIPTS = ("dom.js", "sheet.js", "text.js", "graph.js", "inspector.js", "sidebar.js", "main.js")
+
+
+class Report:
+    """A report that is being written to a stream. It holds a few numbers for each document.
+
+    Args:
+        protocol: How mentions are compared with gold ones. By default, typed and by exact spans.
+    """
+
+    def __init__(self, stream: TextIO, title: str, protocol: Protocol | None = None) -> None:
+        self._stream = stream
+        self._protocol = protocol or Protocol.of(True, True, "span", None, 1.0)
+        self._contents: list[dict[str, Any]] = []
+        self._mistakes: Counter[str] = Counter()
+        self._pruned: Counter[str] = Counter()
+        self._added = self._compared = self._checked_for_pruning = 0
+        self._with_workings: int | None = None  # how many documents came before room ran out
+        styles = "".join(map(_asset, _STYLES))
+        page = Template(_asset("report.html"))
+        self._size = stream.write(
+            page.substitute(title=html.escape(one_line(title)), styles=styles)
+        )
+
+    @property
+    def wants_workings(self) -> bool:
+        """Whether there is still room for an Analysis, which is slower to make than a Document."""
+        return self._size < ROOM_FOR_WORKINGS and len(self._contents) < MOST_DOCUMENTS
+
+    def add(self, result: Analysis | Document, gold: Document | None = None) -> None:
+        """Add a document: with `gold`, also its errors."""
+        if not isinstance(result, Analysis | Document):
+            raise TypeError(f"A report takes Documents, not a {type(result).__name__}.")
+        if isinstance(result, Analysis):
+            document, analysis = result.document, result
+        else:
+            document, analysis = result, analysis_of(result) if self.wants_workings else None
+        if not self.wants_workings and self._with_workings is None:
+            self._with_workings = self._added
+        self._added += 1
+        comparison = None if gold is None else self._compare(document, gold, analysis)
+        if self._size >= ROOM_FOR_DOCUMENTS or len(self._contents) >= MOST_DOCUMENTS:
+            return
+        data = sheet(document, analysis if self.wants_workings else None, comparison)
+        self._write("sheet", data)
+        mistakes = Counter(own.kind for own in comparison.mistakes) if comparison else None
+        name = one_line(str(document.id)) if document.id else None
+        self._contents.append({"id": name, "mistakes": mistakes})
+
+    def finish(self) -> None:
+        notes = self._notes()
+        for note in notes:
+            logger.warning(note)
+        classes = [
+            {"kind": kind, "total": self._mistakes[kind], "pruned": self._pruned[kind]}
+            | own._asdict()
+            for kind, own in CLASSES.items()
+        ]
+        index = {
+            "documents": self._contents,
+            "notes": notes,
+            "classes": classes if self._compared else None,
+            "protocol": str(self._protocol),
+            "box": [scene.BOX_WIDTH, scene.BOX_HEADER, scene.BOX_LINE],
+        }
+        self._write("index", index)
+        scripts = "\n".join(map(_asset, _SCRIPTS))
+        self._stream.write(f'<script type="module">\n{scripts}</script>\n')
+
+    def _compare(self, document: Document, gold: Document, analysis: Analysis | None) -> Comparison:
+        if gold.mentions is None:
+            raise EvgraphError(f"{name_of(gold)} is not annotated, so it cannot serve as gold.")
+        if gold.text != document.text:
+            raise EvgraphError(
+                f"{name_of(document)} has another text than its gold document. "
+                "Give both in the same order."
+            )
+        comparison = Comparison(document, gold, self._protocol, analysis and analysis.explain)
+        self._compared += 1
+        self._checked_for_pruning += analysis is not None
+        self._mistakes.update(own.kind for own in comparison.mistakes)
+        self._pruned.update(own.kind for own in comparison.mistakes if own.pruned)
+        return comparison
+
+    def _notes(self) -> list[str]:
+        notes, shown = [], len(self._contents)
+        if self._with_workings is not None and self._with_workings < shown:
+            first = counted(self._with_workings, "document")
+            notes.append(f"To keep the report small, it shows workings for only the first {first}.")
+        if shown < self._added:
+            counts = " Errors are counted in all of them." if self._compared else ""
+            notes.append(
+                f"The report shows the first {shown:,} of {self._added:,} documents.{counts}"
+            )
+        if 0 < self._checked_for_pruning < self._compared:
+            checked = counted(self._checked_for_pruning, "document")
+            notes.append(f"What pruning lost is counted in only {checked}.")
+        return notes
+
+    def _write(self, role: str, data: dict[str, Any]) -> None:
+        text = json.dumps(data, separators=(",", ":"), allow_nan=False, default=float)
+        packed = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+        self._size += self._stream.write(
+            f'<script type="text/plain" class="{role}">{packed}</script>\n'
+        )
+
+
+@contextmanager
+def open_report(
+    path: str | PathLike[str], *, title: str = "Events", protocol: Protocol | None = None
+) -> Iterator[Report]:
+    """A report to add documents to. The file appears when the block ends without an error."""
+    with replacing(Path(path)) as scratch, scratch.open("w", encoding="utf-8") as stream:
+        report = Report(stream, title, protocol)
+        yield report
+        report.finish()
+
+
+def write_report(
+    documents: Document | Iterable[Document],
+    path: str | PathLike[str],
+    *,
+    gold: Document | Iterable[Document] | None = None,
+    typed: bool = True,
+    title: str = "Events",
+) -> None:
+    """Write documents as one HTML page, with the workings of those that `model(...)` returned.
+
+    Args:
+        gold: The same texts with their true mentions, in the same order, to show the errors.
+        typed: Whether a wrong type is an error.
+    """
+    truths = None if gold is None else iter(_several(gold))
+    protocol = Protocol.of(typed, True, "span", None, 1.0)
+    with open_report(path, title=title, protocol=protocol) as report:
+        for document in _several(documents):
+            truth = None if truths is None else next(truths, None)
+            if truths is not None and truth is None:
+                raise EvgraphError("There are fewer gold documents than others. Give one for each.")
+            report.add(document, truth)
+        if truths is not None and next(truths, None) is not None:
+            raise EvgraphError("There are more gold documents than others. Give one for each.")
+
+
+def _several(documents: Document | Iterable[Document]) -> Iterable[Document]:
+    return [documents] if isinstance(documents, Document | Analysis) else documents
+
+
+def _asset(name: str) -> str:
+    return (files("evgraph.view") / "page" / name).read_text(encoding="utf-8")
