@@ -1,28 +1,39 @@
 """The commands that print scores: evaluate and score."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.display import show, with_progress
+from evgraph.cli.display import plain, show, with_progress
 from evgraph.document import Document
-from evgraph.errors import EvgraphError
 
-Heads = Annotated[bool, Option("--heads", help="Match mentions by their head words.")]
-NoSingletons = Annotated[
-    bool, Option("--no-singletons", help="Drop chains of one mention from both sides.")
+if TYPE_CHECKING:
+    from evgraph.model.interface import Model
+    from evgraph.scoring.protocol import Protocol
+
+Typed = Annotated[bool | None, Option("--typed/--untyped", help="Whether types count.")]
+Heads = Annotated[
+    bool | None, Option("--heads/--spans", help="Match mentions by head words, or by whole spans.")
+]
+Singletons = Annotated[
+    bool | None,
+    Option("--singletons/--no-singletons", help="Whether chains of one mention are scored."),
 ]
 Types = Annotated[
-    Path | None, Option(metavar="FILE", help="Score only the types listed here, one a line.")
+    str | None,
+    Option(
+        metavar="LIST", help="Score only these types: A,B,C, a file of one a line, kbp2016 or all."
+    ),
 ]
 Threshold = Annotated[
-    float, Option(metavar="X", help="The overlap from which two mentions are one for coreference.")
+    float | None,
+    Option(metavar="X", help="The overlap from which two mentions are one for coreference."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -31,80 +42,148 @@ def evaluate(
     inputs: options.Inputs,
     model: options.ModelName = "en-news",
     given_mentions: options.GivenMentions = False,
-    typed: Annotated[
-        bool | None,
-        Option("--typed/--untyped", help="Whether types count. Default: as on the model's card."),
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a report of the errors.")
     ] = None,
-    heads: Heads = False,
-    no_singletons: NoSingletons = False,
+    trigger_threshold: options.TriggerThreshold = None,
+    link_threshold: options.LinkThreshold = None,
+    typed: Typed = None,
+    heads: Heads = None,
+    singletons: Singletons = None,
     types: Types = None,
-    threshold: Threshold = 1.0,
+    threshold: Threshold = None,
     as_json: AsJson = False,
     from_format: options.FromFormat = None,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    encoding: options.Encoding = None,
+    skip_quotes: options.SkipQuotes = False,
     sources: options.Sources = None,
     root: options.Root = None,
 ) -> None:
-    """Run a model on annotated documents, and score it."""
+    """Run a model on annotated documents, and score it.
+
+    By default it is scored as on its card.
+    """
     from evgraph.model.evaluation import predictions
     from evgraph.model.storage import find_model, read_metadata
+    from evgraph.scoring.calibration import Reliability, calibration
+    from evgraph.scoring.protocol import Protocol
 
-    if typed is None:
-        typed = read_metadata(find_model(model)).typed_scoring
-    gold = list(evgraph.read(inputs, format=from_format, sources=sources, root=root))
-    found = predictions(evgraph.load(model), gold, typed=typed, given_mentions=given_mentions)
-    note = ", mentions given" if given_mentions else ""
-    _print_scores(
-        gold, with_progress(found), typed, heads, no_singletons, types, threshold, as_json, note
+    metadata = read_metadata(folder := find_model(model))
+    scoring = {"typed": metadata.typed_scoring, **metadata.scoring}
+    scoring |= _scoring(typed, heads, singletons, types, threshold)
+    protocol = Protocol.of(**scoring)
+    options.refuse_overwriting(html, inputs, sources, root, also=[types, folder])
+    reading = options.Reading(
+        inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
     )
+    gold = list(evgraph.read(**vars(reading)))
+    loaded = evgraph.load(model, thresholds=options.thresholds(trigger_threshold, link_threshold))
+    if html:
+        results = _reported(loaded, gold, html, protocol, given_mentions)
+    else:
+        results = predictions(loaded, gold, typed=protocol.typed, given_mentions=given_mentions)
+    found = list(with_progress(results, gold.__len__))
+
+    scores = evgraph.score(gold, found, **scoring)
+    errors = calibration(
+        gold, found, typed=protocol.typed, match=protocol.match, types=protocol.types
+    )
+    if given_mentions:
+        scores = replace(scores, protocol=f"{scores.protocol}, mentions given")
+        errors = errors._replace(triggers=Reliability([]))
+    figures = scores.to_dict() | {"calibration": errors.to_dict()}
+    show(json.dumps(figures, indent=1) if as_json else f"{scores}\n\n{errors}")
 
 
 def score(
     gold: Annotated[str, Argument(metavar="GOLD", help="The annotated documents.")],
     system: Annotated[str, Argument(metavar="SYSTEM", help="A system's output for them.")],
-    typed: Annotated[bool, Option("--typed/--untyped", help="Whether types count.")] = True,
-    heads: Heads = False,
-    no_singletons: NoSingletons = False,
+    other: Annotated[
+        str | None,
+        Argument(metavar="[OTHER]", help="A second system's, to test against the first."),
+    ] = None,
+    typed: Typed = None,
+    heads: Heads = None,
+    singletons: Singletons = None,
     types: Types = None,
-    threshold: Threshold = 1.0,
+    threshold: Threshold = None,
+    samples: Annotated[
+        int, Option(min=1, max=1_000_000, metavar="N", help="Resamples in the test of OTHER.")
+    ] = 10_000,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Fixes the resamples.")] = 0,
     as_json: AsJson = False,
     from_format: options.FromFormat = None,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    encoding: options.Encoding = None,
+    skip_quotes: options.SkipQuotes = False,
     sources: options.Sources = None,
     root: options.Root = None,
 ) -> None:
-    """Score a system's output, as the official KBP scorer does."""
-    wanted, found = (
-        evgraph.read(path, format=from_format, sources=sources, root=root)
-        for path in (gold, system)
+    """Score a system's output as the official KBP scorer does, or compare two.
+
+    By default types count, spans must be exact and singletons are scored. --text-field,
+    --id-field, --encoding and --skip-quotes apply to GOLD alone.
+    """
+    if [gold, system, other].count("-") > 1:
+        raise BadParameter("only one input can be - for stdin.")
+    scoring = _scoring(typed, heads, singletons, types, threshold)
+    reading = options.Reading(
+        [gold], from_format, text_field, id_field, encoding, skip_quotes, sources, root
     )
-    _print_scores(wanted, found, typed, heads, no_singletons, types, threshold, as_json)
+
+    def read(path: str) -> Iterator[Document]:
+        return evgraph.read(path, format=from_format, sources=sources, root=root)
+
+    wanted = evgraph.read(**vars(reading))
+    result: evgraph.Scores | evgraph.Comparison
+    if other is None:
+        result = evgraph.score(wanted, read(system), **scoring)
+    else:
+        first, second = plain(system), plain(other)
+        systems = {first: read(system), second + " (again)" * (first == second): read(other)}
+        result = evgraph.compare(wanted, systems, samples=samples, seed=seed, **scoring)
+    show(json.dumps(result.to_dict(), indent=1) if as_json else str(result))
 
 
-def _print_scores(
-    gold: Iterable[Document],
-    system: Iterable[Document],
-    typed: bool,
-    heads: bool,
-    no_singletons: bool,
-    types: Path | None,
-    threshold: float,
-    as_json: bool,
-    protocol_note: str = "",
-) -> None:
-    scores = evgraph.score(
-        gold,
-        system,
-        typed=typed,
-        singletons=not no_singletons,
-        match="head" if heads else "span",
-        types=_read_types(types) if types else None,
-        threshold=threshold,
-    )
-    scores = replace(scores, protocol=scores.protocol + protocol_note)
-    show(json.dumps(scores.to_dict(), indent=1) if as_json else str(scores))
+def _scoring(
+    typed: bool | None,
+    heads: bool | None,
+    singletons: bool | None,
+    types: str | None,
+    threshold: float | None,
+) -> dict[str, Any]:
+    """The arguments of `evgraph.score` for the flags that were given."""
+    from evgraph.formats.event_types import named_types
+
+    match = None if heads is None else "head" if heads else "span"
+    flags = {"typed": typed, "singletons": singletons, "match": match, "threshold": threshold}
+    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+    if types is not None:
+        given["types"] = None if types.lower() == "all" else named_types(types)
+    return given
 
 
-def _read_types(path: Path) -> list[str]:
-    try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise EvgraphError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from error
+def _reported(
+    model: "Model", gold: Sequence[Document], path: Path, protocol: "Protocol", given_mentions: bool
+) -> Iterator[Document]:
+    """The model's output, while it goes into a report: with its workings, as long as they fit."""
+    from evgraph.model.evaluation import blinded, predictions, require_mentions
+    from evgraph.view.report import open_report
+
+    for document in gold:
+        require_mentions(document, "evaluation")
+    with open_report(path, title=model.name, protocol=protocol) as report:
+        done = 0
+        while done < len(gold) and report.wants_workings:
+            blind = blinded(gold[done], typed=protocol.typed)
+            analysis = model.analyse(blind, given_mentions=given_mentions)
+            report.add(analysis, gold=gold[done])
+            yield analysis.document
+            done += 1
+        rest = predictions(model, gold[done:], typed=protocol.typed, given_mentions=given_mentions)
+        for found, wanted in zip(rest, gold[done:], strict=True):
+            report.add(found, gold=wanted)
+            yield found

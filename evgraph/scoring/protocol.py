@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from evgraph.document import Document, Mention, Span
 from evgraph.errors import EvgraphError
@@ -41,7 +41,7 @@ class Protocol:
 
     typed: bool
     singletons: bool
-    match: str
+    match: Literal["span", "head"]
     types: frozenset[str] | None
     threshold: float
 
@@ -50,7 +50,7 @@ class Protocol:
         cls,
         typed: bool = True,
         singletons: bool = True,
-        match: str = "span",
+        match: Literal["span", "head"] = "span",
         types: Iterable[str] | None = None,
         threshold: float = 1.0,
     ) -> Self:
