@@ -104,7 +104,7 @@ def _knot(scene: Scene, node: str, knot: Knot) -> Iterator[str]:
     more = f', xlabel="+{knot.left_out}", fontsize=9' if knot.left_out else ""
     yield (
         f'{node} [label="", shape={shape}, style=filled, color="{colour}", fixedsize=true, '
-        f'width={inches:.3f}, height={inches:.3f}, tooltip="{in_graphviz(repr(factor)[8:-1])}"'
+        f'width={inches:.3f}, height={inches:.3f}, tooltip="{in_graphviz(shortened(factor._heading(), 200))}"'
         f"{_at(scene, knot.centre)}{more}]"
     )
     width = 0.7 + 1.3 * knot.strength if factor.kind == "gated" else 1.2
