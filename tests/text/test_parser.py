@@ -58,3 +58,40 @@ def test_a_damaged_cache_entry_is_parsed_again(tmp_path, monkeypatch):
 def test_a_text_past_the_limit_is_refused():
     with pytest.raises(evgraph.EvgraphError, match=r"'big' has .* the limit is"):
         parse(evgraph.Document("a" * (LONGEST_TEXT + 1), id="big"))
+
+
+CHINESE = "zh_core_web_md"
+
+
+def test_a_wrap_splits_no_chinese_word_and_words_stand_for_lemmas():
+    text = "消防队员昨天在仓库里救\r\n出了三名工人(图)。"
+    _, own = next(Parser(CHINESE).parse([evgraph.Document(text)]))
+    assert {"救\r\n出", "工人", "(", "图"} <= set(words(text, own))
+    assert own.has("lemma", "救出").sum() == 1
+    np.testing.assert_array_equal(own.labels["lemma"], own.labels["word"])
+
+
+def test_a_chinese_doc_keeps_its_parse_only_with_a_chinese_pipeline():
+    doc = load_pipeline(CHINESE)("警方逮捕了司机。")
+    doc[0].tag_ = "MADE-UP"
+    assert next(Parser(CHINESE).parse([doc]))[1].has("tag", "MADE-UP").any()
+    english = load_pipeline(PIPELINE)(doc.text)
+    _, own = next(Parser(CHINESE).parse([english]))
+    assert words(doc.text, own) == ["警方", "逮捕", "了", "司机", "。"]
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "text", "advice"),
+    [
+        (PIPELINE, "警方逮捕了Tom Lee。", "zh-news"),
+        (CHINESE, "Police in Beijing (北京) arrested the driver.", "en-news"),
+        (PIPELINE, "Police in Beijing (北京市朝阳区) arrested the driver.", None),
+        (PIPELINE, "警察は運転手を逮捕しました。", None),
+        (CHINESE, "警方逮捕了New York Times的记者Tom Lee。", None),
+        (CHINESE, "12:30 OK", None),
+    ],
+)
+def test_text_in_the_wrong_language_gets_one_warning(pipeline, text, advice, caplog):
+    list(Parser(pipeline).parse([evgraph.Document(text, id=name) for name in "ab"]))
+    assert len(caplog.messages) == bool(advice)
+    assert all(own.startswith("Document 'a'") and advice in own for own in caplog.messages)

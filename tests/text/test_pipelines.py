@@ -44,3 +44,11 @@ def test_a_folder_is_used_as_it_is_and_other_names_are_not_fetched(copy_command,
     assert pipelines.load_pipeline(str(tmp_path / "blank")).pipe_names == []
     with pytest.raises(evgraph.EvgraphError, match="no spaCy pipeline 'nonsense'"):
         pipelines.load_pipeline("nonsense")
+
+
+def test_chinese_without_its_extra_gets_the_pip_command(monkeypatch):
+    folder = pipelines.load_pipeline("zh_core_web_md").path
+    monkeypatch.setitem(sys.modules, "spacy_pkuseg", None)
+    for name in ("zh_core_web_md", str(folder)):
+        with pytest.raises(evgraph.EvgraphError, match=r"pip install 'evgraph\[chinese\]'"):
+            pipelines.load_pipeline.__wrapped__(name)
