@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from evgraph.text.normalise import LONGEST_PIECE, normalised_pieces
 
 HEADLINE = "大桥因事故封闭"
-FIRST = "周一18:50，一辆货车（载重12.5吨）撞上老桥，损失约1,200万元。市长说：“我们不会冒险！”维修将于3月开始。"
+FIRST = "周一18:50，一辆货车（载重12.5吨）撞上老桥，损失约1,200万元。"
+FIRST += "市长说：“我们不会冒险！”维修将于3月开始。"
 SECOND = "据GPS记录，货车当时没有超速；警方周二表示，事故没有造成人员伤亡，司机已被带走。"
 CLEAN = f"{HEADLINE}\n\n{FIRST}\n\n{SECOND}\n"
 SENTENCES = [

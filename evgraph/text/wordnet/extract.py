@@ -25,13 +25,13 @@ def _lines(path: Path) -> Iterator[str]:
     return (line for line in path.read_text().splitlines() if not line.startswith(" "))
 
 
-def _senses(path: Path) -> dict[str, list[str]]:
+def read_senses(path: Path) -> dict[str, list[str]]:
     """Each word's synsets, the commonest first."""
     rows = map(str.split, _lines(path))
     return {re.sub("[_-]", " ", row[0]): row[-int(row[2]) :] for row in rows}
 
 
-def _synsets(path: Path) -> dict[str, _Synset]:
+def read_synsets(path: Path) -> dict[str, _Synset]:
     classes = [line.split()[1].partition(".")[2] for line in _lines(path.with_name("lexnames"))]
     synsets = {}
     for line in _lines(path):
@@ -49,8 +49,11 @@ def _shared_letters(one: str, other: str) -> int:
 
 def entries(folder: Path) -> Iterator[tuple[str, Entry]]:
     """Every noun and verb, less the phrases that name neither an event nor a state."""
-    noun_senses, verb_senses = _senses(folder / "index.noun"), _senses(folder / "index.verb")
-    nouns, verbs = _synsets(folder / "data.noun"), _synsets(folder / "data.verb")
+    noun_senses, verb_senses = (
+        read_senses(folder / "index.noun"),
+        read_senses(folder / "index.verb"),
+    )
+    nouns, verbs = read_synsets(folder / "data.noun"), read_synsets(folder / "data.verb")
     for word in sorted({*noun_senses, *verb_senses}):
         senses = [nouns[own] for own in noun_senses.get(word, [])]
         stem = word if word in verb_senses else ""
