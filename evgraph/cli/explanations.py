@@ -83,7 +83,8 @@ def _as_text(explanation: "Explanation", top: int) -> str:
         total = sum(term.value for term in rest)
         terms += (replace(rest[0], kind="others", name=f"{len(rest)} weaker terms", value=total),)
     named = tuple(replace(term, name=plain(term.name)) for term in terms)
-    return str(replace(explanation, terms=named, outcome=plain(explanation.outcome)))
+    claim, outcome = plain(explanation.claim), plain(explanation.outcome)
+    return str(replace(explanation, claim=claim, terms=named, outcome=outcome))
 
 
 def _as_json(explanation: "Explanation") -> dict[str, object]:
