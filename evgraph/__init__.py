@@ -33,12 +33,15 @@ if TYPE_CHECKING:
     from evgraph.scoring import Scores as Scores
     from evgraph.scoring import compare as compare
     from evgraph.scoring import score as score
+    from evgraph.view.drawing import Drawing as Drawing
+    from evgraph.view.report import write_report as write_report
 
 _HOMES = {
     "Beliefs": "graph.beliefs",
     "Comparison": "scoring",
     "Correction": "document",
     "Document": "document",
+    "Drawing": "view.drawing",
     "EvgraphError": "errors",
     "Factor": "graph.factors",
     "FactorGraph": "graph.factor_graph",
@@ -60,6 +63,7 @@ _HOMES = {
     "softmax_margin": "learn.loss",
     "train": "runtime.training",
     "write": "formats",
+    "write_report": "view.report",
     "write_uai": "graph.uai",
 }
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from evgraph.cli import documents, explanations, models, scores
+from evgraph.cli import documents, drawings, explanations, models, scores
 from evgraph.cli.display import Warnings, plain
 from evgraph.errors import EvgraphError
 
@@ -28,6 +28,7 @@ for _command in (
     scores.score,
     documents.convert,
     explanations.explain,
+    drawings.graph,
     models.experiment,
     models.info,
 ):

@@ -38,4 +38,4 @@ def _figures(metadata: Metadata) -> Iterator[str]:
         yield f"| {data} | {' | '.join(f'{value or 0:.1f}' for value in values)} |"
     yield f"\nProtocol: {scores['protocol']}."
     if any(data.startswith("dev") for data in metadata.figures):
-        yield "The epoch and the thresholds were chosen on dev, so its figures are optimistic."
+        yield "Settings and thresholds were chosen on dev, so its figures are optimistic."

@@ -91,6 +91,17 @@ def read_card(folder: Path) -> str:
     return (folder / _CARD_FILE).read_text(encoding="utf-8", errors="replace")
 
 
+def check_pipeline(name: str, pipeline: str, metadata: Metadata) -> None:
+    """Refuse another version of the spaCy pipeline than the model learnt from."""
+    from evgraph.text.pipelines import pipeline_version
+
+    if (found := pipeline_version(pipeline)) != metadata.pipeline:
+        raise EvgraphError(
+            f"{name} learnt from the vectors of spaCy's {metadata.pipeline}, not {found}. "
+            "Install that version, or train the model again."
+        )
+
+
 def check_writable(folder: Path) -> None:
     """Refuse a place where saving a model would fail, or overwrite something else."""
     holds_model = (folder / _METADATA_FILE).is_file() and (folder / _WEIGHTS_FILE).is_file()

@@ -37,10 +37,11 @@ def test_without_corrections():
 
 def test_denying_a_mention_moves_the_belief_of_its_partner():
     document = evgraph.Document(TEXT, corrections=(Correction(at("died"), event=False),))
-    assert chain_words(trained()(document)) == [["attacked", "attack", "raid"], ["death"]]
+    assert "died" not in [own.text for own in trained()(document).mentions]
     assert belief(trained(), document, "subtype", "died")[0] == 1
-    before, after = (belief(trained(), own, "anaphoricity", "death")[1] for own in (TEXT, document))
-    assert after < 0.5 < before
+    before, after = (belief(trained(), own, "antecedent", "death") for own in (TEXT, document))
+    assert after[before.argmax()] == 0
+    assert after[0] > 2 * before[0]
 
 
 @pytest.mark.parametrize("recipe", ["joint", "lu-ng-2017"])

@@ -1,6 +1,7 @@
 """Feature templates: `head.lemma & before.tag` fires one feature for each pair of values."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -37,13 +38,12 @@ class Templates:
 
     def describe(self, view: View, wanted: np.ndarray, strings: StringStore) -> Iterator[str]:
         """The readable name of each feature at the flat places `wanted` of `keys(view)`."""
-        widths = [block.shape[1] for block in self._blocks(view)]
-        slots = [
-            (own, item)
-            for own, width in zip(self._templates, widths, strict=True)
-            for item in range(width)
-        ]
-        columns = {name: view[name] for template in self._templates for name, _ in template}
+        names = dict.fromkeys(name for template in self._templates for name, _ in template)
+        columns = {name: view[name] for name in names}
+        slots = []
+        for template in self._templates:
+            widths = (columns[name].values.shape[1] for name, _ in template)
+            slots += [(template, item) for item in range(math.prod(widths))]
         for place in wanted.tolist():
             row, slot = divmod(place, len(slots))
             template, item = slots[slot]
