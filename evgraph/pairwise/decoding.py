@@ -1,0 +1,107 @@
+"""From the confidences of pairs to a Document's mentions and chains."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evgraph.document import Document, Mention
+from evgraph.formats.offsets import pieces_of
+from evgraph.model.corrections import Chains
+from evgraph.pairwise.case import TYPE, Case
+from evgraph.pairwise.graph import LIKELY, PairGraph, pair_graph
+from evgraph.pairwise.links import Links
+from evgraph.pairwise.mentions import Kind
+from evgraph.pairwise.partition import chosen_links
+from evgraph.pairwise.recipe import ChainOptions
+
+_LIKELY_IF_GIVEN = 0.01
+
+
+def graph_of(case: Case, links: Links, options: ChainOptions) -> PairGraph:
+    return pair_graph(links, options.transitivity, _LIKELY_IF_GIVEN if case.given else LIKELY)
+
+
+def believed(case: Case, links: Links, options: ChainOptions) -> Links:
+    """The links as the chains are formed from them: after BP, if that is the method."""
+    return graph_of(case, links, options).infer()[1] if options.method == "bp" else links
+
+
+def decode(
+    case: Case, links: Links, options: ChainOptions, threshold: float, least_mention: float = 0.0
+) -> dict[int, Mention]:
+    """The output's mentions by number: those that are stated, and those that have a link."""
+    pronouns = np.zeros(len(case.passage) + len(case.stated), bool)
+    pronouns[: len(case.passage)] = case.passage.mentions.kinds == Kind.PRONOUN
+    strengths = strongest(links, len(pronouns))
+    strengths[list(case.stated)] = 1
+    weaker_end = np.minimum(strengths[links.pairs.antecedents], strengths[links.pairs.anaphors])
+    links = chosen_links(links[weaker_end >= least_mention], pronouns, threshold, options)
+    links = links[np.argsort(-links.confidences, kind="stable")]
+
+    mentions = {number: _stated(case, number) for number in case.stated}
+    chains = Chains(case.constraints, case.numbers())
+    joined = []
+    ends = zip(links.pairs.antecedents.tolist(), links.pairs.anaphors.tolist(), strict=True)
+    for pair, confidence in zip(ends, links.confidences.tolist(), strict=True):
+        if chains.may_join(*pair):
+            chains.join(*pair)
+            joined.append((pair, confidence))
+            for number in pair:
+                if number not in mentions:
+                    mentions[number] = _found(case, number, float(strengths[number]))
+
+    in_order = sorted(mentions, key=lambda number: (case.span(number), number))
+    labels: dict[int, str] = {}
+    taken = {mention.id for mention in mentions.values()}
+    for number in in_order:
+        mention = mentions[number]
+        mention.chain = labels.setdefault(chains.first(number), str(len(labels)))
+        if mention.id is None:
+            mention.id = free_id(number, taken)
+    for pair, confidence in joined:
+        earlier, later = (mentions[own] for own in sorted(pair, key=case.span))
+        if later.antecedent is None:
+            later.antecedent, later.link_probability = earlier.id, round(confidence, 4)
+    return mentions if case.given else {number: mentions[number] for number in in_order}
+
+
+def with_mentions(case: Case, mentions: dict[int, Mention]) -> Document:
+    return replace(case.document, mentions=[*mentions.values()], extra=dict(case.document.extra))
+
+
+def strongest(links: Links, count: int) -> np.ndarray:
+    """The confidence of each mention's strongest link."""
+    strengths = np.zeros(count)
+    for ends in (links.pairs.antecedents, links.pairs.anaphors):
+        np.maximum.at(strengths, ends, links.confidences)
+    return strengths
+
+
+def free_id(number: int, taken: set[str | None]) -> str:
+    name = f"m{number}"
+    while name in taken:
+        name += "'"
+    return name
+
+
+def _found(case: Case, number: int, probability: float) -> Mention:
+    (start, end), head = case.span(number), case.passage.mentions.head_span(number)
+    words = case.document.text[start:end]
+    return Mention(start, end, words, TYPE, probability=round(probability, 4), head=head)
+
+
+def _stated(case: Case, number: int) -> Mention:
+    mention, words = case.stated[number], case.passage.words
+    head = mention.head
+    if head is None and (token := words.head((mention.start, mention.end))) is not None:
+        head = max(words.starts[token], mention.start), min(words.ends[token], mention.end)
+    text = " ".join(case.document.text[start:end] for start, end in pieces_of(mention))
+    return replace(
+        mention,
+        text=mention.text or text,
+        type=mention.type or TYPE,
+        probability=1.0 if mention.probability is None else mention.probability,
+        head=head,
+        antecedent=None,
+        link_probability=None,
+    )

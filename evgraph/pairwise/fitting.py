@@ -1,0 +1,89 @@
+"""Training all the classifiers in turn, each on the others' results for documents they never saw."""
+
+from collections.abc import Callable, Sequence
+from itertools import compress
+
+import numpy as np
+
+from evgraph.pairwise.examples import Example
+from evgraph.pairwise.pairs import Mask, Task, closest_instances, event_tasks, object_tasks
+from evgraph.pairwise.recipe import PairwiseRecipe
+from evgraph.pairwise.resolver import Resolver
+from evgraph.pairwise.screen import Screen, describe, fit_screens
+from evgraph.pairwise.svm import Instances, fit_resolver
+from evgraph.pairwise.system import Reading, System, encoding_of, judge, note_objects
+
+Lesson = tuple[Example, Reading]
+
+_SCREEN_FOLDS = 4
+
+
+def fit_system(
+    examples: Sequence[Example], recipe: PairwiseRecipe, seed: int, report: Callable[[str], None]
+) -> System:
+    screen, readings = fit_screen(examples, recipe)
+    lessons = list(zip(examples, readings, strict=True))
+    objects: list[Resolver] = []
+    if recipe.competing.enabled:
+        report("Training the object resolvers")
+        reserved = reserve(len(lessons), recipe.competing.share, np.random.default_rng(seed))
+        first, second = list(compress(lessons, reserved)), list(compress(lessons, ~reserved))
+        objects = fit_objects(first, second, recipe, seed)
+        if recipe.competing.swap:
+            fit_objects(second, first, recipe, seed)
+        else:
+            lessons = second
+    events = []
+    for task in event_tasks(recipe):
+        report(f"Training the {task.name} resolver")
+        events.append(fit_task(task, lessons, recipe, seed))
+    return System(recipe, screen, objects, events)
+
+
+def reserve(count: int, share: float, random: np.random.Generator) -> Mask:
+    """A random share of the documents, which is never all of them."""
+    return random.permutation(count) < min(max(round(share * count), 1), count - 1)
+
+
+def fit_screen(
+    examples: Sequence[Example], recipe: PairwiseRecipe
+) -> tuple[Screen | None, list[Reading]]:
+    """The screen, and each document as read by one that lacks its fold."""
+    if not recipe.screen.enabled:
+        return None, [Reading(own.passage, np.ones(len(own.passage), bool)) for own in examples]
+    descriptions = [describe(own.passage) for own in examples]
+    labels = [(own.events >= 0, own.eventive) for own in examples]
+    folds = np.arange(len(examples)) % _SCREEN_FOLDS
+    subsets = [folds >= 0, *(folds != fold for fold in np.unique(folds) if len(examples) > 1)]
+    whole, *others = fit_screens(descriptions, labels, subsets, recipe.screen.c)
+    return whole, [
+        Reading.screened(
+            own.passage,
+            (others or [whole])[fold].log_odds(description),
+            recipe.screen.least_probability,
+        )
+        for own, description, fold in zip(examples, descriptions, folds, strict=True)
+    ]
+
+
+def fit_objects(
+    seen: Sequence[Lesson], unseen: Sequence[Lesson], recipe: PairwiseRecipe, seed: int
+) -> list[Resolver]:
+    """Object resolvers from some documents, whose results are noted in the others' readings."""
+    objects = [fit_task(task, seen, recipe, seed) for task in object_tasks(recipe)]
+    for _, reading in unseen:
+        note_objects(reading, judge(objects, reading, recipe))
+    return objects
+
+
+def fit_task(task: Task, lessons: Sequence[Lesson], recipe: PairwiseRecipe, seed: int) -> Resolver:
+    encoding = encoding_of(task, recipe)
+    documents = []
+    for example, reading in lessons:
+        pairs, rows = reading.table(encoding, recipe)
+        coreferent = example.coreferent(task, pairs)
+        if recipe.instances == "closest" and task.events:
+            chosen = closest_instances(pairs, coreferent)
+            pairs, rows, coreferent = pairs[chosen], rows[chosen], coreferent[chosen]
+        documents.append(Instances(example.passage, pairs, rows, coreferent))
+    return fit_resolver(encoding, documents, recipe.svm, seed)

@@ -1,0 +1,129 @@
+"""The trained classifiers together: from a passage's mentions to the confidences of its pairs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from evgraph.pairwise.pairs import Mask, Pairs, Task, candidate_pairs, event_tasks, object_tasks
+from evgraph.pairwise.passage import Floats, Passage
+from evgraph.pairwise.recipe import PairwiseRecipe
+from evgraph.pairwise.resolver import Encoding, Resolver
+from evgraph.pairwise.screen import Screen, describe
+
+_CHAINED, _EVENTIVE = "log-odds of being in an event chain", "log-odds of naming an event"
+_OBJECT = "confidence of a link to an object"
+
+
+def encoding_of(task: Task, recipe: PairwiseRecipe) -> Encoding:
+    opinions = [_CHAINED, _EVENTIVE] if recipe.screen.enabled else []
+    return Encoding(task, recipe, opinions + [_OBJECT] * (task.events and recipe.competing.enabled))
+
+
+@dataclass
+class Reading:
+    """A passage on its way through the classifiers.
+
+    Attributes:
+        active: The mentions that may be in an event chain.
+        opinions: What the screen and the object resolvers have said of each mention.
+    """
+
+    passage: Passage
+    active: Mask
+    opinions: dict[str, Floats] = field(default_factory=dict)
+    _values: dict[Task, tuple[Pairs, Floats]] = field(default_factory=dict)
+
+    @classmethod
+    def screened(
+        cls, passage: Passage, odds: tuple[Floats, Floats], least_probability: float
+    ) -> "Reading":
+        # Centred and scaled like the other features, since the kernel multiplies them.
+        opinions = {_CHAINED: (odds[0].clip(-7, 3) + 2) / 1.5, _EVENTIVE: odds[1].clip(-6, 4) / 2}
+        return cls(passage, odds[0] >= logit(least_probability), opinions)
+
+    def table(self, encoding: Encoding, recipe: PairwiseRecipe) -> tuple[Pairs, Floats]:
+        """A resolver's pairs and their rows. Features are computed once, for any number of runs."""
+        if encoding.task not in self._values:
+            pairs = candidate_pairs(self.passage, encoding.task, recipe.windows, self.active)
+            self._values[encoding.task] = pairs, encoding.values(self.passage, pairs)
+        pairs, values = self._values[encoding.task]
+        return pairs, encoding.rows(values, pairs, self.opinions)
+
+
+class Verdicts(NamedTuple):
+    """One resolver's pairs in one passage."""
+
+    resolver: Resolver
+    pairs: Pairs
+    rows: Floats
+    log_odds: Floats
+
+
+def judge(
+    resolvers: Sequence[Resolver], reading: Reading, recipe: PairwiseRecipe
+) -> list[Verdicts]:
+    verdicts = []
+    for resolver in resolvers:
+        pairs, rows = reading.table(resolver.encoding, recipe)
+        verdicts.append(
+            Verdicts(resolver, pairs, rows, resolver.log_odds(reading.passage, pairs, rows))
+        )
+    return verdicts
+
+
+def note_objects(reading: Reading, verdicts: Sequence[Verdicts]) -> None:
+    """The competing classifiers' result: each mention's best link to an object."""
+    best = np.zeros(len(reading.passage), np.float32)
+    for own in verdicts:
+        np.maximum.at(best, own.pairs.anaphors, expit(own.log_odds))
+    reading.opinions[_OBJECT] = 3 * best
+
+
+@dataclass(frozen=True)
+class System:
+    recipe: PairwiseRecipe
+    screen: Screen | None
+    objects: list[Resolver]
+    events: list[Resolver]
+
+    def read(self, passage: Passage, known: Sequence[int] = (), *, only: bool = False) -> Reading:
+        """`known` are mentions of events, which pass the screen. With `only`, no others do."""
+        known = list(known)
+        reading = Reading(passage, np.ones(len(passage), bool))
+        if self.screen and len(passage):
+            chained, eventive = self.screen.log_odds(describe(passage))
+            chained[known], eventive[known] = chained[known].clip(0), eventive[known].clip(0)
+            reading = Reading.screened(
+                passage, (chained, eventive), self.recipe.screen.least_probability
+            )
+        reading.active &= not only
+        reading.active[known] = True
+        return reading
+
+    def verdicts(self, reading: Reading) -> list[Verdicts]:
+        """Those of the event resolvers."""
+        if not len(reading.passage):
+            return []
+        if self.objects:
+            note_objects(reading, judge(self.objects, reading, self.recipe))
+        return judge(self.events, reading, self.recipe)
+
+    def to_arrays(self) -> dict[str, NDArray]:
+        arrays = self.screen.to_arrays() if self.screen else {}
+        for resolver in (*self.objects, *self.events):
+            arrays |= resolver.to_arrays()
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, recipe: PairwiseRecipe, arrays: Mapping[str, NDArray]) -> "System":
+        objects, events = (
+            [Resolver.from_arrays(encoding_of(task, recipe), arrays) for task in tasks]
+            for tasks in (object_tasks(recipe), event_tasks(recipe))
+        )
+        return cls(
+            recipe, Screen.from_arrays(arrays) if recipe.screen.enabled else None, objects, events
+        )
