@@ -23,7 +23,9 @@ def graph_of(case: Case, links: Links, options: ChainOptions) -> PairGraph:
 
 def believed(case: Case, links: Links, options: ChainOptions) -> Links:
     """The links as the chains are formed from them: after BP, if that is the method."""
-    return graph_of(case, links, options).infer()[1] if options.method == "bp" else links
+    if options.method != "bp":
+        return links
+    return Links.join([graph_of(case, links, options).infer()[1], links])
 
 
 def decode(

@@ -14,7 +14,7 @@ from scipy import sparse
 Hashes = NDArray[np.uint64]
 
 _COMMON = 0.03  # a fragment in this share of the trees is quicker in a dense product
-_STRETCH = np.uint64(1)
+_STRETCH = np.uint64(0xD1B54A32D192ED03)  # stands for the root in a fragment that has none
 
 
 @dataclass(frozen=True)
