@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evgraph.document import Document, Mention, Span
-from evgraph.model.corrections import Constraints, read_constraints
+from evgraph.model.corrections import Constraints, check_words, read_constraints
 from evgraph.model.evaluation import require_mentions
 from evgraph.pairwise.examples import is_event
 from evgraph.pairwise.links import Links
@@ -35,6 +35,7 @@ class Case:
     @classmethod
     def of(cls, document: Document, parse: Parse, recipe: PairwiseRecipe, *, given: bool) -> "Case":
         constraints = read_constraints(document, [TYPE])
+        check_words(document, constraints, parse)
         if given:
             require_mentions(document, "linking given mentions")
             mentions = constraints.applied_to(document).mentions or []

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evgraph.document import Document, Mention
-from evgraph.model.evaluation import require_mentions
 from evgraph.pairwise.mentions import Ints
 from evgraph.pairwise.pairs import Mask, Pairs, Task
 from evgraph.pairwise.passage import Passage
@@ -45,11 +44,7 @@ def is_event(mention: Mention, recipe: PairwiseRecipe) -> bool:
 
 def make_examples(documents: Iterable[Document], recipe: PairwiseRecipe) -> list[Example]:
     parser = Parser(recipe.pipeline)
-    examples = []
-    for document in documents:
-        require_mentions(document, "training")
-        examples.append(_example(document, parser.parse_cached(document), recipe))
-    return examples
+    return [_example(own, parser.parse_cached(own), recipe) for own in documents]
 
 
 def _example(document: Document, parse: Parse, recipe: PairwiseRecipe) -> Example:

@@ -41,6 +41,7 @@ class Workings:
         self._recipe, self._case, self._reading, self._verdicts = recipe, case, reading, verdicts
         self._links, self._believed, self._mentions = links, believed, mentions
         self._numbers = case.numbers()
+        self.document = with_mentions(case, mentions)
 
     def analysis(self) -> Analysis:
         shown = graph_of(self._case, self._links, self._recipe.chains)
@@ -68,8 +69,7 @@ class Workings:
             candidates.append(
                 Candidate(ids[number], self._case.span(number), belief, {kind: belief}, anaphoric, antecedents[number], variables[number])
             )
-        document = with_mentions(self._case, self._mentions)
-        return Analysis(document, shown.graph, shown.infer()[0], candidates, self.explain)
+        return Analysis(self.document, shown.graph, shown.infer()[0], candidates, self.explain)
 
     def explain(self, span: Span, antecedent: Span | None = None) -> Explanation:
         span = checked_span(self._case.document, span, "The span")

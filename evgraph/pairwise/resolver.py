@@ -38,7 +38,7 @@ class Encoding:
         self._classes = np.array([bool(values) for _, values in self.columns], bool)
         self._starts = 1 + np.cumsum(widths) - widths
         self.width = 1 + int(widths.sum())
-        self._scale = np.float32((1 + len(widths)) ** -0.5)  # so that x·x is near 1
+        self.scale = np.float32((1 + len(widths)) ** -0.5)  # so that x·x is near 1
 
     def values(self, passage: Passage, pairs: Pairs) -> Floats:
         """`[pair, feature]`."""
@@ -58,7 +58,7 @@ class Encoding:
         """`[pair, column]` twice: where in the vector each column is not zero, and its value."""
         rows = rows.astype(np.float32)
         places = self._starts + np.where(self._classes, rows, 0).astype(int)
-        return places, np.where(self._classes, np.float32(1), rows) * self._scale
+        return places, np.where(self._classes, np.float32(1), rows) * self.scale
 
     def vectors(self, rows: Floats) -> Floats:
         vectors = np.zeros((len(rows), self.width), np.float32)
@@ -100,6 +100,18 @@ class Resolver:
             for (name, classes), value in zip(self.encoding.columns, row.tolist(), strict=True)
         ]
         return self.bias + float(self.flat[0, 0]), dict(zip(names, shares.tolist(), strict=True))
+
+    def named_weights(self) -> Iterator[tuple[str, float]]:
+        """What each value, or a number that is 1, adds to the log-odds apart from its products."""
+        names = [
+            f"{name} = {value}" if value else name
+            for name, values in self.encoding.columns
+            for value in values or [""]
+        ]
+        scale = self.encoding.scale
+        weights = scale * (2 * self.flat[0, 1:] + scale * self.flat.diagonal()[1:])
+        for name, weight in zip(names, weights.tolist(), strict=True):
+            yield f"{self.encoding.task.name}: {name}", weight
 
     def to_arrays(self) -> dict[str, NDArray]:
         own = {"flat": self.flat, "keys": self.keys, "weights": self.weights, "bias": self.bias}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evgraph.pairwise.senses import TABLE, Senses
-from evgraph.text.wordnet.extract import _senses, _synsets
+from evgraph.text.wordnet.extract import read_senses, read_synsets
 
 _SENSES = 4
 _ANCESTORS = 4  # of each sense; higher ones are true of nearly everything
@@ -21,8 +21,8 @@ def entries(folder: Path) -> Iterator[tuple[str, Senses]]:
         return tuple(numbers[part + offset] for offset in dict.fromkeys(offsets))
 
     for part, name in (("n", "noun"), ("v", "verb")):
-        synsets = _synsets(folder / f"data.{name}")
-        for word, offsets in _senses(folder / f"index.{name}").items():
+        synsets = read_synsets(folder / f"data.{name}")
+        for word, offsets in read_senses(folder / f"index.{name}").items():
             if not word.isalpha():
                 continue
             own = offsets[:_SENSES]

@@ -1,0 +1,100 @@
+"""Training a pairwise model: the classifiers, the thresholds on dev, and the card's figures."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+import numpy as np
+from rich.progress import Progress
+
+from evgraph.document import Document
+from evgraph.errors import EvgraphError
+from evgraph.model.storage import Metadata
+from evgraph.pairwise.case import TYPE, Case
+from evgraph.pairwise.examples import Example, make_examples
+from evgraph.pairwise.links import Links
+from evgraph.pairwise.model import PairwiseModel
+from evgraph.pairwise.recipe import PairwiseRecipe
+from evgraph.pairwise.system import System
+from evgraph.pairwise.tuning import SCORING, HeldOut
+from evgraph.text.pipelines import pipeline_version
+
+_SETTINGS = {"link": "raw text", "given_link": "given mentions"}
+
+
+def train_pairwise(
+    recipe: PairwiseRecipe,
+    train: Sequence[Document],
+    dev: Sequence[Document],
+    test: Sequence[Document],
+    seed: int,
+    progress: Progress,
+) -> PairwiseModel:
+    """`progress` shows the run's bars, and its console gets the reports."""
+
+    def report(line: str) -> None:
+        progress.console.print(line, markup=False, highlight=False, soft_wrap=True)
+
+    examples = training_examples(train, recipe, progress)
+    from evgraph.pairwise.fitting import fit_system  # needs the extra
+
+    system = fit_system(examples, recipe, seed, report)
+    thresholds, figures = recipe.thresholds.model_dump(), {}
+    own_trees = recipe.trees == "gold" and any(own.gold_parse for own in train)
+    for part, documents in (("dev", dev), ("test", test)):
+        if not documents:
+            continue
+        unseen = make_examples(progress.track(documents, description=f"Parsing {part} documents"), recipe)
+        for name, setting in _SETTINGS.items():
+            held_out = _held_out(system, unseen, given=name == "given_link")
+            if part == "dev":
+                thresholds[name] = held_out.best_threshold()
+            scores = held_out.scores(thresholds[name])
+            if name == "link" and recipe.trees == "gold" and any(own.gold_parse for own in documents):
+                setting = "gold trees"
+            figures[f"{part}, {setting}"] = scores.to_dict()
+            report(f"{part}, {setting}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}")
+
+    linked = sum(np.count_nonzero(own.events >= 0) for own in examples)
+    metadata = Metadata(
+        system=recipe.system,
+        pipeline=pipeline_version(recipe.pipeline),
+        types=[TYPE],
+        thresholds=thresholds,
+        typed_scoring=bool(recipe.event_types),
+        scoring=SCORING | ({"types": recipe.event_types} if recipe.event_types else {}),
+        training={
+            "seed": str(seed),
+            "documents": f"{len(train):,}, with {linked:,} mentions found in event chains",
+            "trees": "the corpus's own" if own_trees else "made from spaCy's dependencies",
+        },
+        figures=figures,
+    )
+    return PairwiseModel(system, metadata, {})
+
+
+def training_examples(
+    documents: Sequence[Document], recipe: PairwiseRecipe, progress: Progress
+) -> list[Example]:
+    """Refuses a run that could not succeed."""
+    if find_spec("sklearn") is None:
+        raise EvgraphError(
+            "Training a pairwise model needs scikit-learn. Run: pip install 'evgraph[pairwise]'"
+        )
+    examples = make_examples(progress.track(documents, description="Parsing training documents"), recipe)
+    if not any((own.events >= 0).any() for own in examples):
+        raise EvgraphError(
+            f"The training documents have no chain of two mentions with a type in {recipe.event_types}. "
+            "If all their mentions are events, add --set 'event_types=[]'."
+            if recipe.event_types
+            else "No two mentions of the training documents share a chain. Annotate some chains."
+        )
+    return examples
+
+
+def _held_out(system: System, examples: Sequence[Example], *, given: bool) -> HeldOut:
+    cases = [
+        Case.of(own.document, own.parse, system.recipe, given=True) if given else Case(own.document, own.passage)
+        for own in examples
+    ]
+    links = [Links.of(system.verdicts(case.reading(system))) for case in cases]
+    return HeldOut(cases, links, system.recipe.chains)
