@@ -67,7 +67,15 @@ class Workings:
             kind = own.type if own and own.type else TYPE
             anaphoric = max(antecedents[number].values(), default=0.0)
             candidates.append(
-                Candidate(ids[number], self._case.span(number), belief, {kind: belief}, anaphoric, antecedents[number], variables[number])
+                Candidate(
+                    ids[number],
+                    self._case.span(number),
+                    belief,
+                    {kind: belief},
+                    anaphoric,
+                    antecedents[number],
+                    variables[number],
+                )
             )
         return Analysis(self.document, shown.graph, shown.infer()[0], candidates, self.explain)
 
@@ -81,11 +89,15 @@ class Workings:
         claim, number = f"{self._quoted(span)} is in an event chain", self._locate(span)
         outcome = f"It is {'' if number in self._mentions else 'not '}in the output."
         if number in self._case.stated:
-            return Explanation(claim, (Term("correction", "stated by the user", math.inf),), None, outcome)
-        if number is None or (rule := self._left_out(span)):
-            return Explanation(claim, pruned=self._left_out(span), outcome=outcome)
+            return Explanation(
+                claim, (Term("correction", "stated by the user", math.inf),), None, outcome
+            )
+        if (rule := self._left_out(span)) or number is None:
+            return Explanation(claim, pruned=rule, outcome=outcome)
         if number not in self._strongest:
-            return Explanation(claim, pruned="no mention that it could join is near it", outcome=outcome)
+            return Explanation(
+                claim, pruned="no mention that it could join is near it", outcome=outcome
+            )
         partner = self._strongest[number][1]
         claim += f", by its strongest link, to {self._quoted(self._case.span(partner))}"
         return Explanation(claim, self._terms(number, partner), None, outcome)
@@ -104,7 +116,7 @@ class Workings:
         return Explanation(claim, pruned=rule, outcome=outcome)
 
     def _terms(self, one: int, other: int) -> tuple[Term, ...]:
-        """None if the pair was neither judged nor stated."""
+        """Empty if the pair was neither judged nor stated."""
         key = int(pair_keys(np.array(one), np.array(other)))
         spans = tuple(sorted(map(self._case.span, (one, other))))
         if spans in self._case.constraints.same:
@@ -131,7 +143,9 @@ class Workings:
         if number is None:
             return f"{name} is not headed by a main verb, a noun or a third-person pronoun"
         if number >= len(self._case.passage):
-            return f"{name} is not an event, touches no word, or shares its head with another mention"
+            return (
+                f"{name} is not an event, touches no word, or shares its head with another mention"
+            )
         if self._reading.active[number]:
             return None
         if self._case.given:
@@ -148,11 +162,13 @@ class Workings:
             return "they have the same head word"
         if all(pronouns) and not self._recipe.pronoun_pairs:
             return "no resolver judges two pronouns"
-        ahead = "in its own sentence" if windows.look_ahead else "nowhere"
-        reach = f"{windows.pronouns} sentences" if any(pronouns) else f"{windows.others} sentences, or {windows.repeats} for the same stem"
+        reach = f"{windows.pronouns} sentences"
+        if not any(pronouns):
+            reach = f"{windows.others} sentences, or {windows.repeats} for the same stem"
+        ahead = ", and ahead in its own sentence" if windows.look_ahead else ""
         return (
-            f"they are outside the window: an anaphor looks back {reach}, at up to {MOST_NEAR} "
-            f"mentions of each kind. A verb is the antecedent of a noun or pronoun, which looks ahead {ahead}"
+            "they are outside the window. Of a verb, a noun and a pronoun, the later kind is the "
+            f"anaphor: it looks back {reach}{ahead}, at up to {MOST_NEAR} mentions of a kind"
         )
 
     def _locate(self, span: Span) -> int | None:

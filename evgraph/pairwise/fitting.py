@@ -1,4 +1,4 @@
-"""Training all the classifiers in turn, each on the others' results for documents they never saw."""
+"""Training the classifiers in turn, each on the others' results for documents they never saw."""
 
 from collections.abc import Callable, Sequence
 from itertools import compress
@@ -50,7 +50,7 @@ def fit_screen(
 ) -> tuple[Screen | None, list[Reading]]:
     """The screen, and each document as read by one that lacks its fold."""
     if not recipe.screen.enabled:
-        return None, [Reading(own.passage, np.ones(len(own.passage), bool)) for own in examples]
+        return None, [Reading.of(own.passage) for own in examples]
     descriptions = [describe(own.passage) for own in examples]
     labels = [(own.events >= 0, own.eventive) for own in examples]
     folds = np.arange(len(examples)) % _SCREEN_FOLDS

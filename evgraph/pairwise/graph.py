@@ -59,7 +59,7 @@ def pair_graph(links: Links, transitivity: float, least: float = LIKELY) -> Pair
 
 
 def _triangles(links: Links, likely: Ints) -> Ints:
-    """`[triangle, 3]`: two of a mention's strongest likely links, and the pair of their far ends."""
+    """`[triangle, 3]`: two of a mention's strongest links, and the pair of their far ends."""
     pairs = links.pairs[likely]
     near = np.concatenate([pairs.antecedents, pairs.anaphors])
     far = np.concatenate([pairs.anaphors, pairs.antecedents])

@@ -103,7 +103,7 @@ def candidate_pairs(passage: Passage, task: Task, windows: Windows, active: Mask
 
 
 def closest_instances(pairs: Pairs, coreferent: Mask) -> Mask:
-    """Ng and Cardie's selection: an anaphor's closest antecedent, and the candidates nearer still."""
+    """Ng and Cardie's selection: an anaphor's closest antecedent, and any nearer candidate."""
     distances = np.abs(pairs.anaphors - pairs.antecedents)
     none = np.iinfo(int).max
     closest = np.full(pairs.anaphors.max(initial=0) + 1, none)

@@ -64,10 +64,8 @@ class Passage:
     def bag(self, name: str) -> Ints:
         """`[mention, item]`, distinct numbers and then zeros. Equal items have equal numbers."""
         if name not in self._bags:
-            bags = [
-                [self._numbers[own] for own in islice(dict.fromkeys(BAGS[name](self.words, head)), _BAG)]
-                for head in self._heads
-            ]  # fmt: skip
+            items = (dict.fromkeys(BAGS[name](self.words, head)) for head in self._heads)
+            bags = [[self._numbers[item] for item in islice(own, _BAG)] for own in items]
             width = max([1, *map(len, bags)])
             padded = [bag + [0] * (width - len(bag)) for bag in bags]
             self._bags[name] = np.array(padded, np.int32).reshape(-1, width)

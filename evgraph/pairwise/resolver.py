@@ -92,7 +92,7 @@ class Resolver:
         return scores
 
     def shares(self, row: Floats) -> tuple[float, dict[str, float]]:
-        """b + xᵀWx as a constant and a share for each feature, with half of each of its products."""
+        """b + xᵀWx as a constant and a share for each feature, which gets half of each product."""
         places, values = (own[0] for own in self.encoding.cells(row[None]))
         shares = values * (self.flat[np.ix_(places, places)] @ values + 2 * self.flat[0, places])
         names = [

@@ -23,11 +23,12 @@ TARGETS = ("verb in a chain", "NP in a chain", "pronoun in a chain", "NP names a
 
 _KINDS = (*Kind, Kind.NP)
 _COMMON_TRAITS = ("role", "clause", "predicate", "opener")
+_NOUN_TRAITS = ("NP type", "number", "name", "object class", "event senses", "modified")
 _TRAITS = {
     Kind.VERB: (*_COMMON_TRAITS, "verb type", "verb form"),
-    Kind.NP: (*_COMMON_TRAITS, "NP type", "number", "name", "object class", "event senses", "modified"),
+    Kind.NP: (*_COMMON_TRAITS, *_NOUN_TRAITS),
     Kind.PRONOUN: (*_COMMON_TRAITS, "pronoun", "pronoun type", "sibling clause"),
-}  # fmt: skip
+}
 _NEAR = 20  # sentences, within which a repeat counts
 _LEAST_COUNT = 3
 _CONTEXT_SCALE, _VECTOR_SCALE = 0.15, 3.0

@@ -38,6 +38,10 @@ class Reading:
     _values: dict[Task, tuple[Pairs, Floats]] = field(default_factory=dict)
 
     @classmethod
+    def of(cls, passage: Passage) -> "Reading":
+        return cls(passage, np.ones(len(passage), bool))
+
+    @classmethod
     def screened(
         cls, passage: Passage, odds: tuple[Floats, Floats], least_probability: float
     ) -> "Reading":
@@ -93,7 +97,7 @@ class System:
     def read(self, passage: Passage, known: Sequence[int] = (), *, only: bool = False) -> Reading:
         """`known` are mentions of events, which pass the screen. With `only`, no others do."""
         known = list(known)
-        reading = Reading(passage, np.ones(len(passage), bool))
+        reading = Reading.of(passage)
         if self.screen and len(passage):
             chained, eventive = self.screen.log_odds(describe(passage))
             chained[known], eventive[known] = chained[known].clip(0), eventive[known].clip(0)

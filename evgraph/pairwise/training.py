@@ -43,16 +43,24 @@ def train_pairwise(
     for part, documents in (("dev", dev), ("test", test)):
         if not documents:
             continue
-        unseen = make_examples(progress.track(documents, description=f"Parsing {part} documents"), recipe)
+        unseen = make_examples(
+            progress.track(documents, description=f"Parsing {part} documents"), recipe
+        )
         for name, setting in _SETTINGS.items():
             held_out = _held_out(system, unseen, given=name == "given_link")
             if part == "dev":
                 thresholds[name] = held_out.best_threshold()
             scores = held_out.scores(thresholds[name])
-            if name == "link" and recipe.trees == "gold" and any(own.gold_parse for own in documents):
+            if (
+                name == "link"
+                and recipe.trees == "gold"
+                and any(own.gold_parse for own in documents)
+            ):
                 setting = "gold trees"
             figures[f"{part}, {setting}"] = scores.to_dict()
-            report(f"{part}, {setting}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}")
+            report(
+                f"{part}, {setting}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}"
+            )
 
     linked = sum(np.count_nonzero(own.events >= 0) for own in examples)
     metadata = Metadata(
@@ -80,10 +88,12 @@ def training_examples(
         raise EvgraphError(
             "Training a pairwise model needs scikit-learn. Run: pip install 'evgraph[pairwise]'"
         )
-    examples = make_examples(progress.track(documents, description="Parsing training documents"), recipe)
+    examples = make_examples(
+        progress.track(documents, description="Parsing training documents"), recipe
+    )
     if not any((own.events >= 0).any() for own in examples):
         raise EvgraphError(
-            f"The training documents have no chain of two mentions with a type in {recipe.event_types}. "
+            f"The training documents have no chain of mentions of the types {recipe.event_types}. "
             "If all their mentions are events, add --set 'event_types=[]'."
             if recipe.event_types
             else "No two mentions of the training documents share a chain. Annotate some chains."
@@ -93,7 +103,9 @@ def training_examples(
 
 def _held_out(system: System, examples: Sequence[Example], *, given: bool) -> HeldOut:
     cases = [
-        Case.of(own.document, own.parse, system.recipe, given=True) if given else Case(own.document, own.passage)
+        Case.of(own.document, own.parse, system.recipe, given=True)
+        if given
+        else Case(own.document, own.passage)
         for own in examples
     ]
     links = [Links.of(system.verdicts(case.reading(system))) for case in cases]

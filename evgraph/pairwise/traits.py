@@ -95,6 +95,10 @@ def _pronoun_type(words: Words, token: int) -> str:
     return "possessive" if words.tags[token] == "PRP$" else "common"
 
 
+def _name(words: Words, token: int) -> str:
+    return _NAMES.get(words.entities[token].upper(), "other") if words.entities[token] else "none"
+
+
 def _predicate(words: Words, token: int) -> str:
     """What is said of a mention: `it is a shame`, `it happened`, `do that`."""
     parent = words.parents[token]
@@ -138,7 +142,15 @@ TRAITS = {
     "role": Trait(_ROLES.split(), _role),
     "clause": Trait(["main", "subordinate"], _clause),
     "NP type": Trait(
-        ["definite", "indefinite", "demonstrative", "possessed", "proper name", "quantified", "bare"],
+        [
+            "definite",
+            "indefinite",
+            "demonstrative",
+            "possessed",
+            "proper name",
+            "quantified",
+            "bare",
+        ],
         _np_type,
     ),
     "number": Trait(["singular", "plural"], _number),
@@ -151,7 +163,7 @@ TRAITS = {
     ),
     "name": Trait(
         ["none", "person", "organisation", "place", "time", "event", "other"],
-        lambda words, token: _NAMES.get(kind.upper(), "") if (kind := words.entities[token]) else "none",
+        _name,
     ),
     "object class": Trait(_OBJECT_CLASSES.split(), lambda *at: entry(*at).sense),
     "event class": Trait(
@@ -167,7 +179,7 @@ TRAITS = {
     "sibling clause": Trait(["csubj", "xcomp", "ccomp", "advcl", "none"], _sibling_clause),
     "opener": Trait(["none", "to", "that", "if", "when", "of", "other"], _opener),
     "modified": Trait(["no", "before", "after", "both"], _modified),
-}  # fmt: skip
+}
 
 
 def _phrase(words: Words, token: int) -> list[str]:
