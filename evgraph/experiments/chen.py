@@ -155,7 +155,7 @@ def pair_figures(dev: Sequence[Answers], test: Sequence[Answers]) -> np.ndarray:
     merits = np.cumsum(right[order]) / (np.arange(1, len(order) + 1) + sought)
     threshold = scores[order[merits.argmax()]] if right.any() else 0.0
     scores, right, sought = _joined(test)
-    found, correct = np.sum(scores >= threshold), np.sum(right[scores >= threshold])
+    found, correct = int(np.sum(scores >= threshold)), right[scores >= threshold].sum()
     return 100 * correct / np.maximum([found, sought, (found + sought) / 2], 1)
 
 

@@ -54,7 +54,7 @@ def ng_jordan_weiss(affinity: Floats, least_eigenvalue: float) -> Ints:
     """
     scale = affinity.sum(axis=1).clip(1e-12) ** -0.5
     values, vectors = np.linalg.eigh(affinity * scale * scale[:, None])
-    points = vectors[:, -max(np.count_nonzero(values >= least_eigenvalue), 1) :]
+    points = vectors[:, values >= min(least_eigenvalue, values[-1])]
     points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-12)
 
     # Their start needs no luck: each next centre is the point most at right angles to the others.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 
 from evgraph.document import GoldParse
 from evgraph.pairwise.kernel import Hashes, PathTrees, mix
@@ -19,7 +19,7 @@ _BRACKETS = re.compile(r"\(\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|\)")
 _INDEX = re.compile(r"[-=]\d+")
 _PHRASES = {"JJ": "ADJP", "RB": "ADVP", "IN": "PP", "WP": "WHNP", "WD": "WHNP", "UH": "INTJ"}
 _SUBJECTS = ("nsubj", "csubj", "expl")
-_MARKS = np.array([hash_string("ANTECEDENT"), hash_string("ANAPHOR")], np.uint64)
+_MARKS = np.array([get_string_id("ANTECEDENT"), get_string_id("ANAPHOR")], np.uint64)
 
 
 @dataclass
@@ -113,8 +113,8 @@ class Spines:
         nodes[:, 0] = [phrases.leaves[head] for head in heads]
         for height in range(1, DEPTH - 1):
             nodes[:, height] = parents[nodes[:, height - 1]]
-        labels = np.array([hash_string(label) for label in phrases.labels], np.uint64)
-        lemmas = np.array([hash_string(f"={words.lemmas[head]}") for head in heads], np.uint64)
+        labels = np.array([get_string_id(label) for label in phrases.labels], np.uint64)
+        lemmas = np.array([get_string_id(f"={words.lemmas[head]}") for head in heads], np.uint64)
         return cls(nodes, labels[nodes], lemmas)
 
     def between(self, antecedents: NDArray, anaphors: NDArray) -> PathTrees:

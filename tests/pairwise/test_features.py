@@ -37,7 +37,8 @@ INVASION = "Troops invaded the island. They slept. The invasion of the island fa
 @pytest.mark.parametrize(
     ("code", "text", "antecedent", "anaphor", "expected"),
     [
-        ("eNN", CLASH, "conflict", "conflict", {"arguments clash": "yes", "string match": "partial"}),
+        ("eNN", CLASH, "conflict", "conflict",
+         {"arguments clash": "yes", "string match": "partial"}),
         ("eNN", MATCH, "conflict", "conflict", {"arguments clash": "no", "shared arguments": "1"}),
         ("eNN", MATCH, "conflict", "conflict", {"string match": "anaphor in antecedent"}),
         ("eNN", "An attack came. That onslaught ended.", "attack", "onslaught",
@@ -48,8 +49,10 @@ INVASION = "Troops invaded the island. They slept. The invasion of the island fa
          {"anaphor is a hypernym": "no", "synonyms": "no", "antecedent's event senses": "0/4"}),
         ("VN", INVASION, "invaded", "invasion",
          {"noun derives from the verb": "yes", "sentences apart": "2", "shared arguments": "1"}),
-        ("VN", INVASION, "slept", "invasion", {"noun derives from the verb": "no", "synonyms": "no"}),
-        ("VN", "Acme bought a mill. The purchase was large.", "bought", "purchase", {"synonyms": "yes"}),
+        ("VN", INVASION, "slept", "invasion",
+         {"noun derives from the verb": "no", "synonyms": "no"}),
+        ("VN", "Acme bought a mill. The purchase was large.", "bought", "purchase",
+         {"synonyms": "yes"}),
         ("VP", "The port was shelled. Lee says that its mayor left.", "shelled", "its",
          {"antecedent's verb type": "passive", "anaphor's pronoun type": "possessive",
           "antecedent's clause": "main", "anaphor's clause": "subordinate"}),

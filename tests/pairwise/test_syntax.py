@@ -1,5 +1,5 @@
 import numpy as np
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 
 import evgraph
 from evgraph.document import GoldParse
@@ -12,7 +12,7 @@ LABELS = ["TOP", "S", "SBAR", "VP", "NP", "NP-SBJ", "NP-PRD", "PP", "X"]
 
 def tree_between(passage, text, one, other):
     """The root's label, and the phrases of each path."""
-    names = {hash_string(label): label for label in LABELS}
+    names = {get_string_id(label): label for label in LABELS}
     ends = (np.array([passage.locate(span_of(text, own))]) for own in (one, other))
     trees = passage.spines.between(*ends)
     paths = [[names[own] for own in path[path != 0][:-2].tolist()] for path in trees.paths[0]]
