@@ -1,12 +1,16 @@
 """The commands that read documents and write them: resolve and convert."""
 
+from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.display import describe_chains, show, with_progress
+from evgraph.cli.display import Skipped, describe_chains, show, with_progress
+
+_OUTPUT = "A file, in the format that its suffix or --to names, or - for stdout."
 
 
 def resolve(
@@ -14,43 +18,109 @@ def resolve(
     model: options.ModelName = "en-news",
     output: Annotated[
         str | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="OUT",
-            help="A .jsonl or .tbf file, or - for stdout. Default: print the chains to read.",
-        ),
+        Option("--output", "-o", metavar="OUT", help=f"{_OUTPUT} Default: print the chains."),
+    ] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a report to open in a browser.")
     ] = None,
     given_mentions: options.GivenMentions = False,
+    types: options.KeptTypes = None,
+    trigger_threshold: options.TriggerThreshold = None,
+    link_threshold: options.LinkThreshold = None,
+    workers: Annotated[
+        int | None, Option(min=1, metavar="N", help="Share the work among N processes.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Finish a run that was stopped, from OUT.partial.")
+    ] = False,
     from_format: options.FromFormat = None,
     to_format: options.ToFormat = None,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    encoding: options.Encoding = None,
+    skip_quotes: options.SkipQuotes = False,
     sources: options.Sources = None,
     root: options.Root = None,
 ) -> None:
     """Find the events in texts, and their chains."""
-    options.refuse_overwriting(output, inputs, sources, root)
-    documents = evgraph.read(inputs, format=from_format, sources=sources, root=root)
-    resolved = evgraph.load(model).pipe(documents, given_mentions=given_mentions)
-    if output is None and to_format is None:
-        for document in resolved:
-            show(describe_chains(document))
-    elif output in (None, "-"):
-        evgraph.write(resolved, "-", format=to_format)
-    else:
-        evgraph.write(with_progress(resolved), output, format=to_format)
+    from evgraph.formats.writing import output_format
+    from evgraph.runtime.batches import TABLE_FORMATS, Job, Resolver
+    from evgraph.runtime.corpus import reporting, resolve_corpus
+    from evgraph.runtime.journal import can_resume, open_journal
+
+    output = output or ("-" if to_format else None)
+    if workers and scheduler is not None:
+        raise BadParameter("give --workers or --scheduler, not both.")
+    if resume and not (output and can_resume(output)):
+        raise BadParameter("--resume needs -o with the file of the run that was stopped.")
+    if html and output and html.resolve() == Path(output).resolve():
+        raise BadParameter("-o and --html name the same file.")
+    job = Job(
+        model,
+        given_mentions,
+        options.thresholds(trigger_threshold, link_threshold),
+        surroundings=output is not None and output_format(output, to_format) in TABLE_FORMATS,
+    )
+    reading = options.Reading(
+        inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
+    )
+    for target in (output, html):
+        options.refuse_overwriting(target, inputs, sources, root, also=[types, *job.model_paths()])
+    skipped, kept = Skipped(), job.checked_types(types) if types is not None else None
+    records, resolver = reading.records(skipped), Resolver(job)
+
+    with ExitStack() as stack:
+        journal = None
+        if output and can_resume(output):
+            journal = stack.enter_context(open_journal(Path(output), job, resume=resume))
+        results = resolve_corpus(
+            records,
+            resolver,
+            on_error=skipped,
+            types=kept,
+            cluster=workers or scheduler,
+            journal=journal,
+        )
+        results = skipped.counting(stack.enter_context(closing(results)))
+        if html:
+            # Workings would contradict results from which some types have been taken.
+            reported = reporting(results, html, resolver, workings=kept is None)
+            results = stack.enter_context(closing(reported))
+        documents = (result for _, result in results)
+        if output is None:
+            for document in documents:
+                show(describe_chains(document))
+        else:
+            shown = with_progress(documents, reading.count, printing=output == "-")
+            evgraph.write(stack.enter_context(closing(shown)), output, format=to_format)
+    skipped.finish()
 
 
 def convert(
     inputs: options.Inputs,
-    output: Annotated[
-        str, Option("--output", "-o", metavar="OUT", help="A .jsonl or .tbf file, or - for stdout.")
-    ],
+    output: Annotated[str, Option("--output", "-o", metavar="OUT", help=_OUTPUT)],
+    types: options.KeptTypes = None,
     from_format: options.FromFormat = None,
     to_format: options.ToFormat = None,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    encoding: options.Encoding = None,
+    skip_quotes: options.SkipQuotes = False,
     sources: options.Sources = None,
     root: options.Root = None,
 ) -> None:
     """Rewrite documents and their annotations in another format."""
-    options.refuse_overwriting(output, inputs, sources, root)
-    documents = evgraph.read(inputs, format=from_format, sources=sources, root=root)
-    evgraph.write(documents, output, format=to_format)
+    from evgraph.formats.event_types import keep_types, named_types
+
+    options.refuse_overwriting(output, inputs, sources, root, also=[types])
+    reading = options.Reading(
+        inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
+    )
+    skipped = Skipped()
+    documents = (document for _, document in skipped.counting(reading.records(skipped)))
+    kept = documents if types is None else keep_types(documents, named_types(types))
+    evgraph.write(kept, output, format=to_format)
+    skipped.finish()

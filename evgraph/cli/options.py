@@ -13,6 +13,10 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import is_stream
 
+# Written out, since importing the formats would slow `--help`. A test keeps them in step.
+_READABLE = "text, jsonl, csv, tsv, tbf, conllu, conll, casie, cec, ecbplus"
+_WRITABLE = "jsonl, csv, csv-events, tsv, tbf, conllu, conll"
+
 Inputs = Annotated[
     list[str],
     Argument(metavar="INPUT...", help="Files, folders, .list files of names, or - for stdin."),
@@ -25,15 +29,13 @@ GivenMentions = Annotated[
 ]
 FromFormat = Annotated[
     str | None,
-    Option(
-        "--from", metavar="FORMAT", help="text, jsonl, tbf, casie or ecbplus. Default: by suffix."
-    ),
+    Option("--from", metavar="FORMAT", help=f"{_READABLE}. Default: by suffix."),
 ]
 ToFormat = Annotated[
-    str | None, Option("--to", metavar="FORMAT", help="jsonl or tbf. Default: by suffix.")
+    str | None, Option("--to", metavar="FORMAT", help=f"{_WRITABLE}. Default: by suffix.")
 ]
 Sources = Annotated[
-    Path | None, Option(metavar="FOLDER", help="Where the texts of a TBF file are.")
+    Path | None, Option(metavar="FOLDER", help="Where the texts of annotations such as TBF are.")
 ]
 Root = Annotated[
     Path | None, Option(metavar="FOLDER", help="Where the files that a .list names are.")

@@ -1,6 +1,7 @@
 """Keeping JAX's compiled programs on disk, so that only a first run pays for them."""
 
 import os
+import warnings
 
 import jax
 from jax.experimental.compilation_cache import compilation_cache
@@ -18,3 +19,5 @@ def keep_compilations() -> None:
         # By default JAX keeps only what took a second, and a size class takes less.
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
         compilation_cache.reset_cache()
+        # JAX does not write atomically. It compiles again what a kill or a full disk cut short.
+        warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")

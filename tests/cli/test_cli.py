@@ -1,39 +1,18 @@
-import io
 import json
 import subprocess
 import sys
 from pathlib import Path
+from unicodedata import east_asian_width
 
 import pytest
 
 import evgraph
-from evgraph.cli import main
-from tests.invented import chain_words, corpus, trained
-
-STORY = "A pilot from Rome died in May. His death was sudden."
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs the command in a folder that holds `model`, `story.txt` and `gold.jsonl`."""
-    monkeypatch.chdir(tmp_path)
-    trained().save("model")
-    (tmp_path / "story.txt").write_text(STORY)
-    evgraph.write(corpus(6, seed=7), "gold.jsonl")
-
-    def run(command, stdin=b"", status=0):
-        monkeypatch.setattr(sys, "argv", ["evgraph", *command.split()])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        if isinstance(stop.value.code, str):
-            assert status == 1, stop.value.code
-            return stop.value.code
-        assert stop.value.code == status, err
-        return out if status == 0 else err
-
-    return run
+from evgraph.cli import main, options
+from evgraph.cli.display import describe_chains
+from evgraph.formats.catalogue import READABLE
+from evgraph.formats.writing import WRITABLE
+from tests.cli.conftest import STORY
+from tests.invented import chain_words
 
 
 def test_resolve_prints_chains_in_context(run):
@@ -75,7 +54,7 @@ def test_train_resolve_score_and_evaluate_agree(run):
     run("resolve gold.jsonl -m own -o found.tbf")
     run("convert gold.jsonl -o gold.tbf")
     scored = json.loads(run("score gold.tbf found.tbf --json"))
-    assert scored == json.loads(run("evaluate -m own gold.jsonl --json"))
+    assert scored.items() <= json.loads(run("evaluate -m own gold.jsonl --json")).items()
     assert scored["trigger"]["f1"] > 90
     on_card = json.loads(Path("own/model.json").read_text())["figures"]
     assert on_card["dev, raw text"] == scored
@@ -102,13 +81,12 @@ def test_convert_there_and_back_keeps_the_chains(run):
     ("command", "second_line", "words"),
     [
         ("resolve absent.txt", "", ["absent.txt"]),
-        ("resolve in.jsonl -m model", '{"text": ', ["in.jsonl, line 2"]),
+        ("resolve in.jsonl -m model --types Dye", "", ["no type Dye", "Die"]),
         (
-            "resolve in.jsonl -m model",
-            '{"text": "ab", "mentions": [{"start": 1, "end": 9}]}',
-            ["in.jsonl, line 2", "mentions[0]"],
+            "resolve in.jsonl -m model --given-mentions",
+            "",
+            ["'in-1'", "'mentions' list", "nothing"],
         ),
-        ("resolve in.jsonl -m model --given-mentions", "", ["'in-1'", "'mentions' list"]),
         ("resolve story.txt -m en-newz", "", ["no model 'en-newz'", "en-news"]),
         ("train joint --train gold.jsonl --set training.epoch=2", "", ["'training.epochs'"]),
         ("train jiont --train gold.jsonl", "", ["no recipe 'jiont'", "joint"]),
@@ -129,6 +107,86 @@ def test_output_never_overwrites_an_input(run, tmp_path, source):
     before = (tmp_path / "gold.jsonl").read_bytes()
     assert "also an input" in run(f"resolve {source} -m model -o ./gold.jsonl", status=1)
     assert (tmp_path / "gold.jsonl").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["--html story.txt", "-o link.jsonl", "-o model/model.json --to jsonl", "--types t -o t"],
+)
+def test_nothing_else_that_is_read_is_overwritten(run, tmp_path, arguments):
+    (tmp_path / "link.jsonl").symlink_to("story.txt")
+    (tmp_path / "t").write_text("Die")
+    assert "also an input" in run(f"resolve story.txt -m model {arguments}", status=1)
+
+
+def test_output_never_overwrites_the_file_behind_standard_input(run, tmp_path):
+    command = [sys.executable, "-m", "evgraph", "convert", "-", "-o", "gold.jsonl"]
+    with (tmp_path / "gold.jsonl").open() as file:
+        done = subprocess.run(command, stdin=file, capture_output=True, text=True)
+    assert "also an input" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["resolve -m model", "convert"])
+def test_a_table_is_read_by_its_own_columns_and_encoding(run, tmp_path, command):
+    (tmp_path / "in.csv").write_bytes(f"url,body\r\nu1,Café. {STORY}\r\n".encode("cp1252"))
+    found = json.loads(
+        run(f"{command} in.csv --text-field body --id-field url --encoding cp1252 -o -")
+    )
+    assert (found["id"], found["text"]) == ("u1", f"Café. {STORY}")
+
+
+@pytest.mark.parametrize("command", ["resolve -m model", "convert"])
+def test_types_are_filtered(run, command):
+    run(f"{command} gold.jsonl --types die,Quit -o out.jsonl")
+    types = {mention.type for own in evgraph.read("out.jsonl") for mention in own.mentions}
+    assert types == {"Die", "Quit"}
+
+
+def test_convert_names_a_bad_record_and_does_the_rest(run, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "a"}\n[\n{"text": "b"}')
+    assert "1 bad record" in run("convert in.jsonl -o out.jsonl", status=1)
+    assert [own.text for own in evgraph.read("out.jsonl")] == ["a", "b"]
+
+
+def test_thresholds_change_the_decisions(run):
+    assert "2 mentions" not in run("resolve story.txt -m model --trigger-threshold 1")
+    assert "2 events, 2 mentions" in run("resolve story.txt -m model --link-threshold 1")
+
+
+def test_a_report_comes_beside_the_output(run, tmp_path):
+    run("resolve story.txt -m model -o out.jsonl --html out.html")
+    evgraph.write_report(
+        evgraph.load("model")(next(evgraph.read("story.txt"))), "own.html", title="joint"
+    )
+    assert (tmp_path / "out.html").read_text() == (tmp_path / "own.html").read_text()
+    assert chain_words(next(evgraph.read("out.jsonl"))) == [["died", "death"]]
+
+
+def test_a_terminal_gets_a_bar_with_the_total(run, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "argv", ["evgraph", "resolve", "gold.jsonl", "-m", "model", "-o", "o"])
+    with pytest.raises(SystemExit):
+        main()
+    assert "6/6" in capsys.readouterr().err
+
+
+def test_chinese_lines_up_by_its_width():
+    text = "昨天凌晨，一场突如其来的强烈地震袭击了这个小镇。据CNN报道，地震造成多人受伤。"
+    starts = text.index("地震"), text.rindex("地震")
+    mentions = [evgraph.Mention(at, at + 2, "地震", "灾害", None, 0.9) for at in starts]
+    rows = describe_chains(evgraph.Document(text, mentions)).splitlines()[3:]
+
+    def column(row, mark):
+        return sum(1 + (east_asian_width(own) in "WF") for own in row[: row.index(mark)])
+
+    assert [(column(row, "["), column(row, "灾害")) for row in rows] == [(36, 68)] * 2
+    assert "强烈[地震]袭击" in rows[0]
+
+
+def test_the_help_names_every_format():
+    assert set(options._READABLE.split(", ")) == set(READABLE)
+    assert set(options._WRITABLE.split(", ")) == set(WRITABLE)
 
 
 def test_an_empty_dev_set_is_refused(run, tmp_path):

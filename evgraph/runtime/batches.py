@@ -1,0 +1,135 @@
+"""The unit of a corpus run: a few documents, resolved together here or on a worker."""
+
+import gc
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import evgraph
+from evgraph.document import Document, Mention, name_of
+from evgraph.errors import EvgraphError
+from evgraph.formats.event_types import named_types
+from evgraph.model import storage
+from evgraph.model.interface import Model
+from evgraph.scoring.protocol import reduced
+
+log = logging.getLogger(__name__)
+
+TABLE_FORMATS = ("csv", "tsv", "csv-events")
+HARMLESS_TEXT = "2020"
+"""If a model fails on this, it would fail on every document."""
+
+_BATCH_CHARACTERS = 12_000  # about half a second of work, beside which Dask's overhead is small
+_PIPELINE_CHARACTERS = 5_000_000  # some minutes of work, beside which a reload is small
+
+Outcome = list[Mention] | str
+"""A document's mentions, or why it has none."""
+
+
+class Batch(NamedTuple):
+    """Documents, and where each was read."""
+
+    places: list[str]
+    documents: list[Document]
+
+
+def batched(records: Iterable[tuple[str, Document]]) -> Iterator[Batch]:
+    """The cuts depend on the input alone, so that rounding is the same however a run is done."""
+    batch, characters = Batch([], []), 0
+    for place, document in records:
+        batch.places.append(place)
+        batch.documents.append(document)
+        if (characters := characters + len(document.text) + 100) >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = Batch([], []), 0
+    if batch.documents:
+        yield batch
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides a document's outcome.
+
+    Attributes:
+        model: A shipped name or a folder.
+        surroundings: Add to each mention what a spreadsheet shows beside it.
+    """
+
+    model: str
+    given_mentions: bool = False
+    thresholds: dict[str, float] = field(default_factory=dict)
+    surroundings: bool = False
+
+    def model_paths(self) -> list[Path]:
+        return [storage.find_model(self.model) / name for name in storage.MODEL_FILES]
+
+    def model_files(self) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in self.model_paths() if path.is_file()}
+
+    def checked_types(self, names: str) -> tuple[str, ...]:
+        """The types that a user names. A slip should show now, and not after a night's run."""
+        types = named_types(names)
+        own = storage.read_metadata(storage.find_model(self.model)).types
+        unknown = [name for name in types if reduced(name) not in map(reduced, own)]
+        if unknown and not self.given_mentions:
+            problem = f"{self.model} has no type {', '.join(unknown)}. It has: {', '.join(own)}."
+            if len(unknown) == len(types):
+                raise EvgraphError(problem)
+            log.warning("%s", problem)
+        return types
+
+
+class Resolver:
+    """Does a job's batches. The model is loaded on first use, from `folder` if that is given."""
+
+    def __init__(self, job: Job, folder: Path | None = None) -> None:
+        self.job, self._folder = job, folder
+        self._characters = 0
+
+    @cached_property
+    def model(self) -> Model:
+        return evgraph.load(self._folder or self.job.model, thresholds=self.job.thresholds)
+
+    def __call__(self, documents: list[Document]) -> list[Outcome]:
+        """Raises only if the fault is not a document's own."""
+        self._bound_vocabulary(documents)
+        model = self.model
+        try:
+            return self._mentions(documents)
+        except Exception as error:
+            cause = str(error) if isinstance(error, EvgraphError) else _surprise(documents, error)
+        if len(documents) > 1:
+            return [outcome for document in documents for outcome in self([document])]
+        model(HARMLESS_TEXT)
+        return [cause]
+
+    def _mentions(self, documents: list[Document]) -> list[Outcome]:
+        from evgraph.runtime.surroundings import with_surroundings
+
+        results = self.model.pipe_parsed(documents, given_mentions=self.job.given_mentions)
+        return [
+            with_surroundings(result, parse) if self.job.surroundings else result.mentions or []
+            for result, parse in results
+        ]
+
+    def _bound_vocabulary(self, documents: list[Document]) -> None:
+        """spaCy keeps each word it meets in several tables, and only a new pipeline has none."""
+        from evgraph.joint.features.syntax import forget_words
+        from evgraph.text.pipelines import load_pipeline
+
+        if self._characters >= _PIPELINE_CHARACTERS:
+            load_pipeline.cache_clear()
+            forget_words()
+            gc.collect()
+            self._characters = 0
+        self._characters += sum(len(document.text) for document in documents)
+
+
+def _surprise(documents: list[Document], error: Exception) -> str:
+    return (
+        f"{name_of(documents[0])} made the model fail ({type(error).__name__}: {error}). "
+        "Please report this, with the text."
+    )

@@ -1,0 +1,76 @@
+"""A model over any number of documents: in order, past bad ones, and from where it stopped."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from evgraph.document import Document
+from evgraph.errors import EvgraphError
+from evgraph.formats.event_types import keep_types
+from evgraph.runtime.batches import Batch, Outcome, Resolver, batched
+from evgraph.runtime.journal import Journal
+
+
+def resolve_corpus(
+    records: Iterable[tuple[str, Document]],
+    resolver: Resolver,
+    *,
+    on_error: Callable[[EvgraphError], None],
+    types: Sequence[str] | None = None,
+    cluster: int | str | None = None,
+    journal: Journal | None = None,
+) -> Generator[tuple[Document, Document]]:
+    """Each document with its result. Close this to stop the workers early.
+
+    Args:
+        records: Documents, each after the place where it was read.
+        on_error: Called for each document that the model fails on.
+        types: The event types to keep.
+        cluster: A number of local workers, or a scheduler's address.
+    """
+    with closing(_outcomes(batched(records), resolver, cluster, journal)) as done:
+        for batch, outcomes in done:
+            for place, source, outcome in zip(*batch, outcomes, strict=True):
+                if isinstance(outcome, str):
+                    on_error(EvgraphError(f"{place}: {outcome}"))
+                    continue
+                result = replace(source, mentions=outcome)
+                yield source, result if types is None else next(keep_types([result], types))
+
+
+def reporting(
+    results: Iterable[tuple[Document, Document]], path: Path, resolver: Resolver, *, workings: bool
+) -> Generator[tuple[Document, Document]]:
+    """Pass the results on, and write them to an HTML report.
+
+    Workings are neither sent nor stored, so they are made again for the few that a report holds.
+    """
+    from evgraph.view.report import open_report
+
+    model = resolver.model
+    with open_report(path, title=model.name) as report:
+        for source, result in results:
+            if workings and report.wants_workings:
+                report.add(model.analyse(source, given_mentions=resolver.job.given_mentions))
+            else:
+                report.add(result)
+            yield source, result
+
+
+def _outcomes(
+    batches: Iterator[Batch], resolver: Resolver, cluster: int | str | None, journal: Journal | None
+) -> Generator[tuple[Batch, list[Outcome]]]:
+    if journal:
+        yield from journal.replay(batches)
+    if cluster is None:
+        fresh = ((batch, resolver(batch.documents)) for batch in batches)
+    else:
+        from evgraph.runtime.cluster import resolve_on_cluster
+
+        fresh = resolve_on_cluster(resolver.job, batches, cluster)
+    with closing(fresh):
+        for batch, outcomes in fresh:
+            if journal:
+                journal.add(batch, outcomes)
+            yield batch, outcomes

@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import spacy
+
+from evgraph.text import pipelines
+
+NAME = "xx_core_web_sm"
+SLOW_DOWNLOAD = f"""
+import shutil, sys, time
+source, log, target = sys.argv[1:]
+print("fetch", file=open(log, "a"))
+time.sleep(0.5)
+shutil.copytree(source, target + "/{NAME}/{NAME}-3.8.0")
+"""
+OFFLINE = """
+import os, sys
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "subprocess.Popen"):
+        print(event, arguments, flush=True)
+        os._exit(9)
+sys.addaudithook(refuse)
+from evgraph.cli import main
+main()
+"""
+COMPILE = """
+import jax
+from evgraph.runtime.compilation import keep_compilations
+keep_compilations()
+print(jax.jit(lambda x: x + 1)(2))
+"""
+
+
+def test_two_first_runs_at_once_fetch_one_whole_pipeline(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVGRAPH_CACHE", str(tmp_path / "cache"))
+    spacy.blank("en").to_disk(tmp_path / "blank")
+    command = [sys.executable, "-c", SLOW_DOWNLOAD, str(tmp_path / "blank"), str(tmp_path / "log")]
+    monkeypatch.setattr(pipelines, "_fetch_commands", lambda name: {"stand-in": command})
+    with ThreadPoolExecutor(2) as pool:
+        loaded = list(pool.map(pipelines.load_pipeline.__wrapped__, [NAME, NAME]))
+    assert [nlp.lang for nlp in loaded] == ["en", "en"]
+    assert (tmp_path / "log").read_text() == "fetch\n"
+
+
+def test_once_the_pipeline_is_cached_nothing_needs_the_network(archive):
+    command = [sys.executable, "-c", OFFLINE, "resolve", "in.jsonl", "-m", "model"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "[died]" in done.stdout
+
+
+def test_a_compiled_program_that_was_cut_short_does_no_harm(tmp_path):
+    environment = os.environ | {"EVGRAPH_CACHE": str(tmp_path), "JAX_COMPILATION_CACHE_DIR": ""}
+    command = [sys.executable, "-c", COMPILE]
+    subprocess.run(command, env=environment, check=True)
+    (program,) = tmp_path.glob("jax/*-cache")
+    program.write_bytes(program.read_bytes()[:100])
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("3\n", "")
