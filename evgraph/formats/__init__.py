@@ -1,4 +1,4 @@
-"""Reading and writing documents: plain text, JSON Lines, TBF, CASIE and ECB+."""
+"""Reading and writing documents: text, JSON Lines, tables and the field's corpora."""
 
 from evgraph.formats.reading import read
 from evgraph.formats.writing import write

@@ -7,7 +7,22 @@ from functools import partial
 from pathlib import Path
 
 from evgraph.errors import EvgraphError
-from evgraph.formats import casie, cec, conll, corefud, ecbplus, jsonl, table, tbf, text
+from evgraph.formats import (
+    ace,
+    brat,
+    casie,
+    cec,
+    conll,
+    corefud,
+    ecbplus,
+    ere,
+    jsonl,
+    markup,
+    maven,
+    table,
+    tbf,
+    text,
+)
 from evgraph.formats.conll_writer import ConllWriter
 from evgraph.formats.corefud_writer import CorefudWriter
 from evgraph.formats.input_file import InputFile, Outcome, uncompressed
@@ -22,6 +37,7 @@ class Format:
 
     Attributes:
         suffixes: The ends of its files' names.
+        outputs: The ends of names that choose it only for writing.
         shares: Suffixes of later rows, under which `recognises` tells its files by their content.
         companions: Given its own files and all the files of a folder, those that are not documents
             in their own right.
@@ -31,6 +47,7 @@ class Format:
     read: Callable[[InputFile], Iterator[Outcome]] | None
     writer: Callable[[], Writer] | None = None
     _: KW_ONLY
+    outputs: tuple[str, ...] = ()
     shares: tuple[str, ...] = ()
     recognises: Callable[[InputFile], bool] = lambda file: False
     companions: Callable[[list[Path], list[Path]], set[Path]] = lambda own, found: set()
@@ -38,6 +55,26 @@ class Format:
 
 # The first row that fits a file is its format.
 FORMATS = {
+    "ere": Format(
+        ere.SUFFIXES,
+        ere.read,
+        shares=(".xml",),
+        recognises=ere.recognises,
+        companions=ere.companions,
+    ),
+    "ace": Format((ace.ANNOTATION, ace.SOURCE), ace.read, companions=ace.companions),
+    "ere-source": Format(
+        markup.SUFFIXES, markup.read, shares=markup.SHARED_SUFFIXES, recognises=markup.recognises
+    ),
+    "maven-ere": Format(
+        (),
+        maven.read,
+        maven.SubmissionWriter,
+        outputs=(maven.SUBMISSION, ".zip"),
+        shares=(".jsonl",),
+        recognises=maven.recognises,
+    ),
+    "brat": Format((".ann",), brat.read, companions=brat.companions),
     "text": Format((".txt", ".md"), text.read),
     "jsonl": Format(
         (".jsonl", ".ndjson"),
@@ -46,7 +83,7 @@ FORMATS = {
         shares=(".json",),
         recognises=jsonl.recognises,
     ),
-    "csv-events": Format((".events.csv",), None, EventTableWriter),
+    "csv-events": Format((), None, EventTableWriter, outputs=(".events.csv",)),
     "csv": Format((".csv",), table.read, MentionTableWriter),
     "tsv": Format((".tsv",), table.read, partial(MentionTableWriter, "\t")),
     "tbf": Format((".tbf",), tbf.read, TbfWriter),
@@ -58,7 +95,7 @@ FORMATS = {
 }
 READABLE = [name for name, format in FORMATS.items() if format.read]
 
-COMPANION_FILES = {cec.CHAIN_TABLE, ecbplus.SENTENCE_TABLE}
+COMPANION_FILES = {cec.CHAIN_TABLE, ecbplus.SENTENCE_TABLE, *brat.SETTINGS}
 """Files that belong to a corpus but are not documents."""
 
 
@@ -78,7 +115,8 @@ def format_of(file: InputFile) -> str | None:
 
 def format_named_by(path: Path) -> str | None:
     name = uncompressed(path).name.lower()
-    return next((key for key, format in FORMATS.items() if name.endswith(format.suffixes)), None)
+    fits = (key for key, own in FORMATS.items() if name.endswith(own.suffixes + own.outputs))
+    return next(fits, None)
 
 
 def stem_of(path: Path) -> str:

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from evgraph.document import Document, GoldParse, Mention, Span
+from evgraph.document import Document, GoldParse, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats.entities import chain_types
 from evgraph.formats.input_file import InputFile, Outcome, attempt
+from evgraph.formats.token_layout import bare_parse, spaced_text
 from evgraph.formats.trees import check_tree, leaf
 from evgraph.formats.writer import warn_of
 
@@ -107,20 +108,14 @@ def _document(block: _Block, file: InputFile) -> Document:
     ]
     rows = [row for sentence in sentences for row in sentence]
     words = [[_ESCAPES.get(row.word, row.word) for row in sentence] for sentence in sentences]
-    text = "\n".join(map(" ".join, words))
-    tokens: list[Span] = []
-    firsts = []
-    for sentence in words:
-        firsts.append(len(tokens))
-        for word in sentence:
-            start = tokens[-1][1] + 1 if tokens else 0
-            tokens.append((start, start + len(word)))
+    text, spans = spaced_text(words)
+    bare = bare_parse(spans)
+    tokens = bare.tokens
     tags = tuple(row.tag for row in rows) if any(row.tag not in _NO_TAG for row in rows) else None
     has_trees = bool(rows) and all("(" in sentence[0].parse_bit for sentence in sentences)
     entities = tuple((tokens[a][0], tokens[b][1], kind) for a, b, kind in _entities(rows, file))
-    parse = GoldParse(
-        tuple(tokens),
-        tuple(firsts),
+    parse = replace(
+        bare,
         tags=tags,
         trees=tuple(_tree(sentence, file) for sentence in sentences) if has_trees else None,
         entities=entities if tags or entities else None,

@@ -2,7 +2,6 @@
 
 import json
 import reprlib
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +11,7 @@ from evgraph.document import Correction, Document, GoldParse, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats.input_file import InputFile, Outcome, attempt
 from evgraph.formats.json_layers import CorrectionRecord, ParseRecord
-from evgraph.formats.offsets import check_spans, checked_words, in_text_order
+from evgraph.formats.offsets import check_ids, check_spans, checked_words, in_text_order
 from evgraph.formats.records import (
     Label,
     Offset,
@@ -122,12 +121,7 @@ def _document(record: _DocumentRecord, default_id: str, place: str) -> Document:
             _mention(mention, document, f"{place}, mentions[{index}]")
             for index, mention in enumerate(record.mentions)
         ]
-        for mention_id, count in Counter(mention.id for mention in record.mentions).items():
-            if mention_id is not None and count > 1:
-                raise EvgraphError(
-                    f"{place}: {count} mentions have the id {mention_id!r}. "
-                    "Give each its own; mentions of one event share `chain`."
-                )
+        check_ids(document.mentions, place)
     return document
 
 

@@ -1,13 +1,13 @@
 """The LDC's source texts: news and forum posts with tags, which offsets count."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from evgraph.document import Document, Mention, Span
-from evgraph.formats.input_file import InputFile, file_in, uncompressed
+from evgraph.formats.input_file import InputFile, file_in
 from evgraph.formats.offsets import pieces_of
 
 SUFFIXES = (".mpdf.xml", ".cmp.txt", ".mp.txt")
@@ -33,10 +33,11 @@ def source_names(name: str) -> list[str]:
     return [stem + suffix for stem in stems for suffix in (*SUFFIXES, *SHARED_SUFFIXES)]
 
 
-def find_source(name: str, file: InputFile) -> InputFile | None:
-    names = [own for own in source_names(name) if own != uncompressed(file.path).name]
-    paths = (file_in(folder, names) for folder in _source_folders(file))
-    return next((file.companion(path) for path in paths if path), None)
+def find_source(names: Sequence[str], file: InputFile) -> InputFile | None:
+    """The source of an annotation file, which may itself have one of these names."""
+    paths = (file_in(folder, [name]) for folder in _source_folders(file) for name in names)
+    others = (path for path in paths if path and path.resolve() != file.path.resolve())
+    return next(map(file.companion, others), None)
 
 
 def _source_folders(file: InputFile) -> Iterator[Path]:

@@ -1,7 +1,9 @@
 """Checks of annotations against the text at their offsets."""
 
 import reprlib
+from collections import Counter
 from collections.abc import Sequence
+from html import unescape
 from itertools import pairwise
 
 from evgraph.document import Mention, Span
@@ -33,7 +35,13 @@ def in_text_order(pieces: Sequence[Span], place: str) -> tuple[Span, ...]:
     return ordered
 
 
-def checked_words(text: str, pieces: Sequence[Span], claimed: str | None, place: str) -> str:
+def checked_words(
+    text: str,
+    pieces: Sequence[Span],
+    claimed: str | None,
+    place: str,
+    convention: str = _CONVENTION,
+) -> str:
     """The words at these offsets, which must be those that the annotation claims, if any."""
     found = _words_at(text, pieces)
     if not claimed or (_same_words(found, claimed) and pieces[-1][1] <= len(text)):
@@ -45,8 +53,27 @@ def checked_words(text: str, pieces: Sequence[Span], claimed: str | None, place:
     span = ";".join(f"{start},{end}" for start, end in pieces)
     raise EvgraphError(
         f"{place}: the annotation says {reprlib.repr(claimed)}, but the text at {span} is "
-        f"{reprlib.repr(found)}. {cause or 'Correct the offsets or the words'}. {_CONVENTION}"
+        f"{reprlib.repr(found)}. {cause or 'Correct the offsets or the words'}. {convention}"
     )
+
+
+def checked_source_words(
+    source: str, span: Span, claimed: str | None, place: str, convention: str = _CONVENTION
+) -> str:
+    """The same for XML annotations, whose white space and escapes may differ from the source's."""
+    found = source[span[0] : span[1]]
+    if claimed and "".join(unescape(found).split()) == "".join(unescape(claimed).split()):
+        claimed = None
+    return checked_words(source, [span], claimed, place, convention)
+
+
+def check_ids(mentions: Sequence[Mention], place: str) -> None:
+    for mention_id, count in Counter(mention.id for mention in mentions).items():
+        if mention_id is not None and count > 1:
+            raise EvgraphError(
+                f"{place}: {count} mentions have the id {mention_id!r}. "
+                "Give each its own; mentions of one event share `chain`."
+            )
 
 
 def _words_at(text: str, pieces: Sequence[Span]) -> str:

@@ -17,6 +17,13 @@ def root_name(file: InputFile) -> str | None:
     return found[1] if found else None
 
 
+def whole_number(element: Element, name: str, place: str) -> int:
+    value = element.get(name, "").strip()
+    if not re.fullmatch(r"\d{1,12}", value):
+        raise EvgraphError(f"{place}: <{element.tag}> has {name}={value!r}. Give a whole number.")
+    return int(value)
+
+
 def parse_xml(file: InputFile) -> Element:
     try:
         return ElementTree.fromstring(file.text().lstrip())

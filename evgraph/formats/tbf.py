@@ -81,7 +81,7 @@ def _unended(block: _Block) -> EvgraphError:
 def _document(block: _Block, file: InputFile) -> Document:
     source = file.beside(f"{block.id}.txt")
     if source is None and file.options.sources:
-        source = markup.find_source(block.id, file)
+        source = markup.find_source(markup.source_names(block.id), file)
         if source is None:
             raise EvgraphError(
                 f"{block.place}: its source text {block.id}.txt is not in {file.options.sources}. "
@@ -92,7 +92,7 @@ def _document(block: _Block, file: InputFile) -> Document:
     _assign_chains(mentions, block)
     if source is None or text is None:
         return Document(_skeleton(mentions), mentions, id=block.id, skeleton=True)
-    if markup.recognises(source):
+    if source.path.name.endswith(markup.SUFFIXES) or markup.recognises(source):
         return markup.marked_up(text, mentions, block.id)
     return Document(text, mentions, id=block.id)
 

@@ -2,14 +2,13 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from evgraph.document import Document, GoldParse, Mention, Span
-from evgraph.errors import EvgraphError
 from evgraph.formats.offsets import pieces_of
-from evgraph.formats.writer import warn_of
+from evgraph.formats.writer import require_text, warn_of
 
 _HAN = "\u3400-\u9fff\U00020000-\U0003ffff"
 _TOKEN = re.compile(rf"[^\W{_HAN}]+|\S")
@@ -28,6 +27,22 @@ class Placed(NamedTuple):
         return self.pieces[0][0], self.pieces[-1][1]
 
 
+def spaced_text(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[Span]]]:
+    """Words joined by a space, a sentence a line, and the spans of each sentence's words."""
+    spans, start = [], 0
+    for words in sentences:
+        edges = list(accumulate((len(word) + 1 for word in words), initial=start))
+        spans.append([(first, after - 1) for first, after in pairwise(edges)])
+        start = edges[-1] + (not words)
+    return "\n".join(map(" ".join, sentences)), spans
+
+
+def bare_parse(sentences: list[list[Span]]) -> GoldParse:
+    filled = [words for spans in sentences if (words := [own for own in spans if own[0] < own[1]])]
+    firsts = tuple(accumulate(map(len, filled), initial=0))[:-1]
+    return GoldParse(tuple(token for words in filled for token in words), firsts)
+
+
 def sentence_ends(text: str) -> list[int]:
     """A rough cut at punctuation and blank lines, for a text that no parser has seen."""
     return [found.end() for found in _SENTENCE_END.finditer(text)]
@@ -39,11 +54,7 @@ def sentence_ranges(parse: GoldParse) -> list[range]:
 
 def tokens_of(document: Document, name: str) -> GoldParse:
     """The corpus's own tokens, or else words and marks that are cut at each mention's edges."""
-    if document.skeleton:
-        raise EvgraphError(
-            f"{name}: this format holds the text, which is not known. "
-            "Pass --sources with the folder of source texts."
-        )
+    require_text(document, name)
     if document.gold_parse is not None:
         return document.gold_parse
     mentions = document.mentions or []

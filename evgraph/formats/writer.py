@@ -2,10 +2,12 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import IO, Any
 
 from evgraph.document import Document, Mention
+from evgraph.errors import EvgraphError
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +24,32 @@ class Writer(ABC):
     @abstractmethod
     def lines(self, document: Document, name: str) -> Iterable[str]:
         """A document's lines. `name` is its id, or one made up if it has none."""
+
+    def write(self, documents: Iterable[Document], file: IO[bytes]) -> None:
+        rest = iter(documents)
+        first = next(rest, None)
+        self._put(self.header(first), file)
+        for name, document in named(chain([first], rest) if first else ()):
+            self._put(self.lines(document, name), file)
+
+    def _put(self, lines: Iterable[str], file: IO[bytes]) -> None:
+        # A lone surrogate becomes \udXXX, which is also its escape in JSON.
+        text = "".join(line + self.line_end for line in lines)
+        file.write(text.encode("utf-8", "backslashreplace"))
+        file.flush()
+
+
+def named(documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
+    for number, document in enumerate(documents, 1):
+        yield document.id or f"document-{number}", document
+
+
+def require_text(document: Document, name: str) -> None:
+    if document.skeleton:
+        raise EvgraphError(
+            f"{name}: this format holds the text, which is not known. "
+            "Pass --sources with the folder of source texts."
+        )
 
 
 def own_fields(extra: dict[str, Any], taken: Collection[str]) -> dict[str, Any]:

@@ -3,21 +3,21 @@
 import gzip
 import os
 import sys
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
+from evgraph.formats import brat_writer, maven
 from evgraph.formats.catalogue import FORMATS, format_named_by
 from evgraph.formats.input_file import is_compressed, uncompressed
-from evgraph.formats.writer import Writer
 
 PathName = str | os.PathLike[str]
 
-WRITABLE = [name for name, format in FORMATS.items() if format.writer]
+WRITABLE = [name for name, format in FORMATS.items() if format.writer or name == "brat"]
 
 
 def write(documents: Iterable[Document], path: PathName, *, format: str | None = None) -> None:
@@ -25,28 +25,30 @@ def write(documents: Iterable[Document], path: PathName, *, format: str | None =
 
     Args:
         documents: They are not touched until the format and the path have been checked.
-        path: A file, or `-` for standard output. A name that ends in `.gz` is compressed.
+        path: A file, `-` for standard output, or a folder for brat. `.gz` compresses.
         format: One of the manual's. By default the suffix decides, and with none it is `jsonl`.
 
     Raises:
         EvgraphError: The format cannot be written, or the file cannot.
     """
+    format = output_format(path, format)
     path, names_folder = Path(path), os.fspath(path).endswith(("/", os.sep))
-    new_writer = FORMATS[output_format(path, format)].writer
-    assert new_writer is not None
+    new_writer, to_stdout = FORMATS[format].writer, path in (Path("-"), Path("/dev/stdout"))
     try:
-        if path in (Path("-"), Path("/dev/stdout")):
+        if new_writer is None:
+            if to_stdout:
+                raise EvgraphError("brat has several files. Name a folder to write with -o.")
+            brat_writer.write(documents, path)
+        elif to_stdout:
             sys.stdout.flush()
-            _stream(documents, new_writer(), sys.stdout.buffer)
+            new_writer().write(documents, sys.stdout.buffer)
         elif names_folder or path.is_dir():
-            raise EvgraphError(f"{path}: this is a folder. Name a file to write.")
+            raise EvgraphError(f"{path}: this is a folder. Name a file, or pass --to brat.")
+        elif format == "maven-ere" and path.suffix.lower() == ".zip":
+            maven.write_archive(documents, path)
         else:
-            with replacing(path) as scratch, scratch.open("wb") as file:
-                if is_compressed(path):
-                    with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
-                        _stream(documents, new_writer(), compressed)
-                else:
-                    _stream(documents, new_writer(), file)
+            with replacing(path) as scratch, _opened(scratch, is_compressed(path)) as file:
+                new_writer().write(documents, file)
     except BrokenPipeError:
         raise  # the reader has had enough, as with `| head`: not the user's mistake
     except OSError as error:
@@ -54,6 +56,16 @@ def write(documents: Iterable[Document], path: PathName, *, format: str | None =
             f"{path}: cannot be written ({error.strerror}). "
             "Check the path, its permissions and the free space."
         ) from error
+
+
+@contextmanager
+def _opened(path: Path, compress: bool) -> Iterator[Any]:
+    # With no name or time in a gzip file, the same documents give the same bytes.
+    with (
+        path.open("wb") as file,
+        gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else nullcontext(file) as opened,
+    ):
+        yield opened
 
 
 def output_format(path: PathName, format: str | None = None) -> str:
@@ -65,18 +77,3 @@ def output_format(path: PathName, format: str | None = None) -> str:
             f"such as .jsonl, .csv or .tbf, or pass --to with one of {', '.join(WRITABLE)}."
         )
     return format
-
-
-def _stream(documents: Iterable[Document], writer: Writer, file: IO[bytes] | gzip.GzipFile) -> None:
-    def put(lines: Iterable[str]) -> None:
-        # A lone surrogate becomes \udXXX, which is also its escape in JSON.
-        text = "".join(line + writer.line_end for line in lines)
-        file.write(text.encode("utf-8", "backslashreplace"))
-
-    rest = iter(documents)
-    first = next(rest, None)
-    put(writer.header(first))
-    for number, document in enumerate(chain([first], rest) if first else (), 1):
-        put(writer.lines(document, document.id or f"document-{number}"))
-        if not isinstance(file, gzip.GzipFile):
-            file.flush()  # for whoever reads the other end of a pipe

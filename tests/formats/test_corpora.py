@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from evgraph.formats import read, write
+from tests.formats.samples import chains
 
 SPLITS = Path(__file__).parents[2] / "models" / "splits"
 
@@ -18,6 +19,9 @@ SPLITS = Path(__file__).parents[2] / "models" / "splits"
         ("ecbplus", "train", 574, 3808),
         ("ecbplus", "dev", 196, 1245),
         ("ecbplus", "test", 206, 1780),
+        ("cec", "train", 236, 4284),
+        ("cec", "dev", 30, 564),
+        ("cec", "test", 34, 609),
     ],
 )
 def test_counts(corpora, tmp_path, corpus, part, documents, mentions):
@@ -27,3 +31,32 @@ def test_counts(corpora, tmp_path, corpus, part, documents, mentions):
     assert list(read(corpora / corpus / part)) == found
     write(found, tmp_path / "part.jsonl")
     assert list(read(tmp_path / "part.jsonl")) == found
+
+
+@pytest.mark.parametrize(
+    ("part", "documents", "heads"), [("train", 177, 2840), ("dev", 30, 612), ("test", 30, 539)]
+)
+def test_the_event_mentions_of_gum(corpora, part, documents, heads):
+    counts = []
+    for document in read(SPLITS / f"gum-{part}.list", root=corpora / "gum"):
+        assert len(document.gold_parse.trees) == len(document.gold_parse.sentences)
+        counts.append(len({own.head for own in document.mentions if own.type == "event"}))
+    assert (len(counts), sum(counts)) == (documents, heads)
+
+
+def test_gum_through_both_kinds_of_conll(corpora, tmp_path):
+    gold = list(read(corpora / "gum" / "dev"))
+    write(gold, tmp_path / "dev.conllu")
+    write(gold, tmp_path / "dev.conll")
+    same_heads = []
+    for own, whole, bare in zip(
+        gold, read(tmp_path / "dev.conllu"), read(tmp_path / "dev.conll"), strict=True
+    ):
+        assert (whole.text, whole.gold_parse) == (own.text, own.gold_parse)
+        assert chains(whole, "type", "head", "attributes") == chains(
+            own, "type", "head", "attributes"
+        )
+        places = dict(zip(own.gold_parse.tokens, bare.gold_parse.tokens, strict=True))
+        heads = {mention.head for mention in bare.mentions}
+        same_heads += [places[mention.head] in heads for mention in own.mentions]
+    assert sum(same_heads) / len(same_heads) > 0.9  # the rule on tags, against the dependencies
