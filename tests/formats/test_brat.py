@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats import read, write
 from tests.formats.samples import only, save, spans
@@ -77,7 +78,8 @@ def test_a_bad_line_is_named(line, message):
 
 
 def test_what_is_written(caplog):
-    document = marked("Lee [gave\r\nup|End Position|a], and [left||a].", id="in/x")
+    mentions = [Mention(4, 12, "gave\r\nup", "End Position", "a"), Mention(18, 22, "left", chain="a")]
+    document = Document("Lee gave\r\nup, and left.", mentions, id="in/x")
     document.mentions[0].attributes["realis"] = "Actual"
     write([document], "out", format="brat")
     assert Path("out/in_x.ann").read_text().splitlines() == [

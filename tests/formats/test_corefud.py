@@ -64,7 +64,7 @@ def test_event_chains_are_scored_by_head_word():
         "Kim's raid [failed|event|a].\n\n[That|event|a] didn't stop [her|event|b]", id="d1"
     )
     scores = score([gold], [system], match="head", singletons=False, types=["event"])
-    assert scores.as_dict()["coref"]["bcub"] == scores.as_dict()["coref"]["muc"]
+    assert scores.conll == 100
     assert scores.trigger.f1 == 100
 
 

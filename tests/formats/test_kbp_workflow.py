@@ -57,5 +57,4 @@ def test_train_resolve_and_score(monkeypatch, capsys):
         [("resigned", "Personnel_End-Position"), ("resignation", "Personnel_End-Position")],
     ]
     figures = json.loads(run("score test system.tbf --types kbp2016 --json"))
-    print(figures)
-    assert figures == 0
+    assert (figures["trigger"]["f1"], figures["coref"]["average"]) == (100, 100)
