@@ -14,8 +14,11 @@ from evgraph.errors import EvgraphError
 from evgraph.files import is_stream
 
 # Written out, since importing the formats would slow `--help`. A test keeps them in step.
-_READABLE = "text, jsonl, csv, tsv, tbf, conllu, conll, casie, cec, ecbplus"
-_WRITABLE = "jsonl, csv, csv-events, tsv, tbf, conllu, conll"
+_READABLE = (
+    "text, jsonl, csv, tsv, brat, tbf, ere, ere-source, ace, maven-ere, conllu, conll, "
+    "casie, cec, ecbplus"
+)
+_WRITABLE = "jsonl, csv, csv-events, tsv, brat, tbf, maven-ere, conllu, conll"
 
 Inputs = Annotated[
     list[str],

@@ -106,17 +106,6 @@ def read_placed(
     return ((place, without_quotes(own)) for place, own in placed) if skip_quotes else placed
 
 
-def input_paths(
-    inputs: PathName | Iterable[PathName],
-    *,
-    format: str | None = None,
-    root: PathName | None = None,
-) -> list[Path]:
-    """The files that `read` may take its documents from, whatever its other options."""
-    paths = _paths(inputs, format, root, ReadOptions(text_field="text"))
-    return [path for path in paths if path != _STANDARD_INPUT]
-
-
 def _paths(
     inputs: PathName | Iterable[PathName],
     format: str | None,

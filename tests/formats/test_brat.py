@@ -78,7 +78,10 @@ def test_a_bad_line_is_named(line, message):
 
 
 def test_what_is_written(caplog):
-    mentions = [Mention(4, 12, "gave\r\nup", "End Position", "a"), Mention(18, 22, "left", chain="a")]
+    mentions = [
+        Mention(4, 12, "gave\r\nup", "End Position", "a"),
+        Mention(18, 22, "left", chain="a"),
+    ]
     document = Document("Lee gave\r\nup, and left.", mentions, id="in/x")
     document.mentions[0].attributes["realis"] = "Actual"
     write([document], "out", format="brat")

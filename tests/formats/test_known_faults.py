@@ -90,7 +90,14 @@ def test_repeated_spans_are_named_and_written_once(caplog):
 def test_a_perfect_answer_without_links_gets_the_official_figures():
     document = marked("Lee [quit|End|a] and [died|Die|b].", id="d")
     figures = score([document], [document]).to_dict()["coref"]
-    assert figures == {"muc": 0, "bcub": 100, "ceafe": 100, "ceafm": 100, "blanc": 100, "average": 75}
+    assert figures == {
+        "muc": 0,
+        "bcub": 100,
+        "ceafe": 100,
+        "ceafm": 100,
+        "blanc": 100,
+        "average": 75,
+    }
 
 
 def test_forty_double_tags_are_scored_against_themselves():
