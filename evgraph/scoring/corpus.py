@@ -95,6 +95,8 @@ def _warn_of_types(
     system_types = {nugget.type for _, system in documents for nugget in system}
     if protocol.types is not None and not gold_types:
         warn("No gold mention is left to score. Check the list of types.")
+    elif absent := sorted((protocol.types or set()) - gold_types - system_types):
+        warn(f"No scored mention has these listed types: {', '.join(absent)}")
     elif (
         protocol.typed
         and gold_types

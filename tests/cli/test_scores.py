@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import evgraph
+from evgraph.model.analysis import Analysis
+from evgraph.view.report import Report
 from tests.invented import corpus, marked
 
 
@@ -83,12 +85,20 @@ def test_evaluate_prints_calibration_and_obeys_thresholds(run):
     assert unlinked["coref"]["muc"] < usual["coref"]["muc"]
 
 
-@pytest.mark.parametrize("flags", ["", "--given-mentions"])
-def test_a_report_changes_no_figure(run, flags):
+@pytest.mark.parametrize(("flags", "workings"), [("", 6), ("--given-mentions", 2)])
+def test_a_report_gets_every_document_and_changes_no_figure(run, monkeypatch, flags, workings):
+    added, add = [], Report.add
+
+    def note(report, result, gold):
+        added.append((isinstance(result, Analysis), gold))
+        add(report, result, gold)
+
+    monkeypatch.setattr(Report, "add", note)
+    monkeypatch.setattr(Report, "wants_workings", property(lambda _: len(added) < workings))
     command = f"evaluate gold.jsonl -m model {flags}"
     assert run(f"{command} --html errors.html") == run(command)
-    page = Path("errors.html").read_text(encoding="utf-8")
-    assert all(document.id in page for document in corpus(6, seed=7))
+    assert added == [(n < workings, gold) for n, gold in enumerate(evgraph.read("gold.jsonl"))]
+    assert Path("errors.html").is_file()
 
 
 def test_a_report_never_replaces_an_input(run):

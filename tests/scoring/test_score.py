@@ -100,3 +100,8 @@ def test_warnings(caplog, gold, system, warning):
 def test_errors(gold, options, message):
     with pytest.raises(EvgraphError, match=message):
         score(gold, [SYSTEM], **options)
+
+
+def test_a_misspelt_listed_type_is_named(caplog):
+    score([GOLD], [SYSTEM], types=["A", "Bb"])
+    assert caplog.messages == ["No scored mention has these listed types: bb"]
