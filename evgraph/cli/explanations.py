@@ -38,6 +38,9 @@ def explain(
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every term.")] = False,
     given_mentions: options.GivenMentions = False,
     from_format: options.FromFormat = None,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    encoding: options.Encoding = None,
     sources: options.Sources = None,
     root: options.Root = None,
 ) -> None:
@@ -52,8 +55,10 @@ def explain(
         lines = (f"{value:+8.2f}  {plain(name)}" for name, value in strongest)
         show(json.dumps(dict(strongest), indent=1) if as_json else "\n".join(lines))
         return
-    documents = evgraph.read(path, format=from_format, sources=sources, root=root)
-    source = one_document(documents, document, path)
+    reading = options.Reading(
+        [path], from_format, text_field, id_field, encoding, False, sources, root
+    )
+    source = one_document(evgraph.read(**vars(reading)), document, path)
     analysis = evgraph.load(model).analyse(source, given_mentions=given_mentions)
     if mention is None:
         explanations = _everything(analysis)

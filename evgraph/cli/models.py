@@ -3,6 +3,7 @@
 import sys
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,10 +31,6 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change the recipe: training.epochs=5."),
 ]
-KeptTypes = Annotated[
-    str | None,
-    Option("--types", metavar="TYPES", help="Use only these: A,B or a file of types or kbp2016."),
-]
 
 
 def train(
@@ -52,7 +49,9 @@ def train(
     resume: Annotated[
         bool, Option("--resume", help="Go on with a run that was stopped, if there is one.")
     ] = False,
-    types: KeptTypes = None,
+    types: options.KeptTypes = None,
+    encoding: options.Encoding = None,
+    skip_quotes: options.SkipQuotes = False,
     from_format: options.FromFormat = None,
     sources: options.Sources = None,
     root: options.Root = None,
@@ -65,7 +64,8 @@ def train(
     if output is None and not check:
         raise BadParameter("Say where the model is to be written.", param_hint="--output")
     changes = dict(map(_setting, settings or []))
-    data = [_read(own, types, from_format, sources, root) for own in (train, dev, test)]
+    reading = options.Reading([], from_format, None, None, encoding, skip_quotes, sources, root)
+    data = [_read(replace(reading, inputs=own or []), types) for own in (train, dev, test)]
     if check or output is None:
         show("\n".join(summary(read_any_recipe(recipe, changes), *map(list, data))))
         return
@@ -106,7 +106,12 @@ def experiment(
     ablations: Annotated[
         bool, Option("--ablations/--no-ablations", help="Lu and Ng: whether to run Table 3.")
     ] = True,
-    types: KeptTypes = None,
+    splits: Annotated[
+        int, Option(min=2, metavar="N", help="Chen et al.: the random splits of train and test.")
+    ] = 20,
+    types: options.KeptTypes = None,
+    encoding: options.Encoding = None,
+    skip_quotes: options.SkipQuotes = False,
     from_format: options.FromFormat = None,
     sources: options.Sources = None,
     root: options.Root = None,
@@ -115,8 +120,13 @@ def experiment(
     from evgraph.experiments.running import run_experiment
 
     changes = dict(map(_setting, settings or []))
-    data = [_read(own, types, from_format, sources, root) for own in (train, dev, test)]
-    show(run_experiment(recipe, data, output, seed=seed, settings=changes, ablations=ablations))
+    reading = options.Reading([], from_format, None, None, encoding, skip_quotes, sources, root)
+    data = [_read(replace(reading, inputs=own or []), types) for own in (train, dev, test)]
+    show(
+        run_experiment(
+            recipe, data, output, seed=seed, settings=changes, ablations=ablations, splits=splits
+        )
+    )
 
 
 def info(
@@ -143,19 +153,14 @@ def info(
     show(f"The cache is {cache_folder('')}")
 
 
-def _read(
-    paths: list[str] | None,
-    types: str | None,
-    from_format: str | None,
-    sources: Path | None,
-    root: Path | None,
-) -> Iterator[Document]:
+def _read(reading: options.Reading, types: str | None) -> Iterator[Document]:
     """Lazy, so that a mistake in the recipe is reported before a corpus is read."""
     from evgraph.formats.event_types import keep_types, named_types
 
-    documents = list(evgraph.read(paths or [], format=from_format, sources=sources, root=root))
-    if paths and not documents:
-        raise EvgraphError(f"{', '.join(paths)}: there are no documents here. Check the path.")
+    documents = list(evgraph.read(**vars(reading)))
+    if reading.inputs and not documents:
+        paths = ", ".join(reading.inputs)
+        raise EvgraphError(f"{paths}: there are no documents here. Check the path.")
     yield from keep_types(documents, named_types(types)) if types else documents
 
 

@@ -9,6 +9,7 @@ from evgraph.joint.model import load_joint
 from evgraph.model.calibration import checked_thresholds
 from evgraph.model.interface import Model
 from evgraph.model.storage import find_model, read_metadata
+from evgraph.pairwise.model import load_pairwise
 from evgraph.runtime.compilation import keep_compilations
 
 
@@ -30,7 +31,10 @@ def load(
     """
     folder = find_model(name)
     metadata = read_metadata(folder)
+    keep_compilations()
+    least = checked_thresholds(thresholds or {})
+    if metadata.system == "pairwise":
+        return load_pairwise(folder, metadata, least)
     if metadata.system != "joint":
         raise EvgraphError(f"{folder}: unknown system {metadata.system!r}. Upgrade evgraph.")
-    keep_compilations()
-    return load_joint(folder, metadata, attributes or {}, checked_thresholds(thresholds or {}))
+    return load_joint(folder, metadata, attributes or {}, least)

@@ -11,16 +11,20 @@ from rich.console import Console
 from rich.progress import Progress
 
 from evgraph.document import Document
+from evgraph.errors import EvgraphError
 from evgraph.joint.features.spans import UserAttribute
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.training import JointTrainer
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model
-from evgraph.model.recipes import Section, read_recipe
+from evgraph.model.recipes import read_recipe, system_of
 from evgraph.model.summary import summarise
+from evgraph.pairwise.recipe import PairwiseRecipe
+from evgraph.pairwise.training import train_pairwise
 from evgraph.runtime.compilation import keep_compilations
 
+Recipe = JointRecipe | PairwiseRecipe
 Parts = tuple[list[Document], list[Document], list[Document]]
 
 
@@ -51,22 +55,30 @@ def train(
         quiet: Show no progress or scores on standard error.
     """
     checked = read_any_recipe(recipe, settings)
+    if isinstance(checked, PairwiseRecipe) and (optimiser or attributes):
+        raise EvgraphError("A pairwise recipe takes no optimiser or attributes. Leave them out.")
     parts, progress = prepared(checked, (documents, dev, test), quiet=quiet)
-    kept = run_checkpoints(checkpoints, checked, seed, parts[:2])
     with progress:
+        if isinstance(checked, PairwiseRecipe):
+            return train_pairwise(checked, *parts, seed, progress)
+        kept = run_checkpoints(checkpoints, checked, seed, parts[:2])
         return JointTrainer(checked, seed, optimiser, attributes or {}, progress, kept).run(*parts)
 
 
-def read_any_recipe(source: str | Path, settings: Mapping[str, Any] | None) -> JointRecipe:
+def read_any_recipe(source: str | Path, settings: Mapping[str, Any] | None) -> Recipe:
+    if system_of(source) == "pairwise":
+        return read_recipe(PairwiseRecipe, source, settings)
     return read_recipe(JointRecipe, source, settings)
 
 
-def summary(recipe: JointRecipe, *parts: list[Document]) -> list[str]:
+def summary(recipe: Recipe, *parts: list[Document]) -> list[str]:
+    if isinstance(recipe, PairwiseRecipe):
+        return summarise(*parts, triggers=False)
     return summarise(*parts, longest_span=recipe.candidates.longest_span)
 
 
 def prepared(
-    recipe: JointRecipe, data: Sequence[Iterable[Document]], *, quiet: bool
+    recipe: Recipe, data: Sequence[Iterable[Document]], *, quiet: bool
 ) -> tuple[Parts, Progress]:
     """The train, dev and test documents, once summarised and checked, and the run's bars."""
     train, dev, test = map(list, data)
@@ -82,7 +94,7 @@ def prepared(
 
 
 def run_checkpoints(
-    folder: str | Path | None, recipe: Section, seed: int, parts: Sequence[list[Document]]
+    folder: str | Path | None, recipe: Recipe, seed: int, parts: Sequence[list[Document]]
 ) -> Checkpoints:
     """Checkpoints that belong to this recipe, seed and data, and to this version of evgraph."""
     if folder is None:
@@ -90,5 +102,7 @@ def run_checkpoints(
     digest = hashlib.sha256(f"{version('evgraph')} {seed} {recipe.model_dump_json()}".encode())
     for number, part in enumerate(parts):
         for own in part:
-            digest.update(ascii((number, own.text, own.mentions, own.regions)).encode())
+            digest.update(
+                ascii((number, own.text, own.mentions, own.regions, own.gold_parse)).encode()
+            )
     return Checkpoints(Path(folder), digest.hexdigest())
