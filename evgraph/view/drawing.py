@@ -149,7 +149,8 @@ def _columns(stage: Stage, around: list[str], radius: int, limit: int) -> Scene:
     columns, ties = stage.graph.columns, Ties(stage)
     centres = [(ties.places | ties.owners)[name] for name in around]
     focus = [columns[place].name for place in centres]
-    chosen = [place for place, own in enumerate(columns) if own.variables or len(columns) <= limit]
+    named = {ties.places.get(row) for own in columns for row in own.variables}
+    chosen = [place for place, own in enumerate(columns) if own.variables or place in named]
     if around or len(chosen) > limit:
         centres = centres or [ties.most_linked()]
         chosen = ties.strongest(centres, radius if around else limit, limit)

@@ -1,15 +1,15 @@
 """A model's errors, in those classes of Lu and Ng's §4.4 that gold annotation can tell apart."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from evgraph.document import Document, Mention, Span
-from evgraph.model.analysis import Explanation
+from evgraph.document import Document, Mention
+from evgraph.model.analysis import Analysis
 from evgraph.scoring.pairing import pair_mentions
-from evgraph.scoring.protocol import NOT_ANNOTATED, Nugget, Protocol
+from evgraph.scoring.protocol import NOT_ANNOTATED, Nugget, Protocol, reduced
 
 
 class MistakeClass(NamedTuple):
@@ -24,15 +24,15 @@ CLASSES = {
     ),
     "mistyped": MistakeClass("Precision", "Mistyped trigger", "The words are right, the type not."),
     "extent": MistakeClass(
-        "Precision", "Wrong extent", "It overlaps a gold mention, which is thereby missed too."
+        "Precision", "Wrong extent", "The model's mention and the gold one overlap, but differ."
     ),
     "link-trigger": MistakeClass(
         "Precision",
-        "Link through a wrong trigger",
+        "Link to a wrong trigger",
         "One end is erroneous, mistyped or of the wrong extent.",
     ),
     "link-wrong": MistakeClass(
-        "Precision", "Link between different events", "Both mentions are right, but not one event."
+        "Precision", "Link across events", "Both mentions are right, but not one event."
     ),
     "missing": MistakeClass("Recall", "Missing trigger", "A gold mention that was not found."),
     "unlinked-trigger": MistakeClass(
@@ -74,7 +74,7 @@ class Comparison:
     """A model's output beside the gold annotation, with mentions paired as the scorer pairs them.
 
     Args:
-        explain: As `Analysis.explain`. Without it, nothing is known of pruning.
+        analysis: Without it, nothing is known of pruning.
 
     Attributes:
         places: Where each scored gold mention shows: as the model's mention that it pairs with,
@@ -87,10 +87,11 @@ class Comparison:
         found: Document,
         gold: Document,
         protocol: Protocol,
-        explain: Callable[[Span, Span | None], Explanation] | None = None,
+        analysis: Analysis | None = None,
     ) -> None:
         self._found, self.gold_mentions = found.mentions or [], gold.mentions or []
-        self._explain = explain
+        self._analysis = analysis
+        self._domains = {own.span: own.types for own in analysis.candidates} if analysis else {}
         wanted, given = (protocol.nuggets(own, gold.regions) for own in (gold, found))
         self._wanted = {nugget.place: nugget for nugget in wanted}
         self._given = {nugget.place: nugget for nugget in given}
@@ -112,10 +113,10 @@ class Comparison:
             if own in self._near:
                 other = self._near[own]
                 yield Mistake("extent", Place(False, own), self.places[other], self._pruned(other))
+            elif own not in self._partners:
+                yield Mistake("erroneous", Place(False, own))
             elif own not in self._right:
-                yield Mistake(
-                    "mistyped" if own in self._partners else "erroneous", Place(False, own)
-                )
+                yield Mistake("mistyped", Place(False, own), None, self._pruned_type(own))
         overlapped = set(self._near.values())
         for other, place in self.places.items():
             if place.gold and other not in overlapped:
@@ -165,10 +166,18 @@ class Comparison:
         missed = self.places[gold_number].gold
         return self._rule(self.gold_mentions[gold_number]) if missed else None
 
+    def _pruned_type(self, own: int) -> str | None:
+        mention, wanted = self._found[own], self.gold_mentions[self._partners[own]].type
+        domain = self._domains.get((mention.start, mention.end))
+        # A combined subtype's name holds those of its parts.
+        if domain and not any(reduced(wanted) in reduced(name) for name in domain):
+            return f"{wanted} is not among the subtypes that were kept for these words"
+        return None
+
     def _rule(self, mention: Mention, earlier: Mention | None = None) -> str | None:
         antecedent = (earlier.start, earlier.end) if earlier else None
         span = mention.start, mention.end
-        return self._explain(span, antecedent).pruned if self._explain else None
+        return self._analysis.explain(span, antecedent).pruned if self._analysis else None
 
 
 def _pair(

@@ -112,7 +112,7 @@ class Report:
                 f"{name_of(document)} has another text than its gold document. "
                 "Give both in the same order."
             )
-        comparison = Comparison(document, gold, self._protocol, analysis and analysis.explain)
+        comparison = Comparison(document, gold, self._protocol, analysis)
         self._compared += 1
         self._checked_for_pruning += analysis is not None
         self._mistakes.update(own.kind for own in comparison.mistakes)

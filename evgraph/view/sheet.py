@@ -26,7 +26,7 @@ def sheet(
         _mark(own, "mention") | {"antecedent": by_id.get(own.antecedent or "")} for own in mentions
     ]
     chains = sorted(document.chains, key=len, reverse=True)
-    data = {
+    data: dict[str, Any] = {
         "text": document.text,
         "language": document.language,
         "regions": document.regions,
@@ -78,7 +78,7 @@ def _add_gold(marks: list[Mark], comparison: Comparison) -> dict[str, Any]:
 
 
 def _add_workings(
-    marks: list[Mark], analysis: Analysis, by_id: dict[str, int], mistakes: Any
+    marks: list[Mark], analysis: Analysis, by_id: dict[str, int], mistakes: list[dict[str, Any]]
 ) -> None:
     """Give each mark its candidate's workings, and mark the near misses."""
     missed = {own["pieces"]: n for n, own in enumerate(marks) if own["kind"] == "missed"}
@@ -103,3 +103,8 @@ def _add_workings(
             earlier = marks[number].get("antecedent"), *links[number]
             wanted = dict.fromkeys(ids[other] for other in earlier if other in ids)
             marks[number]["workings"] = workings.of(candidate, wanted)
+
+    # One candidate stands behind all the marks on its span, as when a word has two types.
+    by_span = {own["pieces"]: own["workings"] for own in marks if "workings" in own}
+    for mark in marks:
+        mark.setdefault("workings", by_span.get(mark["pieces"]))

@@ -13,7 +13,8 @@ from evgraph.view.staging import Stage
 NEAR_MISS = 0.1
 """The probability from which a span or a link that was not chosen counts as a near miss."""
 
-_MOST_ANTECEDENTS, _MOST_LINKS, _MOST_TERMS, _COLUMNS = 4, 3, 12, 3
+_MOST_ANTECEDENTS, _MOST_LINKS, _MOST_TERMS, _COLUMNS = 3, 3, 12, 3
+_NEGLIGIBLE = 0.02
 _INFINITE = 1e6  # JSON has no infinity; the page reads this as one
 
 
@@ -32,7 +33,8 @@ class Workings:
         """`wanted` has the ids of antecedents to show however unlikely: the chosen, the gold."""
         beliefs = candidate.antecedents
         ranked = sorted(beliefs, key=lambda other: -beliefs[other])
-        shown = [own for n, own in enumerate(ranked) if n < _MOST_ANTECEDENTS or own in wanted]
+        likely = [own for own in ranked[:_MOST_ANTECEDENTS] if beliefs[own] >= _NEGLIGIBLE]
+        shown = [own for own in ranked if own in (likely or ranked[:1]) or own in wanted]
         near = [own for own in ranked[:_MOST_LINKS] if beliefs[own] >= NEAR_MISS]
         explained = list(dict.fromkeys([*wanted, *near])) or ranked[:1]
         return {
@@ -50,7 +52,7 @@ class Workings:
     def _reference(self, candidate_id: str) -> dict[str, Any]:
         start, end = self._candidates[candidate_id].span
         words = self._analysis.document.text[start:end]
-        return {"words": words, "mark": self._marks.get(candidate_id)}
+        return {"words": words, "start": start, "mark": self._marks.get(candidate_id)}
 
     def _reason(self, candidate: Candidate, antecedent: str | None) -> dict[str, Any]:
         earlier = None if antecedent is None else self._candidates[antecedent].span
@@ -59,7 +61,7 @@ class Workings:
         terms = [[term.kind, term.name, _figure(term.value)] for term in strongest]
         if rest:
             total = sum(term.value for term in rest)
-            terms.append(["rest", counted(len(rest), "smaller part"), _figure(total)])
+            terms.append(["others", counted(len(rest), "weaker term"), _figure(total)])
         return {
             "antecedent": None if antecedent is None else self._reference(antecedent),
             "claim": explanation.claim,

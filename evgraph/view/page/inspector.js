@@ -84,8 +84,10 @@ function beliefsSection(mark) {
   const isLinked = isKnown(mark.antecedent);
   const rest = (count, belief) => count > 0 && beliefRow(quiet(`${count} more`), belief);
   const block = (title, ...rows) => html("div", { "data-beliefs": title }, html("h3", {}, title), rows);
-  const antecedentRow = ({ words, mark: other, belief }) => {
-    const name = isKnown(other) ? html("button", { class: "cut", "data-select": other }, words) : words;
+  const antecedentRow = (antecedent) => {
+    const { mark: other, belief } = antecedent;
+    const words = nameAmong(antecedent, antecedents);
+    const name = isKnown(other) ? html("button", { "data-select": other }, words) : words;
     return beliefRow(name, belief, isLinked && other === mark.antecedent);
   };
   // Where each link is a variable of its own, the beliefs are no distribution, and leave no rest.
@@ -116,6 +118,11 @@ function beliefsSection(mark) {
   );
 }
 
+// Words that occur twice in a list are told apart by their offsets.
+function nameAmong({ words, start }, all) {
+  return all.filter((own) => own?.words === words).length > 1 ? `${words} @${start}` : words;
+}
+
 function beliefRow(name, belief, chosen = false) {
   const share = Math.min(1, Math.max(0, belief));
   return html(
@@ -134,9 +141,11 @@ function reasonsSection(mark) {
     buttons.forEach((button, rank) => button.setAttribute("aria-pressed", rank === chosen));
     refill(answer, reasonParts(reasons[chosen]));
   };
-  const buttons = reasons.map(({ antecedent }, rank) =>
-    html("button", { class: "cut", onclick: () => ask(rank) }, antecedent ? `Link to “${antecedent.words}”` : "Event"),
-  );
+  const antecedents = reasons.map(({ antecedent }) => antecedent);
+  const buttons = antecedents.map((own, rank) => {
+    const attributes = { class: "cut", "data-point": own?.mark, onclick: () => ask(rank) };
+    return html("button", attributes, own ? `Link to ${nameAmong(own, antecedents)}` : "Event");
+  });
   ask(isKnown(mark.antecedent) && reasons.length > 1 ? 1 : 0);
   return html("section", {}, html("div", { class: "questions" }, html("h3", {}, "Why"), buttons), answer);
 }
@@ -148,10 +157,10 @@ function reasonParts({ claim, terms, logOdds, pruned, outcome }) {
     const length = 50 * Math.min(1, Math.abs(value) / largest);
     const style = `width: ${length}%; margin-left: ${value < 0 ? 50 - length : 50}%`;
     const size = Math.abs(value) < INFINITE ? Math.abs(value).toFixed(2) : "∞";
-    const tagged = !["feature", "rest", "sum"].includes(kind);
+    const tagged = !["feature", "others", "sum"].includes(kind);
     return html(
       "tr",
-      { class: kind === "rest" && "quiet" },
+      { class: kind === "others" && "quiet" },
       html("th", { scope: "row" }, name, tagged && html("span", { class: "tag" }, kind)),
       html("td", { class: "scale" }, html("i", { class: value < 0 && "against", style })),
       html("td", { class: "figure" }, (value < 0 ? "−" : "+") + size),

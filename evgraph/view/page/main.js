@@ -104,6 +104,14 @@ function onClick({ target }) {
   else if (getSelection().isCollapsed) selectClicked(target);
 }
 
+// Shows in the text which mark a button stands for.
+function onPoint({ target }) {
+  for (const element of byId("text").querySelectorAll(".pointed")) element.classList.remove("pointed");
+  const data = target.closest("[data-select], [data-point]")?.dataset;
+  const mark = state.sheet?.marks[data?.select ?? data?.point];
+  for (const element of mark?.elements ?? []) element.classList.add("pointed");
+}
+
 function onKey(event) {
   const { key, target } = event;
   const isShortcut = (event.ctrlKey || event.altKey || event.metaKey) && !"[]".includes(key);
@@ -141,6 +149,8 @@ byId("previous").addEventListener("click", () => openDocument(state.place - 1));
 byId("next").addEventListener("click", () => openDocument(state.place + 1));
 byId("near").addEventListener("change", repaintText);
 document.addEventListener("click", onClick);
+document.addEventListener("pointerover", onPoint);
+document.addEventListener("focusin", onPoint);
 document.addEventListener("keydown", onKey);
 new ResizeObserver(() => paintArc(state.sheet, state.selected)).observe(byId("leaf"));
 

@@ -26,7 +26,11 @@ async function openSheet(element) {
       Object.assign(sheet.marks[member], { chain: number, hue: hueOf(number) });
     }
   });
-  for (const mistake of sheet.mistakes ?? []) sheet.marks[mistake.mark].mistakes.push(mistake);
+  for (const mistake of sheet.mistakes ?? []) {
+    sheet.marks[mistake.mark].mistakes.push(mistake);
+    if (mistake.kind !== "extent") continue;
+    sheet.marks[mistake.other].mistakes.push({ ...mistake, other: mistake.mark });
+  }
   sheet.inOrder = [...sheet.marks].sort((a, b) => a.start - b.start || b.end - a.end);
 
   // A near miss that lost to a mention on the same words is reached from that mention.

@@ -6,7 +6,8 @@ function paintSidebar(index, sheet, place) {
   const sides = sheet.mistakes ? [...new Set(index.classes.map(({ side }) => side))] : [];
   refill(
     byId("sidebar"),
-    sides.map((side, rank) => mistakesSection(index, sheet, place, side, rank === 0)),
+    sides.map((side) => mistakesSection(index, sheet, place, side)),
+    sheet.mistakes && html("section", {}, html("p", { class: "quiet" }, `Protocol: ${index.protocol}.`)),
     chainsSection(sheet),
   );
 }
@@ -30,13 +31,12 @@ function chainsSection(sheet) {
   return html("section", {}, html("h3", {}, "Chains"), list);
 }
 
-function mistakesSection(index, sheet, place, side, isFirst) {
-  const counts = index.documents.length > 1 ? "Here / in all documents. " : "";
+function mistakesSection(index, sheet, place, side) {
+  const scope = index.documents.length > 1 && html("span", { class: "scope" }, "here / all");
   return html(
     "section",
     {},
-    html("h3", {}, `${side} errors`),
-    isFirst && html("p", { class: "quiet" }, `${counts}Compared ${index.protocol}.`),
+    html("h3", {}, `${side} errors`, scope),
     index.classes.filter((own) => own.side === side).map((own) => mistakeClass(index, sheet, place, own)),
   );
 }
