@@ -79,8 +79,8 @@ def _line(left: str, right: str, height: int, right_width: int) -> str:
     """Graphviz sets text high in its cell, so the line starts with a gap."""
     margin = f'<td width="{(BOX_WIDTH - _INNER) // 2 - 1}"></td>'
     return (
-        f'<table {BARE}><tr><td height="{height - 12}"></td></tr><tr>{margin}'
-        f'<td align="left" height="12" width="{_INNER - right_width}">{left}</td>'
+        f'<table {BARE}><tr><td height="{height - 13}"></td></tr><tr>{margin}'
+        f'<td align="left" height="13" width="{_INNER - right_width}">{left}</td>'
         f'<td align="right" width="{right_width}">{right}</td>{margin}</tr></table>'
     )
 

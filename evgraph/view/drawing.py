@@ -1,7 +1,9 @@
 """Drawings of graphs and factors, as SVG, PNG and DOT."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
@@ -57,9 +59,23 @@ class Drawing:
         return self.svg
 
     def _rendered(self, format: str, dpi: int) -> bytes:
+        _load_fonts()
         graph = pygraphviz.AGraph(string=self.dot)
         graph.graph_attr["dpi"] = dpi
         return graph.draw(format=format, prog=graph.graph_attr["layout"])
+
+
+@cache
+def _load_fonts() -> None:
+    """Quietly, since pygraphviz's own Fontconfig warns of every setting that is newer than it."""
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            pygraphviz.AGraph(string="graph { text }").draw(format="svg", prog="dot")
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
 
 
 def format_of(path: str | PathLike[str]) -> str:

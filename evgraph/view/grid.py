@@ -23,6 +23,7 @@ def grid_scene(stage: Stage, columns: Sequence[Column], focus: Collection[str]) 
     used = dict.fromkeys(row for column in columns for row in column.variables)
     tasks = [row for row in used if row not in stage.headings]
     rows = list(dict.fromkeys(row for row in (*_ROW_ORDER, *tasks, *shown) if row in used))
+    columns = [own for own in columns if any(row in rows for row in own.variables)]
     cells = {
         variable: (across, rows.index(row))
         for across, column in enumerate(columns)
@@ -39,7 +40,8 @@ def grid_scene(stage: Stage, columns: Sequence[Column], focus: Collection[str]) 
         scene.captions.append(Caption(words, centre, column.name, column.name in focus))
     for row, top in zip(rows, grid.tops, strict=False):
         label = f"= {stage.headings[row]}" if row in stage.headings else row
-        scene.captions.append(Caption(shortened(label, 13), (_LABELS / 2 - 10, top + 11)))
+        centre = (_LABELS / 2 - 10, top + 11)
+        scene.captions.append(Caption(shortened(label, 13), centre, in_focus=row in focus))
     scene.size = (_x(len(columns) - 1) + BOX_WIDTH / 2 + 2 * _STUB, grid.tops[-1] - _LANE)
     return scene
 

@@ -7,8 +7,8 @@ the model lacks. Marks refer to one another by their number.
 from collections import defaultdict
 from typing import Any
 
-from evgraph.document import Document, Mention
-from evgraph.formats.offsets import pieces_of
+from evgraph.document import Document, Mention, name_of
+from evgraph.formats.offsets import check_spans, pieces_of
 from evgraph.model.analysis import Analysis
 from evgraph.view.mistakes import Comparison, Place
 from evgraph.view.workings import NEAR_MISS, Workings
@@ -20,6 +20,8 @@ def sheet(
     document: Document, analysis: Analysis | None, comparison: Comparison | None
 ) -> dict[str, Any]:
     mentions = document.mentions or []
+    for mention in mentions:
+        check_spans(pieces_of(mention), len(document.text), name_of(document))
     numbers = {id(mention): number for number, mention in enumerate(mentions)}
     by_id = {own.id: number for number, own in enumerate(mentions) if own.id is not None}
     marks = [

@@ -17,8 +17,8 @@ def texts(drawing):
 
 
 def variables(drawing):
-    nodes = pygraphviz.AGraph(string=drawing.dot).nodes()
-    return {node.attr["tooltip"] for node in nodes if node.startswith("v")}
+    parsed = pygraphviz.AGraph(string=drawing.dot)
+    return {node.attr["tooltip"] for node in parsed.nodes() if node.startswith("v")}
 
 
 def uniform(graph):

@@ -222,6 +222,11 @@ def test_five_thousand_words_take_under_three_megabytes(corpora, visit, tmp_path
     )
 
 
+def test_a_mention_outside_its_text_is_refused(tmp_path):
+    with pytest.raises(evgraph.EvgraphError, match="2,9 lies outside the text"):
+        write_report(Document("short", [Mention(2, 9)]), tmp_path / "report.html")
+
+
 def test_past_its_limits_a_report_says_what_it_leaves_out(visit, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(report, "MOST_DOCUMENTS", 3)
     analysis = analyses.joint()
