@@ -30,14 +30,15 @@ emergency and promised to rebuild the homes that were destroyed.
 It was the strongest earthquake in the region for forty years.
 """
 
-found = evgraph.load("en-news")(STORY)
+model = evgraph.load("en-news")
+found = model(STORY)
 quake = next(mention for mention in found.mentions if mention.text == "quake")
-evgraph.load("en-news").graph(STORY).draw(HERE / "graph.png", around=quake.id, limit=4)
+model.graph(STORY).draw(HERE / "graph.png", around=quake.id, limit=4)
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     evgraph.write_report(found, report := Path(folder) / "report.html", title="en-news")
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1440, "height": 1130}, device_scale_factor=1.25)
+    page = browser.new_page(viewport={"width": 1440, "height": 1115}, device_scale_factor=1.25)
     page.goto(report.as_uri())
     page.locator("#text").get_by_text("quake", exact=True).click()
     page.screenshot(path=HERE / "report.png")

@@ -245,7 +245,8 @@ class FactorGraph:
             path: A `.svg`, `.png` or `.dot` file to save the drawing in.
             around: Draw only what is within `radius` factors of these variables. In a
                 document's graph, a mention's id will do.
-            limit: The most variables (30), or in a document's graph candidates (6).
+            limit: The most variables or, in a document's graph, candidates. By default 30
+                variables, fewer where they are densely joined, or 6 candidates.
             beliefs: What to show. By default, `marginals(graph, evidence)`.
         """
         from evgraph.view.drawing import draw_graph
@@ -254,7 +255,7 @@ class FactorGraph:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the graph, exactly, as one NumPy `.npz` archive. Any file name will do."""
-        storage.save(self._variables, self._groups(), Path(path))
+        storage.save(self, Path(path))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "FactorGraph":

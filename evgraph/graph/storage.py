@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from collections.abc import Mapping
 from pathlib import Path
 from tokenize import TokenError
 from typing import TYPE_CHECKING, Any
@@ -13,8 +12,8 @@ from numpy.lib.npyio import NpzFile
 
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
+from evgraph.graph.columns import Column
 from evgraph.graph.groups import ARRAYS, FactorGroup
-from evgraph.graph.variables import Variables
 
 if TYPE_CHECKING:
     from evgraph.graph.factor_graph import FactorGraph
@@ -33,8 +32,9 @@ def refuse_folder(path: Path) -> None:
         raise EvgraphError(f"{path}: this is a folder, and a graph is one file. Give a file name.")
 
 
-def save(known: Variables, groups: Mapping[str, FactorGroup], path: Path) -> None:
+def save(graph: "FactorGraph", path: Path) -> None:
     refuse_folder(path)
+    known, groups = graph._variables, graph._groups()
     header = {
         "graph_format_version": FORMAT_VERSION,
         "variables": known.names,
@@ -42,6 +42,7 @@ def save(known: Variables, groups: Mapping[str, FactorGroup], path: Path) -> Non
         "groups": [
             {"name": name, "kind": own.kind, "arity": own.arity} for name, own in groups.items()
         ],
+        "columns": [[own.name, own.heading, dict(own.variables)] for own in graph.columns],
     }
     arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     for number, group in enumerate(groups.values()):
@@ -63,6 +64,7 @@ def load_into(graph: "FactorGraph", path: Path) -> "FactorGraph":
                 for number, entry in enumerate(header["groups"]):
                     arrays = {name: archive[f"{number}.{name}"] for name in ARRAYS}
                     _add(graph, entry["name"], FactorGroup(entry["kind"], entry["arity"], **arrays))
+                graph.columns = tuple(_column(graph, *own) for own in header.get("columns", ()))
                 return graph
     except _DAMAGE as error:
         raise EvgraphError(
@@ -72,6 +74,12 @@ def load_into(graph: "FactorGraph", path: Path) -> "FactorGraph":
         f"{path}: the graph has format {version}, and this evgraph reads up to {FORMAT_VERSION}. "
         "Upgrade evgraph."
     )
+
+
+def _column(graph: "FactorGraph", name: str, heading: str, variables: Any) -> Column:
+    names = graph._variables.names
+    rows = {row: names[graph._variables.number(own)] for row, own in dict(variables).items()}
+    return Column(str(name), str(heading), rows)
 
 
 def _add(graph: "FactorGraph", name: str, group: FactorGroup) -> None:

@@ -22,7 +22,8 @@ def scene_dot(scene: Scene) -> str:
     if scene.size:
         layout = "layout=nop2"
     else:
-        layout = 'layout=neato, overlap=vpsc, sep="+10", splines=true, esep="+4"'
+        routed = len(scene.knots) <= 120  # routing edges round more takes many seconds
+        layout = f'layout=neato, overlap=vpsc, sep="+10", esep="+4", splines={routed:d}'
     lines = [
         f'graph [{layout}, outputorder=edgesfirst, pad=0.2, fontname="{FONT}", tooltip=" "]',
         f"label=<{_legend(scene)}>",
@@ -102,9 +103,10 @@ def _knot(scene: Scene, node: str, knot: Knot) -> Iterator[str]:
     colour = faded(knot.colour, 0.25 + 0.75 * knot.strength)
     inches = (8 if knot.is_unary else side) / 72
     more = f', xlabel="+{knot.left_out}", fontsize=9' if knot.left_out else ""
+    tooltip = in_graphviz(shortened(factor._heading(), 200))
     yield (
         f'{node} [label="", shape={shape}, style=filled, color="{colour}", fixedsize=true, '
-        f'width={inches:.3f}, height={inches:.3f}, tooltip="{in_graphviz(shortened(factor._heading(), 200))}"'
+        f'width={inches:.3f}, height={inches:.3f}, tooltip="{tooltip}"'
         f"{_at(scene, knot.centre)}{more}]"
     )
     width = 0.7 + 1.3 * knot.strength if factor.kind == "gated" else 1.2

@@ -27,6 +27,7 @@ from evgraph.view.staging import Stage
 _FORMATS = {".svg": "svg", ".png": "png", ".dot": "dot", ".gv": "dot"}
 _VARIABLES, _MOST_VARIABLES = 30, 300
 _COLUMNS, _MOST_COLUMNS = 6, 40
+_MOST_LOOPS = 21  # a 5 × 6 grid has 20, and eight variables joined in all pairs 21
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def draw_graph(
     if in_columns:
         scene = _columns(stage, names, radius, limit or _COLUMNS)
     else:
-        scene = _variables(stage, names, radius, limit or _VARIABLES)
+        scene = _variables(stage, names, radius, limit)
     scene.notes += notes
     return _saved(Drawing(scene_dot(scene), tuple(scene.notes)), path)
 
@@ -150,14 +151,16 @@ def _inferred(
     return beliefs, [unsettled] if beliefs.residual > 0.01 else []
 
 
-def _variables(stage: Stage, around: list[str], radius: int, limit: int) -> Scene:
-    names = stage.graph.variables
-    if not around and len(names) <= limit:
-        return stage.scene(names, ())
+def _variables(stage: Stage, around: list[str], radius: int, limit: int | None) -> Scene:
+    names, room = stage.graph.variables, limit or _VARIABLES
     centres = around or names[:1]
-    chosen = nearest_variables(stage, centres, radius if around else limit, limit)
+    chosen = nearest_variables(stage, centres, radius if around else room, room)
+    if not around and len(names) <= room:
+        chosen = list(dict.fromkeys([*chosen, *names]))
     scene = stage.scene(chosen, around)
-    _say_cut(scene, len(chosen), len(names), "variable", centres)
+    while limit is None and scene.loops > _MOST_LOOPS and len(scene.boxes) > len(centres):
+        scene = stage.scene(chosen[: len(scene.boxes) - 1], around)
+    _say_cut(scene, len(scene.boxes), len(names), "variable", centres)
     return scene
 
 

@@ -34,8 +34,8 @@ ROOM_FOR_WORKINGS = 30_000_000
 ROOM_FOR_DOCUMENTS = 60_000_000
 MOST_DOCUMENTS = 5_000
 
-_STYLES = ("base.css", "text.css", "inspector.css")
-_SCRIPTS = ("dom.js", "sheet.js", "text.js", "graph.js", "inspector.js", "sidebar.js", "main.js")
+_STYLES = ("base", "text", "inspector")
+_SCRIPTS = ("dom", "sheet", "text", "beliefs", "graph", "reasons", "inspector", "sidebar", "main")
 
 
 class Report:
@@ -53,7 +53,7 @@ class Report:
         self._pruned: Counter[str] = Counter()
         self._added = self._compared = self._checked_for_pruning = 0
         self._with_workings: int | None = None  # how many documents came before room ran out
-        styles = "".join(map(_asset, _STYLES))
+        styles = "".join(_asset(f"{name}.css") for name in _STYLES)
         page = Template(_asset("report.html"))
         self._size = stream.write(
             page.substitute(title=html.escape(one_line(title)), styles=styles)
@@ -101,7 +101,7 @@ class Report:
             "box": [scene.BOX_WIDTH, scene.BOX_HEADER, scene.BOX_LINE],
         }
         self._write("index", index)
-        scripts = "\n".join(map(_asset, _SCRIPTS))
+        scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
         self._stream.write(f'<script type="module">\n{scripts}</script>\n')
 
     def _compare(self, document: Document, gold: Document, analysis: Analysis | None) -> Comparison:

@@ -102,3 +102,8 @@ class Scene:
     captions: list[Caption] = field(default_factory=list)
     size: Point | None = None
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def loops(self) -> int:
+        """How many more edges it has than a tree: a measure of how tangled it looks."""
+        return sum(len(knot.edges) - 1 for knot in self.knots) - len(self.boxes) + 1

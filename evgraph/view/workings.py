@@ -13,7 +13,7 @@ from evgraph.view.staging import Stage
 NEAR_MISS = 0.1
 """The probability from which a span or a link that was not chosen counts as a near miss."""
 
-_MOST_ANTECEDENTS, _MOST_LINKS, _MOST_TERMS, _COLUMNS = 3, 3, 12, 3
+_MOST_ANTECEDENTS, _MOST_LINKS, _MOST_TERMS, _COLUMNS = 3, 3, 10, 3
 _NEGLIGIBLE = 0.02
 _INFINITE = 1e6  # JSON has no infinity; the page reads this as one
 

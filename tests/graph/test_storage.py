@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import evgraph
+from evgraph.graph.columns import Column
 from tests.graph.models import describe, random_tree, weather
 
 FORMAT_1 = Path(__file__).with_name("weather-format-1.npz")
@@ -27,6 +28,16 @@ def test_a_graph_comes_back_exactly(tmp_path):
         loaded = evgraph.FactorGraph.load(tmp_path / "any.name")
         assert (describe(loaded), repr(loaded)) == (describe(graph), repr(graph))
     assert [path.name for path in tmp_path.iterdir()] == ["any.name"]
+
+
+def test_a_graph_keeps_its_columns(tmp_path):
+    graph = weather()
+    graph.columns = (Column("m0", "袭击", {"sky": graph.variables[0]}),)
+    graph.save(tmp_path / "lined.npz")
+    assert evgraph.FactorGraph.load(tmp_path / "lined.npz").columns == graph.columns
+    path = rewritten(tmp_path / "bad.npz", {"columns": [["m0", "x", {"sky": "absent"}]]})
+    with pytest.raises(evgraph.EvgraphError, match="damaged"):
+        evgraph.FactorGraph.load(path)
 
 
 def test_format_1_still_opens():

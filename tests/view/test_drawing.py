@@ -92,6 +92,13 @@ def test_a_large_graph_is_cut_and_says_so():
     assert texts(near).count("+1 factor") == 2
 
 
+def test_a_tangled_graph_is_cut_unless_a_limit_is_given():
+    graph = chain(12)
+    graph.add_factors(list(itertools.combinations(graph.variables, 2)), np.eye(2))
+    assert graph.draw(beliefs=uniform(graph)).notes == ("Cut to 7 of 12 variables, around “x0”.",)
+    assert variables(graph.draw(beliefs=uniform(graph), limit=12)) == set(graph.variables)
+
+
 def test_graphs_without_beliefs_are_still_drawn():
     assert "The graph has no variables." in texts(evgraph.FactorGraph().draw())
     graph = weather()

@@ -31,7 +31,8 @@ function graphSection(scene, measures) {
   );
 }
 
-const faded = (colour, strength) => `color-mix(in srgb, ${colour} ${28 + 72 * strength}%, var(--panel))`;
+const faded = (colour, strength) =>
+  `color-mix(in srgb, ${colour} ${28 + 72 * strength}%, var(--panel))`;
 
 function paintEdges([, kind, colour, strength, x, y, edges]) {
   return edges.map(([selects, ...curve]) =>
@@ -83,5 +84,9 @@ function paintBox([name, remark, inFocus, x, y, height, lines], [width, header, 
 
 function paintCaption([words, isHeading, inFocus, mark, x, y]) {
   const style = classes(isHeading ? "words" : "quiet", inFocus && "strong");
-  return svg("text", { x, y: y + 4, "text-anchor": "middle", class: style, "data-select": mark }, words);
+  return svg(
+    "text",
+    { x, y: y + 4, "text-anchor": "middle", class: style, "data-select": mark },
+    words,
+  );
 }

@@ -36,7 +36,9 @@ function summaryOf(sheet, place) {
 function repaintText() {
   const near = byId("near").checked;
   const { sheet, selected } = state;
-  state.shown = sheet.inOrder.filter((mark) => mark.kind !== "near" || mark === selected || (near && !mark.isRival));
+  state.shown = sheet.inOrder.filter(
+    (mark) => mark.kind !== "near" || mark === selected || (near && !mark.isRival),
+  );
   paintText(sheet, state.shown);
   moveTabStop(selected ?? state.shown[0]);
   if (selected) highlight(sheet, selected, true);
@@ -106,7 +108,8 @@ function onClick({ target }) {
 
 // Shows in the text which mark a button stands for.
 function onPoint({ target }) {
-  for (const element of byId("text").querySelectorAll(".pointed")) element.classList.remove("pointed");
+  for (const element of byId("text").querySelectorAll(".pointed"))
+    element.classList.remove("pointed");
   const data = target.closest("[data-select], [data-point]")?.dataset;
   const mark = state.sheet?.marks[data?.select ?? data?.point];
   for (const element of mark?.elements ?? []) element.classList.add("pointed");
@@ -116,7 +119,8 @@ function onKey(event) {
   const { key, target } = event;
   const isShortcut = (event.ctrlKey || event.altKey || event.metaKey) && !"[]".includes(key);
   if (!state.sheet || isShortcut || event.metaKey || target.matches("select")) return;
-  const along = () => (event.shiftKey && state.selected ? chainOf(state.sheet, state.selected) : state.shown);
+  const along = () =>
+    event.shiftKey && state.selected ? chainOf(state.sheet, state.selected) : state.shown;
   const focused = state.sheet.marks[target.dataset.mark];
   const action = {
     arrowright: () => step(along(), 1),
@@ -141,7 +145,12 @@ refill(
   byId("documents"),
   index.documents.map(({ id, mistakes }, place) => {
     const errors = Object.values(mistakes ?? {}).reduce((sum, count) => sum + count, 0);
-    return html("option", {}, id ?? `Document ${place + 1}`, mistakes && ` (${counted(errors, "error")})`);
+    return html(
+      "option",
+      {},
+      id ?? `Document ${place + 1}`,
+      mistakes && ` (${counted(errors, "error")})`,
+    );
   }),
 );
 byId("documents").addEventListener("change", ({ target }) => openDocument(target.selectedIndex));
@@ -154,6 +163,7 @@ document.addEventListener("focusin", onPoint);
 document.addEventListener("keydown", onKey);
 new ResizeObserver(() => paintArc(state.sheet, state.selected)).observe(byId("leaf"));
 
-const placeInAddress = () => Math.min(Number.parseInt(location.hash.slice(1)) || 1, blocks.length) - 1;
+const placeInAddress = () =>
+  Math.min(Number.parseInt(location.hash.slice(1)) || 1, blocks.length) - 1;
 addEventListener("hashchange", () => openDocument(placeInAddress()));
 await openDocument(Math.max(0, placeInAddress()));

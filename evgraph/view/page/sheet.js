@@ -44,5 +44,6 @@ async function openSheet(element) {
 
 const hueOf = (chain) => `hue${chain % HUES}`;
 const marksOf = (sheet, numbers) => numbers.map((number) => sheet.marks[number]);
-const chainOf = (sheet, mark) => (isKnown(mark.chain) ? marksOf(sheet, sheet.chains[mark.chain]) : []);
+const chainOf = (sheet, mark) =>
+  isKnown(mark.chain) ? marksOf(sheet, sheet.chains[mark.chain]) : [];
 const KIND_NAMES = { mention: "Mention", near: "Near miss", missed: "Missed gold mention" };

@@ -7,7 +7,8 @@ function paintSidebar(index, sheet, place) {
   refill(
     byId("sidebar"),
     sides.map((side) => mistakesSection(index, sheet, place, side)),
-    sheet.mistakes && html("section", {}, html("p", { class: "quiet" }, `Protocol: ${index.protocol}.`)),
+    sheet.mistakes &&
+      html("section", {}, html("p", { class: "quiet" }, `Protocol: ${index.protocol}.`)),
     chainsSection(sheet),
   );
 }
@@ -27,7 +28,9 @@ function chainsSection(sheet) {
     );
     return html("li", {}, entry);
   });
-  const list = entries.length ? html("ul", {}, entries) : html("p", { class: "quiet" }, "No event is mentioned twice.");
+  const list = entries.length
+    ? html("ul", {}, entries)
+    : html("p", { class: "quiet" }, "No event is mentioned twice.");
   return html("section", {}, html("h3", {}, "Chains"), list);
 }
 
@@ -37,7 +40,9 @@ function mistakesSection(index, sheet, place, side) {
     "section",
     {},
     html("h3", {}, `${side} errors`, scope),
-    index.classes.filter((own) => own.side === side).map((own) => mistakeClass(index, sheet, place, own)),
+    index.classes
+      .filter((own) => own.side === side)
+      .map((own) => mistakeClass(index, sheet, place, own)),
   );
 }
 
@@ -45,23 +50,40 @@ function mistakeClass(index, sheet, place, { kind, title, meaning, total, pruned
   const here = sheet.mistakes.filter((mistake) => mistake.kind === kind);
   here.sort((a, b) => sheet.marks[a.mark].start - sheet.marks[b.mark].start);
   const several = index.documents.length > 1;
-  const others = [...index.documents.keys()].filter((n) => n !== place && index.documents[n].mistakes?.[kind]);
+  const others = [...index.documents.keys()].filter(
+    (n) => n !== place && index.documents[n].mistakes?.[kind],
+  );
   const onward = others.find((other) => other > place) ?? others[0];
   const entry = ({ mark, other, pruned: rule }) =>
     html(
       "button",
       { class: "entry", "data-select": mark },
-      html("span", { class: "cut" }, sheet.marks[mark].words, isKnown(other) && quiet(` → ${sheet.marks[other].words}`)),
+      html(
+        "span",
+        { class: "cut" },
+        sheet.marks[mark].words,
+        isKnown(other) && quiet(` → ${sheet.marks[other].words}`),
+      ),
       rule && html("span", { class: "tag" }, "pruned"),
     );
   const remember = ({ target }) => (target.open ? openClasses.add(kind) : openClasses.delete(kind));
   return html(
     "details",
-    { "data-class": kind, class: !here.length && "none", open: openClasses.has(kind), ontoggle: remember },
+    {
+      "data-class": kind,
+      class: !here.length && "none",
+      open: openClasses.has(kind),
+      ontoggle: remember,
+    },
     html(
       "summary",
       { class: "entry" },
-      html("span", { class: "name" }, title, pruned > 0 && html("small", {}, `${pruned}${several ? " in all" : ""} lost to pruning`)),
+      html(
+        "span",
+        { class: "name" },
+        title,
+        pruned > 0 && html("small", {}, `${pruned}${several ? " in all" : ""} lost to pruning`),
+      ),
       html("span", { class: "figure" }, String(here.length), several && quiet(` / ${total}`)),
     ),
     html(
@@ -69,7 +91,12 @@ function mistakeClass(index, sheet, place, { kind, title, meaning, total, pruned
       {},
       html("p", { class: "quiet" }, meaning),
       here.map(entry),
-      isKnown(onward) && html("button", { class: "entry onward", "data-open": onward }, "Next document with these ›"),
+      isKnown(onward) &&
+        html(
+          "button",
+          { class: "entry onward", "data-open": onward },
+          "Next document with these ›",
+        ),
     ),
   );
 }

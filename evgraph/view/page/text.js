@@ -2,7 +2,9 @@
 
 function paintText(sheet, shown) {
   for (const mark of sheet.marks) mark.elements = [];
-  const stretches = shown.flatMap((mark) => mark.pieces.map(([start, end]) => ({ start, end, mark })));
+  const stretches = shown.flatMap((mark) =>
+    mark.pieces.map(([start, end]) => ({ start, end, mark })),
+  );
   stretches.push(...outsideRegions(sheet));
   stretches.sort((a, b) => a.start - b.start || b.end - a.end);
   const cuts = new Set([0, sheet.length, ...stretches.flatMap(({ start, end }) => [start, end])]);
@@ -32,7 +34,9 @@ function outsideRegions(sheet) {
   if (!sheet.regions) return [];
   const gaps = [];
   let reached = 0;
-  for (const [start, end] of [...sheet.regions, [sheet.length, sheet.length]].sort((a, b) => a[0] - b[0])) {
+  for (const [start, end] of [...sheet.regions, [sheet.length, sheet.length]].sort(
+    (a, b) => a[0] - b[0],
+  )) {
     if (start > reached) gaps.push({ start: reached, end: start });
     reached = Math.max(reached, end);
   }
@@ -41,7 +45,13 @@ function outsideRegions(sheet) {
 
 function markElement(mark) {
   const element = html("span", {
-    class: classes("mark", mark.kind, mark.hue, mark.hue && "chained", mark.mistakes.length && "wrong"),
+    class: classes(
+      "mark",
+      mark.kind,
+      mark.hue,
+      mark.hue && "chained",
+      mark.mistakes.length && "wrong",
+    ),
     "data-mark": mark.number,
   });
   mark.elements.push(element);
@@ -51,7 +61,8 @@ function markElement(mark) {
 function labelMark(mark) {
   const number = isKnown(mark.chain) ? String(mark.chain + 1) : "";
   const wrong = mark.mistakes.length > 0 && mark.kind !== "missed";
-  const pruned = mark.kind === "missed" && !mark.workings && mark.mistakes.some((own) => own.pruned);
+  const pruned =
+    mark.kind === "missed" && !mark.workings && mark.mistakes.some((own) => own.pruned);
   const label = number + (wrong ? "✗" : "") + (pruned ? "pruned" : "");
   const about = [mark.type ?? KIND_NAMES[mark.kind], number && `chain ${number}`, wrong && "error"];
   const title = about.filter(Boolean).join(", ");
@@ -72,7 +83,9 @@ function paintArc(sheet, mark) {
   arc.replaceChildren();
   if (!isKnown(mark?.antecedent)) return;
   const frame = arc.getBoundingClientRect();
-  const [from, to] = [mark, sheet.marks[mark.antecedent]].map((own) => own.elements[0]?.getClientRects()[0]);
+  const [from, to] = [mark, sheet.marks[mark.antecedent]].map(
+    (own) => own.elements[0]?.getClientRects()[0],
+  );
   if (!from || !to) return;
   const middle = (box) => box.left + box.width / 2 - frame.left;
   const level = Math.abs(from.top - to.top) < from.height / 2;
@@ -80,5 +93,12 @@ function paintArc(sheet, mark) {
   const [x2, y2] = [middle(to), (level ? to.top - 2 : to.bottom + 2) - frame.top];
   const reach = level ? 14 : Math.min(60, (y1 - y2) * 0.9);
   const path = `M${x1},${y1} C${x1},${y1 - reach} ${x2},${y2 + (level ? -reach : reach)} ${x2},${y2}`;
-  arc.append(svg("g", { class: mark.hue }, svg("path", { d: path }), svg("circle", { cx: x2, cy: y2, r: 3 })));
+  arc.append(
+    svg(
+      "g",
+      { class: mark.hue },
+      svg("path", { d: path }),
+      svg("circle", { cx: x2, cy: y2, r: 3 }),
+    ),
+  );
 }
