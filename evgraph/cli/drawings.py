@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -129,6 +130,7 @@ def _find_factor(graph: "FactorGraph", name: str) -> "Factor":
 def _observed(graph: "FactorGraph", statements: list[str]) -> dict[str, "State"]:
     observed: dict[str, State] = {}
     for statement in statements:
+        stated: Mapping[str, State]
         variable, equals, state = statement.partition("=")
         if statement.lower().endswith(".evid"):
             stated = evgraph.read_uai_evidence(statement)

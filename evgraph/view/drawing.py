@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pygraphviz
 
@@ -103,7 +104,9 @@ def draw_graph(
     """See `FactorGraph.draw`."""
     if radius < 0:
         raise EvgraphError(f"The radius must be at least 0, not {radius}.")
-    names = list(around) if isinstance(around, list | tuple) else [] if around is None else [around]
+    names: list[Any] = (
+        list(around) if isinstance(around, list | tuple) else [] if around is None else [around]
+    )
     variables = set(graph.variables)
     lined_up = {name for own in graph.columns for name in (own.name, *own.variables.values())}
     for name in names:
@@ -155,11 +158,18 @@ def _variables(stage: Stage, around: list[str], radius: int, limit: int | None) 
     names, room = stage.graph.variables, limit or _VARIABLES
     centres = around or names[:1]
     chosen = nearest_variables(stage, centres, radius if around else room, room)
-    if not around and len(names) <= room:
-        chosen = list(dict.fromkeys([*chosen, *names]))
+    if not around:
+        chosen = list(dict.fromkeys([*chosen, *names[:room]]))[:room]
     scene = stage.scene(chosen, around)
     while limit is None and scene.loops > _MOST_LOOPS and len(scene.boxes) > len(centres):
         scene = stage.scene(chosen[: len(scene.boxes) - 1], around)
+    if around:  # the cut may have taken the factor that brought a variable in
+        joined = {
+            name for knot in scene.knots if not knot.is_unary for name in knot.factor.variables
+        }
+        scene = stage.scene(
+            [box.name for box in scene.boxes if box.in_focus or box.name in joined], around
+        )
     _say_cut(scene, len(scene.boxes), len(names), "variable", centres)
     return scene
 

@@ -68,6 +68,7 @@ class Report:
         """Add a document: with `gold`, also its errors."""
         if not isinstance(result, Analysis | Document):
             raise TypeError(f"A report takes Documents, not a {type(result).__name__}.")
+        analysis: Analysis | None
         if isinstance(result, Analysis):
             document, analysis = result.document, result
         else:

@@ -56,7 +56,7 @@ def _mark(mention: Mention, kind: str) -> Mark:
 
 def _add_gold(marks: list[Mark], comparison: Comparison) -> dict[str, Any]:
     numbers = {Place(False, number): number for number in range(len(marks))}
-    gold_chains = []
+    gold_chains: list[list[int]] = []
     for chain in comparison.gold_chains:
         members = []
         for gold_number in chain:
