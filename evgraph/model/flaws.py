@@ -49,8 +49,11 @@ class Flaw(Enum):
 
 def flaws_of(document: Document, longest_span: int) -> Iterator[tuple[Flaw, Mention]]:
     mentions = sorted(document.mentions or [], key=lambda mention: (mention.start, mention.end))
+    tokens = document.gold_parse.tokens if document.gold_parse else ()
+    token_edges = {edge for token in tokens for edge in token}
     for mention in mentions:
-        yield from ((flaw, mention) for flaw in _own_flaws(mention, document.text, longest_span))
+        for flaw in _own_flaws(mention, document.text, token_edges, longest_span):
+            yield flaw, mention
     yield from _clashes(mentions)
     for chain in document.chains:
         typed = [mention for mention in chain if mention.type]
@@ -58,12 +61,13 @@ def flaws_of(document: Document, longest_span: int) -> Iterator[tuple[Flaw, Ment
             yield Flaw.MIXED_CHAIN, odd[0]
 
 
-def _own_flaws(mention: Mention, text: str, longest_span: int) -> list[Flaw]:
+def _own_flaws(mention: Mention, text: str, token_edges: set[int], longest_span: int) -> list[Flaw]:
     pieces, words = pieces_of(mention), text[mention.start : mention.end]
+    edges = {edge for piece in pieces for edge in piece} - token_edges
     checks = {
         Flaw.NO_TYPE: not mention.type,
         Flaw.NO_CHAIN: mention.chain is None,
-        Flaw.CUT_WORD: any(_inside_word(text, edge) for piece in pieces for edge in piece),
+        Flaw.CUT_WORD: any(_inside_word(text, edge) for edge in edges),
         Flaw.WHITE_SPACE: words != words.strip(),
         Flaw.PIECES: len(pieces) > 1,
         Flaw.LONG: _least_tokens(words) > longest_span,

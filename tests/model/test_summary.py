@@ -6,6 +6,7 @@ import pytest
 
 import evgraph
 from evgraph import Document, Mention
+from evgraph.document import GoldParse
 from evgraph.model.summary import summarise
 
 TEXT = "They attacked the old town by the river at dawn in a raid."
@@ -83,7 +84,9 @@ def test_what_is_usual_or_allowed_is_no_problem():
     assert len(problems(planted(long), longest_span=8)) == 1
     assert problems(planted(long), triggers=False) == []
     chinese = Document("昨天发生地震。", [Mention(4, 6, type="Attack", chain="1")])
-    assert problems([*TRAIN, chinese]) == []
+    split = GoldParse(((0, 3), (3, 7)), (0,))
+    tokenised = Document("airraid", [Mention(3, 7, type="Attack", chain="1")], gold_parse=split)
+    assert problems([*TRAIN, chinese, tokenised]) == []
 
 
 @pytest.mark.parametrize(
