@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
 from rich.cells import cell_len
@@ -84,7 +84,7 @@ class Skipped:
         self._bad += 1
         print(f"evgraph: {plain(str(error))}", file=sys.stderr)
 
-    def counting(self, good: Iterable[_Item]) -> Iterator[_Item]:
+    def counting(self, good: Iterable[_Item]) -> Generator[_Item]:
         for item in good:
             self._good += 1
             yield item

@@ -1,4 +1,7 @@
-"""The unit of a corpus run: a few documents, resolved together here or on a worker."""
+"""The unit of a corpus run: a few documents, resolved together here or on a worker.
+
+Imports wait for their use, since a cluster starts no sooner than its client has read this.
+"""
 
 import gc
 import logging
@@ -11,10 +14,8 @@ from typing import NamedTuple
 import evgraph
 from evgraph.document import Document, Mention, name_of
 from evgraph.errors import EvgraphError
-from evgraph.formats.event_types import named_types
 from evgraph.model import storage
 from evgraph.model.interface import Model
-from evgraph.scoring.protocol import reduced
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +72,9 @@ class Job:
 
     def checked_types(self, names: str) -> tuple[str, ...]:
         """The types that a user names. A slip should show now, and not after a night's run."""
+        from evgraph.formats.event_types import named_types
+        from evgraph.scoring.protocol import reduced
+
         types = named_types(names)
         own = storage.read_metadata(storage.find_model(self.model)).types
         unknown = [name for name in types if reduced(name) not in map(reduced, own)]

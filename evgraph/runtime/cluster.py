@@ -63,6 +63,10 @@ def resolve_on_cluster(
 @contextmanager
 def _connected(cluster: int | str) -> Iterator[Client]:
     with ExitStack() as stack:
+        # What matters is raised, and Dask would log it as well, with tracebacks.
+        chatter = logging.getLogger("distributed.client")
+        stack.callback(chatter.setLevel, chatter.level)
+        chatter.setLevel(logging.CRITICAL)
         if isinstance(cluster, int):
             cluster = stack.enter_context(local_cluster(cluster)).scheduler_address
         try:

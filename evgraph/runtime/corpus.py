@@ -7,7 +7,6 @@ from pathlib import Path
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats.event_types import keep_types
 from evgraph.runtime.batches import Batch, Outcome, Resolver, batched
 from evgraph.runtime.journal import Journal
 
@@ -36,7 +35,7 @@ def resolve_corpus(
                     on_error(EvgraphError(f"{place}: {outcome}"))
                     continue
                 result = replace(source, mentions=outcome)
-                yield source, result if types is None else next(keep_types([result], types))
+                yield source, result if types is None else _of_types(result, types)
 
 
 def reporting(
@@ -56,6 +55,12 @@ def reporting(
             else:
                 report.add(result)
             yield source, result
+
+
+def _of_types(document: Document, types: Sequence[str]) -> Document:
+    from evgraph.formats.event_types import keep_types
+
+    return next(keep_types([document], types))
 
 
 def _outcomes(

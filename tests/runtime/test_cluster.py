@@ -13,7 +13,7 @@ from distributed import Client
 
 import evgraph
 from evgraph.runtime import cluster, worker
-from evgraph.runtime.batches import Job, Resolver
+from evgraph.runtime.batches import Job, Resolver, batched
 from evgraph.runtime.corpus import resolve_corpus
 
 
@@ -103,6 +103,17 @@ def test_an_absent_scheduler_is_named(resolve, monkeypatch):
         ours.bind(("127.0.0.1", 0))  # held, and not listening
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         assert f"{address}: no Dask scheduler" in resolve(f"in.jsonl --scheduler {address}")
+
+
+def test_a_lost_scheduler_is_one_message(archive, monkeypatch):
+    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 2)
+    with cluster.local_cluster(0) as empty:
+        # The warning that there are no workers comes while the client waits for a batch.
+        monkeypatch.setattr(cluster.log, "warning", lambda *_: empty.close())
+        batches = batched(placed(evgraph.read(archive)))
+        with pytest.raises(evgraph.EvgraphError, match="Check that the scheduler is running"):
+            next(cluster.resolve_on_cluster(Job("model"), batches, empty.scheduler_address))
 
 
 def test_a_missing_extra_is_named(resolve, monkeypatch):

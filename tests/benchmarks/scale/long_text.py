@@ -24,7 +24,8 @@ def first_words(paragraphs, count):
     for paragraph in cycle(paragraphs):
         taken.append(paragraph)
         if (count := count - len(WORD.findall(paragraph))) <= 0:
-            return taken
+            break
+    return taken
 
 
 def main(corpus, *models):
