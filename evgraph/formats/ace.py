@@ -80,7 +80,7 @@ def _mention(element: Element, event: Element, chain: str, text: str, file: Inpu
         raise EvgraphError(f"{place}: it has no <anchor> with a <charseq>. Give it one.")
     start, end = whole_number(anchor, "START", place), whole_number(anchor, "END", place) + 1
     words = checked_source_words(
-        text, (start, end), anchor.text, place, "ACE's offsets skip tags, and END is inclusive."
+        text, [(start, end)], anchor.text, place, "ACE's offsets skip tags, and END is inclusive."
     )
     kind = "_".join(event.attrib[key] for key in ("TYPE", "SUBTYPE") if event.get(key))
     attributes = {key.lower(): event.attrib[key] for key in _ATTRIBUTES if event.get(key)}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from evgraph.document import Document, Mention, Span
 from evgraph.errors import EvgraphError
 from evgraph.formats.input_file import InputFile, uncompressed
-from evgraph.formats.offsets import checked_words, in_text_order
+from evgraph.formats.offsets import checked_source_words, in_text_order
 
 logger = logging.getLogger(__name__)
 
@@ -81,8 +81,9 @@ def read(file: InputFile) -> Iterator[Document]:
 
 def _lines(file: InputFile) -> Iterator[_Line]:
     seen = set()
-    for number, raw in file.lines():
-        line, place = raw.removeprefix("\ufeff").lstrip().rstrip("\t\r\n"), f"{file}, line {number}"
+    for number, raw in file.rows():
+        line = file.checked(raw, number).removeprefix("\ufeff").strip()
+        place = f"{file}, line {number}"
         if not line or line[0] in "N#":
             continue
         name, rest = [*line.split(None, 1), ""][:2]
@@ -129,7 +130,7 @@ def _project_has_events(file: InputFile) -> bool:
 
     def has_events(path: Path) -> bool:
         with suppress(EvgraphError):  # a file that cannot be read is reported in its turn
-            return any(line.startswith("E") for _, line in file.companion(path).unchecked_lines())
+            return any(line.startswith("E") for _, line in file.companion(path).rows())
         return False
 
     folder, memory = file.path.parent, file.options.memory
@@ -148,7 +149,7 @@ def _project_has_events(file: InputFile) -> bool:
 def _mention(line: _Line, text: str) -> Mention:
     numbers = [int(digits) for digits in re.findall(r"\d+", line.fields[1])]
     stored = in_text_order(list(zip(numbers[::2], numbers[1::2], strict=True)), line.place)
-    checked_words(text, stored, line.fields[2], line.place)
+    checked_source_words(text, stored, line.fields[2], line.place)
     pieces: list[Span] = [stored[0]]
     for start, end in stored[1:]:
         gap = text[pieces[-1][1] : start]

@@ -53,7 +53,7 @@ def read(file: InputFile) -> Iterator[Outcome]:
             "Check that the file is complete, and add the line `#end document`."
         )
 
-    for number, raw in file.unchecked_lines():
+    for number, raw in file.rows():
         line = raw.removeprefix("\ufeff").strip(" \t\r\n")
         if begin := _BEGIN.fullmatch(line):
             if block:

@@ -64,6 +64,6 @@ def _entity_column(parse: GoldParse) -> list[str]:
     for start, end, kind in sorted(parse.entities or (), key=lambda own: own[1] - own[0]):
         first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
         if first <= last:
-            cells[first] = f"({kind}{cells[first]}"
+            cells[first] = f"({re.sub(r'[()*]', '_', kind) or '_'}{cells[first]}"
             cells[last] += ")"
     return [re.sub(r"^(\([^(*]+)\*\)$", r"\1)", cell) for cell in cells]

@@ -69,7 +69,7 @@ def _documents(file: InputFile) -> Iterator[list[_Sentence]]:
 
 def _sentences(file: InputFile) -> Iterator[_Sentence]:
     sentence = _Sentence()
-    for number, raw in file.unchecked_lines():
+    for number, raw in file.rows():
         line = raw.removeprefix("\ufeff").strip()
         is_comment = line.startswith("#")
         key, value = parse_pair_value(line[1:]) if is_comment else ("", None)

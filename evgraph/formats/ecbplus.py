@@ -16,7 +16,10 @@ from evgraph.formats.safe_xml import parse_xml
 logger = logging.getLogger(__name__)
 
 SENTENCE_TABLE = "ECBplus_coreference_sentences.csv"
-_REMEDY = "An .xml file is read as ECB+: use the corpus's files as they are published."
+_REMEDY = (
+    "An .xml file of no other known kind is read as ECB+: "
+    "use the corpus's files as they are published, or pass --from."
+)
 
 
 class _Token(NamedTuple):

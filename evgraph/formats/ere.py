@@ -93,7 +93,7 @@ def _mention(element: Element, chain: str | None, text: str, place: str) -> Ment
         raise EvgraphError(f"{place}: it has {len(triggers)} <trigger> elements. Give it one.")
     start = whole_number(triggers[0], "offset", place)
     end = start + whole_number(triggers[0], "length", place)
-    words = checked_source_words(text, (start, end), triggers[0].text, place)
+    words = checked_source_words(text, [(start, end)], triggers[0].text, place)
     labels = [attributes.pop(key) for key in ("type", "subtype") if key in attributes]
     if "realis" in attributes:
         attributes["realis"] = attributes["realis"].capitalize()

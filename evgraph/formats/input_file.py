@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -105,6 +106,11 @@ class InputFile:
             raise EvgraphError(
                 f"{self}: cannot be read ({error.strerror}). Check the path and its permissions."
             ) from None
+
+    def rows(self) -> Iterator[tuple[int, str]]:
+        """Like `unchecked_lines`, but a carriage return alone ends one too, as on old Macs."""
+        lines = (io.StringIO(line, newline="") for _, line in self.unchecked_lines())
+        return enumerate(chain.from_iterable(lines), 1)
 
     def first_line(self) -> str:
         return next((line for _, line in self.unchecked_lines() if line.strip()), "")

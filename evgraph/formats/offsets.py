@@ -58,13 +58,17 @@ def checked_words(
 
 
 def checked_source_words(
-    source: str, span: Span, claimed: str | None, place: str, convention: str = _CONVENTION
+    source: str,
+    pieces: Sequence[Span],
+    claimed: str | None,
+    place: str,
+    convention: str = _CONVENTION,
 ) -> str:
-    """The same for XML annotations, whose white space and escapes may differ from the source's."""
-    found = source[span[0] : span[1]]
+    """The same where an annotation's outer white space and escapes may differ from the source's."""
+    found = _words_at(source, pieces)
     if claimed and "".join(unescape(found).split()) == "".join(unescape(claimed).split()):
         claimed = None
-    return checked_words(source, [span], claimed, place, convention)
+    return checked_words(source, pieces, claimed, place, convention)
 
 
 def check_ids(mentions: Sequence[Mention], place: str) -> None:

@@ -1,7 +1,6 @@
 """Reading CSV and TSV: a header, then a document a row."""
 
 import csv
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -26,8 +25,7 @@ class _Lines:
     """Numbered lines for the `csv` module. Those that a broken row swallowed can be put back."""
 
     def __init__(self, file: InputFile) -> None:
-        parts = (part for _, line in file.unchecked_lines() for part in _split(line))
-        self._fresh = enumerate(parts, 1)
+        self._fresh = file.rows()
         self._returned: deque[tuple[int, str]] = deque()
         self.taken: list[tuple[int, str]] = []
 
@@ -41,11 +39,6 @@ class _Lines:
     def keep_only_first(self) -> None:
         self._returned.extendleft(reversed(self.taken[1:]))
         del self.taken[1:]
-
-
-def _split(line: str) -> Iterator[str]:
-    """Old spreadsheets end a row with a carriage return alone."""
-    return io.StringIO(line, newline="")
 
 
 def has_text(file: InputFile) -> bool:

@@ -8,7 +8,7 @@ import re
 from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
@@ -38,17 +38,18 @@ class _TableWriter(Writer):
         self._own_columns = list(self._own_fields(first)) if first else []
         names = (*self.columns, *_CONTEXT, *self._own_columns, _OTHER)
         # Without a byte order mark, Excel does not take the file for UTF-8.
-        yield "\ufeff" + self._line(names, "the header", csv.QUOTE_MINIMAL)
+        yield "\ufeff" + self._line([_cell(own, "the header") for own in names], csv.QUOTE_MINIMAL)
 
     def lines(self, document: Document, name: str) -> Iterator[str]:
         fields = self._own_fields(document)
-        own = [fields.pop(column, None) for column in self._own_columns]
+        own = [_cell(fields.pop(column, None), name) for column in self._own_columns]
+        own.append(_cell(fields or None, name))
         ends = sentence_ends(document.text)
         for cells, mentions in self._rows(document):
             sentence = mentions[0].extra.get("sentence") or _around(mentions[0], document, ends)
             names, dates = _gathered(mentions, "names"), _gathered(mentions, "dates")
             context = " ".join(str(sentence).split()), names, dates
-            yield self._line((name, *cells, *context, *own, fields or None), name)
+            yield self._line([_cell(value, name) for value in (name, *cells, *context)] + own)
 
     @abstractmethod
     def _rows(self, document: Document) -> Iterator[tuple[tuple[Any, ...], list[Mention]]]:
@@ -57,11 +58,10 @@ class _TableWriter(Writer):
     def _own_fields(self, document: Document) -> dict[str, Any]:
         return own_fields(document.extra, (*self.columns, *_CONTEXT, _OTHER))
 
-    def _line(self, cells: Iterable[Any], name: str, quoting: Any = csv.QUOTE_NONNUMERIC) -> str:
+    def _line(self, cells: list[Any], quoting: Any = csv.QUOTE_NONNUMERIC) -> str:
         # Quotes also keep a cell whole in a spreadsheet that cuts rows at semicolons.
         line = io.StringIO()
-        writer = csv.writer(line, delimiter=self._delimiter, quoting=quoting)
-        writer.writerow(_cell(value, name) for value in cells)
+        csv.writer(line, delimiter=self._delimiter, quoting=quoting).writerow(cells)
         return line.getvalue().removesuffix(self.line_end)
 
 

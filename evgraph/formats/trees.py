@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from evgraph.errors import EvgraphError
 from evgraph.formats.input_file import InputFile
 
-LEAF = re.compile(r"\([^\s()]+\s+[^()\s][^()]*\)")
+_LEAF = re.compile(r"\([^\s()]+\s+[^()\s][^()]*\)")
+_PARSE_BITS = re.compile(r"(?:(?:\([^()*]*+)*+\*\)*+)++")
 
 
 def trees_in(file: InputFile) -> Iterator[str]:
@@ -28,11 +29,13 @@ def trees_in(file: InputFile) -> Iterator[str]:
 def check_tree(tree: str, words: int, place: str) -> None:
     if tree.count("(") != tree.count(")"):
         raise EvgraphError(f"{place}: the tree's brackets do not balance. Correct the tree.")
-    if (leaves := len(LEAF.findall(tree))) != words:
+    if (leaves := len(_LEAF.findall(tree))) != words:
         raise EvgraphError(
             f"{place}: the sentence has {words} words, but its tree has {leaves} leaves. "
             "Give each sentence a tree over the same words."
         )
+    if not _PARSE_BITS.fullmatch(_without_leaves(tree)):
+        raise EvgraphError(f"{place}: the tree has a bare word or an empty bracket. Correct it.")
 
 
 def leaf(tag: str, word: str) -> str:
@@ -42,4 +45,8 @@ def leaf(tag: str, word: str) -> str:
 
 def parse_bits(tree: str) -> list[str]:
     """The tree cut into one part a word, with `*` for the word's leaf."""
-    return re.findall(r"[^*]*\*\)*", "".join(LEAF.sub("*", tree).split()))
+    return re.findall(r"[^*]*\*\)*", _without_leaves(tree))
+
+
+def _without_leaves(tree: str) -> str:
+    return "".join(_LEAF.sub("*", tree).split())

@@ -42,6 +42,11 @@ def test_events_and_their_chains(links):
     ]
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \n", "\n\n"])
+def test_line_ends_change_nothing(line_end):
+    assert annotated(EVENTS.replace("\n", line_end)) == annotated(EVENTS)
+
+
 def test_what_is_not_read_is_reported_once(caplog):
     lines = EVENTS + "R1\tAfter Arg1:E1 Arg2:E2\n"
     save({"a.ann": lines, "a.txt": TEXT, "b.ann": lines, "b.txt": TEXT, "visual.conf": ""})

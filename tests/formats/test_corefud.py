@@ -38,9 +38,9 @@ TREES = (
 )
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_words_syntax_and_mentions(caplog, line_end):
-    save({"d.conllu": STORY.replace("\n", line_end), "d.ptb": TREES.replace("\n", line_end)})
+    save({"d.conllu": STORY.replace("\n", line_end), "d.ptb": TREES.replace("\n", "\r\n")})
     (document,) = read(".")
     text, parse = document.text, document.gold_parse
     assert (document.id, text) == ("d1", "Kim's raid failed.\n\nThat didn't stop her")
@@ -124,6 +124,7 @@ def test_a_bad_document_is_named_and_the_next_read(old, new, message):
         (TREES.replace(" (X x)", "", 1), "5 words, but its tree has 4"),
         (TREES.split("\n\n")[0], "fewer trees"),
         (TREES + "\n(X x)", "more trees"),
+        (TREES.replace("(X x)", "(X x) y", 1), "bare word"),
         (TREES[:-1], "never closes"),
     ],
 )

@@ -57,6 +57,6 @@ def test_gum_through_both_kinds_of_conll(corpora, tmp_path):
             own, "type", "head", "attributes"
         )
         places = dict(zip(own.gold_parse.tokens, bare.gold_parse.tokens, strict=True))
-        heads = {mention.head for mention in bare.mentions}
-        same_heads += [places[mention.head] in heads for mention in own.mentions]
+        pairs = zip(own.mentions, bare.mentions, strict=True)
+        same_heads += [places[first.head] == second.head for first, second in pairs]
     assert sum(same_heads) / len(same_heads) > 0.9  # the rule on tags, against the dependencies
