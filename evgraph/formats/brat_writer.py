@@ -12,11 +12,13 @@ from tempfile import TemporaryDirectory
 from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats.brat import CONFIGURATION, FLAG, NO_TYPE
+from evgraph.formats.input_file import OnError
 from evgraph.formats.offsets import pieces_of
-from evgraph.formats.writer import named, require_text, warn_of
+from evgraph.formats.writer import named, reported, require_text, warn_of
 
 logger = logging.getLogger(__name__)
 
+_MAX_STEM = 250
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
@@ -44,13 +46,23 @@ class _Labels:
             yield f"{key}\tArg:<EVENT>{choice}"
 
 
-def write(documents: Iterable[Document], path: Path) -> None:
+def write(documents: Iterable[Document], path: Path, on_error: OnError) -> None:
     """`path` is a folder or, for one document, an `.ann` file."""
     stem = path.stem if path.suffix.lower() == ".ann" else None
     folder = path.parent if stem else path
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as scratch:
-        labels = _write_documents(documents, Path(scratch), stem, path)
+        labels = _Labels()
+        taken: set[str] = set()
+        for name, document in named(documents):
+            if stem and taken:
+                raise EvgraphError(f"{path}: it holds one document. Name a folder, with --to brat.")
+            with reported(on_error):
+                require_text(document, name)
+                own = stem or _free_stem(name, taken)
+                taken.add(own.lower())
+                _save_text(Path(scratch, f"{own}.txt"), document.text)
+                _save(Path(scratch, f"{own}.ann"), _lines(document, name, labels))
         if not stem and not (folder / CONFIGURATION).exists():
             _save(Path(scratch, CONFIGURATION), labels.configuration())
         files = sorted(Path(scratch).iterdir())
@@ -65,22 +77,19 @@ def write(documents: Iterable[Document], path: Path) -> None:
             file.replace(folder / file.name)
 
 
-def _write_documents(
-    documents: Iterable[Document], folder: Path, only_stem: str | None, path: Path
-) -> _Labels:
-    labels, taken = _Labels(), set()
-    for name, document in named(documents):
-        require_text(document, name)
-        stem = only_stem or re.sub(r'^\.|[\\/:*?"<>|\x00-\x1f\ud800-\udfff]', "_", name)
-        if stem.lower() in taken:
-            remedy = "Name a folder, with --to brat" if only_stem else "Give each its own id"
-            raise EvgraphError(f"{path}: two documents would be written as {stem}.ann. {remedy}.")
-        taken.add(stem.lower())
-        # A reader drops the first byte order mark, and a lone surrogate must stay one character.
-        text = "\ufeff" * document.text.startswith("\ufeff") + document.text
-        (folder / f"{stem}.txt").write_bytes(text.encode("utf-8", "replace"))
-        _save(folder / f"{stem}.ann", _lines(document, name, labels))
-    return labels
+def _free_stem(name: str, taken: set[str]) -> str:
+    stem = re.sub(r'^\.|[\\/:*?"<>|\x00-\x1f\ud800-\udfff]', "_", name)
+    if stem.lower() in taken or len(stem.encode()) > _MAX_STEM:
+        raise EvgraphError(
+            f"The document id {name!r} cannot name a file for brat. "
+            f"Give each document an id of its own, of at most {_MAX_STEM} bytes."
+        )
+    return stem
+
+
+def _save_text(path: Path, text: str) -> None:
+    # A reader drops the first byte order mark, and a lone surrogate must stay one character.
+    path.write_bytes(("\ufeff" * text.startswith("\ufeff") + text).encode("utf-8", "replace"))
 
 
 def _save(path: Path, lines: Iterable[str]) -> None:

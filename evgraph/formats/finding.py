@@ -69,12 +69,15 @@ def _folder_files(folder: Path, format: str | None, options: ReadOptions) -> lis
             "Check the path, or pass --from if the files have other names."
         )
     if skipped := sorted(set(found) - set(files)):
+        reason = f"not named as {format}" if format else "of no known format"
+        if not format and any(formats[path] for path in skipped):
+            reason += " or with no texts under --text-field"
         logger.warning(
             "%s: skipped %d file%s %s, such as %s",
             folder,
             len(skipped),
             "s" * (len(skipped) > 1),
-            f"not named as {format}" if format else "of no known format",
+            reason,
             skipped[0].name,
         )
     return files

@@ -18,6 +18,8 @@ Arguments = ParamSpec("Arguments")
 Outcome = Document | tuple[int, Document] | EvgraphError
 """What a reader yields: a document, with its line if the file has several, or a record's error."""
 
+OnError = Callable[[EvgraphError], object] | None
+
 MAX_CHARACTERS = 50_000_000
 """In a line, a record or a file that is read whole. A small gzip file can hold far more."""
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, StrictStr
 from evgraph.document import Document, Mention, Span, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
-from evgraph.formats.input_file import InputFile, Outcome, attempt
+from evgraph.formats.input_file import InputFile, OnError, Outcome, attempt
 from evgraph.formats.offsets import check_ids, checked_words
 from evgraph.formats.records import (
     Label,
@@ -131,10 +131,10 @@ class SubmissionWriter(Writer):
         )
 
 
-def write_archive(documents: Iterable[Document], path: Path) -> None:
+def write_archive(documents: Iterable[Document], path: Path, on_error: OnError) -> None:
     with (
         replacing(path) as scratch,
         ZipFile(scratch, "w", ZIP_DEFLATED) as archive,
         archive.open(SUBMISSION, "w") as file,
     ):
-        SubmissionWriter().write(documents, file)
+        SubmissionWriter().write(documents, file, on_error)

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +13,14 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.formats.catalogue import FORMATS, READABLE, format_of, stem_of
 from evgraph.formats.finding import find_files
-from evgraph.formats.input_file import InputFile, Outcome, ReadOptions, decoded_lines, uncompressed
+from evgraph.formats.input_file import (
+    InputFile,
+    OnError,
+    Outcome,
+    ReadOptions,
+    decoded_lines,
+    uncompressed,
+)
 from evgraph.formats.markup import without_quotes
 
 logger = logging.getLogger(__name__)
@@ -40,7 +47,7 @@ def read(
     text_field: str | None = None,
     id_field: str | None = None,
     encoding: str | None = None,
-    on_error: Callable[[EvgraphError], object] | None = None,
+    on_error: OnError = None,
     skip_quotes: bool = False,
 ) -> Iterator[Document]:
     """Stream documents, each with an id. All paths are checked before the first is read.
@@ -81,7 +88,7 @@ def read_placed(
     text_field: str | None = None,
     id_field: str | None = None,
     encoding: str | None = None,
-    on_error: Callable[[EvgraphError], object] | None = None,
+    on_error: OnError = None,
     skip_quotes: bool = False,
 ) -> Iterator[tuple[str, Document]]:
     """Like `read`, but before each document comes its place, such as `a.jsonl, line 3`."""
@@ -160,7 +167,7 @@ def _standard_input(format: str | None, options: ReadOptions) -> tuple[InputFile
 
 
 def _documents(
-    files: Iterable[tuple[InputFile, str]], on_error: Callable[[EvgraphError], object] | None
+    files: Iterable[tuple[InputFile, str]], on_error: OnError
 ) -> Iterator[tuple[str, Document]]:
     seen: set[str | None] = set()
     for file, format in files:

@@ -3,11 +3,13 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import IO, Any
 
 from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
+from evgraph.formats.input_file import OnError
 
 logger = logging.getLogger(__name__)
 
@@ -25,18 +27,30 @@ class Writer(ABC):
     def lines(self, document: Document, name: str) -> Iterable[str]:
         """A document's lines. `name` is its id, or one made up if it has none."""
 
-    def write(self, documents: Iterable[Document], file: IO[bytes]) -> None:
+    def write(self, documents: Iterable[Document], file: IO[bytes], on_error: OnError) -> None:
         rest = iter(documents)
         first = next(rest, None)
         self._put(self.header(first), file)
         for name, document in named(chain([first], rest) if first else ()):
-            self._put(self.lines(document, name), file)
+            with reported(on_error):
+                self._put(self.lines(document, name), file)
 
     def _put(self, lines: Iterable[str], file: IO[bytes]) -> None:
         # A lone surrogate becomes \udXXX, which is also its escape in JSON.
         text = "".join(line + self.line_end for line in lines)
         file.write(text.encode("utf-8", "backslashreplace"))
         file.flush()
+
+
+@contextmanager
+def reported(on_error: OnError) -> Iterator[None]:
+    """Pass a document's refusal to `on_error`, if there is one, in place of raising it."""
+    try:
+        yield
+    except EvgraphError as error:
+        if on_error is None:
+            raise
+        on_error(error)
 
 
 def named(documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:

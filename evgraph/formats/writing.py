@@ -13,20 +13,27 @@ from evgraph.errors import EvgraphError
 from evgraph.files import replacing
 from evgraph.formats import brat_writer, maven
 from evgraph.formats.catalogue import FORMATS, format_named_by
-from evgraph.formats.input_file import is_compressed, uncompressed
+from evgraph.formats.input_file import OnError, is_compressed, uncompressed
 
 PathName = str | os.PathLike[str]
 
 WRITABLE = [name for name, format in FORMATS.items() if format.writer or name == "brat"]
 
 
-def write(documents: Iterable[Document], path: PathName, *, format: str | None = None) -> None:
+def write(
+    documents: Iterable[Document],
+    path: PathName,
+    *,
+    format: str | None = None,
+    on_error: OnError = None,
+) -> None:
     """Stream documents to a file, which appears whole or not at all.
 
     Args:
         documents: They are not touched until the format and the path have been checked.
         path: A file, `-` for standard output, or a folder for brat. `.gz` compresses.
         format: One of the manual's. By default the suffix decides, and with none it is `jsonl`.
+        on_error: Takes the error of each document that the format cannot hold, which is left out.
 
     Raises:
         EvgraphError: The format cannot be written, or the file cannot.
@@ -38,17 +45,17 @@ def write(documents: Iterable[Document], path: PathName, *, format: str | None =
         if new_writer is None:
             if to_stdout:
                 raise EvgraphError("brat has several files. Name a folder to write with -o.")
-            brat_writer.write(documents, path)
+            brat_writer.write(documents, path, on_error)
         elif to_stdout:
             sys.stdout.flush()
-            new_writer().write(documents, sys.stdout.buffer)
+            new_writer().write(documents, sys.stdout.buffer, on_error)
         elif names_folder or path.is_dir():
             raise EvgraphError(f"{path}: this is a folder. Name a file, or pass --to brat.")
         elif format == "maven-ere" and path.suffix.lower() == ".zip":
-            maven.write_archive(documents, path)
+            maven.write_archive(documents, path, on_error)
         else:
             with replacing(path) as scratch, _opened(scratch, is_compressed(path)) as file:
-                new_writer().write(documents, file)
+                new_writer().write(documents, file, on_error)
     except BrokenPipeError:
         raise  # the reader has had enough, as with `| head`: not the user's mistake
     except OSError as error:

@@ -76,6 +76,14 @@ def test_bad_records_and_files_are_named_and_the_rest_read():
     ]
 
 
+@pytest.mark.parametrize(("format", "bad"), [("tbf", "a"), ("brat", "A"), ("brat", "x" * 300)])
+def test_a_document_that_cannot_be_written_is_named_and_the_rest_are(format, bad):
+    documents, errors = [marked("[War||]", id=name) for name in ("a", bad, "c")], []
+    write(documents, "out", format=format, on_error=errors.append)
+    assert [own.id for own in read("out", format=format)] == ["a", "c"]
+    assert [f"id {bad!r} cannot" in str(error) for error in errors] == [True]
+
+
 @pytest.mark.parametrize("content", [b"x" * 200, b"x\n" * 200])
 def test_a_record_past_the_limit_is_refused(monkeypatch, content):
     monkeypatch.setattr("evgraph.formats.input_file.MAX_CHARACTERS", 100)
