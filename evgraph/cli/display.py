@@ -84,6 +84,11 @@ class Skipped:
         self._bad += 1
         print(f"evgraph: {plain(str(error))}", file=sys.stderr)
 
+    def unwritten(self, error: EvgraphError) -> None:
+        """For a document that was counted as good, and that the writer then refused."""
+        self._good -= 1
+        self(error)
+
     def counting(self, good: Iterable[_Item]) -> Generator[_Item]:
         for item in good:
             self._good += 1

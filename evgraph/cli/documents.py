@@ -95,7 +95,8 @@ def resolve(
                 show(describe_chains(document))
         else:
             shown = with_progress(documents, reading.count, printing=output == "-")
-            evgraph.write(stack.enter_context(closing(shown)), output, format=to_format)
+            stack.enter_context(closing(shown))
+            evgraph.write(shown, output, format=to_format, on_error=skipped.unwritten)
     skipped.finish()
 
 
@@ -122,5 +123,5 @@ def convert(
     skipped = Skipped()
     documents = (document for _, document in skipped.counting(reading.records(skipped)))
     kept = documents if types is None else keep_types(documents, named_types(types))
-    evgraph.write(kept, output, format=to_format)
+    evgraph.write(kept, output, format=to_format, on_error=skipped.unwritten)
     skipped.finish()

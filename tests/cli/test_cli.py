@@ -148,6 +148,14 @@ def test_convert_names_a_bad_record_and_does_the_rest(run, tmp_path):
     assert [own.text for own in evgraph.read("out.jsonl")] == ["a", "b"]
 
 
+@pytest.mark.parametrize("command", ["resolve -m model", "convert"])
+def test_a_document_that_cannot_be_written_does_not_stop_the_rest(run, tmp_path, command):
+    records = ({"id": name, "text": STORY, "mentions": []} for name in ("a", "a", "b"))
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert "2 documents done" in run(f"{command} in.jsonl -o out.tbf", status=1)
+    assert (tmp_path / "out.tbf").read_text().count("#BeginOfDocument") == 2
+
+
 def test_thresholds_change_the_decisions(run):
     assert "2 mentions" not in run("resolve story.txt -m model --trigger-threshold 1")
     assert "2 events, 2 mentions" in run("resolve story.txt -m model --link-threshold 1")
