@@ -56,7 +56,7 @@ def _rules(candidates: Candidates, options: AntecedentOptions) -> Iterator[tuple
     if options.shared_type:
         yield (
             "they have no possible type in common (antecedents.shared_type)",
-            lambda earlier, later: (domains[earlier] & domains[later]).any(axis=1),
+            lambda earlier, later: (domains[earlier] & domains[later]).sum(axis=1) > 0,
         )
     if options.seen_or_same_lemma:
         yield (
@@ -86,7 +86,10 @@ def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> In
     priors = candidates.priors
     weights = priors[earlier] * priors[later] if options.shared_type else priors[earlier]
     expected = candidates.expected_before.sum(axis=1)
-    cosines = candidates.cosines(earlier, later, "head.vector")
+    if candidates.encoding:
+        cosines = candidates.encoding.likeness(earlier, later)
+    else:
+        cosines = candidates.cosines(earlier, later, "head.vector")
     likeness = np.where(lemmas[earlier] == lemmas[later], 1, cosines)
     promise = (
         np.log(weights.sum(axis=1) + 1e-9)

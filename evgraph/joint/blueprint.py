@@ -22,6 +22,7 @@ from evgraph.graph.ragged import row_and_place, row_starts, table_cells
 from evgraph.joint.antecedents import find_antecedents, link_penalties
 from evgraph.joint.evidence import Evidence
 from evgraph.joint.features.columns import NONE, Column, Rows, View, bins, labels, numbers
+from evgraph.joint.features.dense import Dense
 from evgraph.joint.features.pairs import LOG_ODDS, PERCENTAGES, Candidates, Floats, log_odds
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
@@ -70,6 +71,7 @@ class Group:
     scopes: Ints
     base: Floats
     firings: tuple[Firing, ...]
+    dense: Dense | None = None
 
 
 class Blueprint:
@@ -149,6 +151,9 @@ class Blueprint:
         potentials = {name: group.base.copy() for name, group in self.groups.items()}
         for name, cells, keys in self.features():
             potentials[name][cells] += weights[keys].sum(axis=1)
+        for name, group in self.groups.items():
+            if group.dense:
+                potentials[name][group.dense.cells] += group.dense.scores(weights)
         return potentials
 
     def features(self) -> Iterator[tuple[str, Ints, Hashes]]:
@@ -233,8 +238,16 @@ class Blueprint:
                         "link", self.link_states - before, self.pairs, np.arange(len(self.pairs))
                     ),
                 ),
+                self._encoded_links(self.link_states - before),
             ),
         }
+
+    def _encoded_links(self, cells: Ints) -> Dense | None:
+        candidates, pairs = self.candidates, self.pairs
+        if not candidates.encoding:
+            return None
+        features = candidates.encoding.link_features(pairs.earlier, pairs.later, candidates.given)
+        return Dense.of("link", cells, features)
 
     def _subtype_anaphoricity(self) -> Group:
         scopes = np.column_stack([self._t, self._a])

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,15 @@ from evgraph.joint.annotation import UNKNOWN, Annotation
 from evgraph.joint.features.pairs import Candidates, Floats
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.lexicon import Lexicon
+from evgraph.joint.neural.proposer import NeuralProposer
 from evgraph.joint.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.trimming import Trimmer
 from evgraph.text.parse import Ints
 from evgraph.text.synonyms import Synonyms
+
+if TYPE_CHECKING:
+    from evgraph.joint.neural.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class CandidateFinder:
         cls, arrays: Mapping[str, NDArray], recipe: JointRecipe, types: tuple[str, ...]
     ) -> "CandidateFinder":
         options = recipe.candidates
-        return cls(
+        finder = cls(
             recipe,
             types,
             Lexicon.from_arrays(arrays),
@@ -43,6 +48,15 @@ class CandidateFinder:
             Trimmer.from_arrays(arrays) if options.parts_of_words else None,
             Synonyms.from_arrays(arrays) if recipe.synonyms else None,
         )
+        if not recipe.encoder.base:
+            return finder
+        from evgraph.joint.neural.reader import Reader  # needs the extra
+
+        return finder.reading_with(Reader.from_arrays(arrays, recipe, len(types)))
+
+    def reading_with(self, reader: "Reader") -> "CandidateFinder":
+        assert self.proposer, "a recipe with an encoder has a proposer"
+        return replace(self, proposer=NeuralProposer.over(self.proposer, reader))
 
     def to_arrays(self) -> dict[str, NDArray]:
         tables = self.lexicon, self.proposer, self.trimmer, self.synonyms
@@ -156,4 +170,7 @@ class CandidateFinder:
         strings = spans.syntax.parse.vocab.strings
         type_ids = np.array([strings.add(name) for name in self.types], np.uint64)
         traits = self.proposer.trait_probabilities(spans, self.recipe) if self.proposer else {}
-        return Candidates(spans, offsets, domains, priors, traits, sources, self.lexicon, type_ids)
+        encoding = self.proposer.encoding(spans, self.recipe) if self.proposer else None
+        return Candidates(
+            spans, offsets, domains, priors, traits, sources, self.lexicon, type_ids, encoding
+        )

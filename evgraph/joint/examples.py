@@ -72,10 +72,17 @@ def draft(blueprint: Blueprint, gold: Annotation | None = None) -> Draft:
         row, column = np.nonzero(keys != ABSENT)
         cell_parts.append(places[name].start + cells[row])
         key_parts.append(keys[row, column])
+    value_parts = [np.ones(sum(map(len, key_parts)), np.float32)]
+    for name, group in blueprint.groups.items():
+        if dense := group.dense:
+            row, column = np.nonzero(dense.values)
+            cell_parts.append(places[name].start + dense.cells[row])
+            key_parts.append(dense.keys[column])
+            value_parts.append(dense.values[row, column])
     distinct, columns = np.unique(np.concatenate(key_parts), return_inverse=True)
     entries = np.concatenate(cell_parts).astype(np.int32), columns.astype(np.int32)
     counts = sparse.csr_array(
-        (np.ones(len(columns), np.float32), entries), (section_start, len(distinct))
+        (np.concatenate(value_parts), entries), (section_start, len(distinct))
     )
 
     unknown = Supervision(np.zeros(0, bool), np.zeros(0, np.int8), Counter())

@@ -128,6 +128,9 @@ class Explainer:
             "proposer: vectors, boundaries and rival types" if task == "subtype" else "link costs"
         )
         terms.append(Term("prior", name, rest))
+        if dense := group.dense:
+            score = dense.scores(self._weights)[dense.cells == cells[0]].sum()
+            terms.append(Term("encoder", "the two mentions in their contexts", float(score)))
         for firing in group.firings:
             for cell, sign in zip(cells, (1, -1), strict=True):
                 if len(place := np.flatnonzero(firing.cells == cell)):
@@ -144,6 +147,10 @@ class Explainer:
         if (proposer := self._finder.proposer) and row not in self._blueprint.evidence.events:
             word = Rows(self._head_words, np.array([row]), {})
             scale = self._blueprint.recipe.proposer.weight
+            if encoding := self._candidates.encoding:
+                evidence = scale * float(encoding.evidence[row, type_number])
+                yield Term("encoder", "the span in its context", evidence)
+                scale *= 1 - self._blueprint.recipe.encoder.share
             yield from self._features("word", word, proposer.words, scale, type_number)
 
     def _features(

@@ -36,7 +36,6 @@ from evgraph.model.interface import Model, Source, checked_sources
 from evgraph.model.recipes import read_recipe
 from evgraph.text.parse import Parse
 from evgraph.text.parser import Parser
-from evgraph.text.pipelines import pipeline_version
 
 
 class _Solution(NamedTuple):
@@ -119,14 +118,11 @@ class JointModel(Model):
         arrays = self._weights.to_arrays("graph") | finder.to_arrays()
         arrays |= {f"{table}.names": names for table, names in self._names.items()}
         card = write_card(self.name, recipe.about, self._metadata)
-        storage.write_model(Path(folder), self._metadata, recipe.model_dump(), arrays, card)
+        settings = recipe.model_dump(exclude=None if recipe.encoder.base else {"encoder"})
+        storage.write_model(Path(folder), self._metadata, settings, arrays, card)
 
     def _parse(self, sources: Iterable[Source]) -> Iterator[tuple[Document, Parse]]:
-        if (found := pipeline_version(self._finder.recipe.pipeline)) != self._metadata.pipeline:
-            raise EvgraphError(
-                f"{self.name} learnt from the vectors of spaCy's {self._metadata.pipeline}, not "
-                f"{found}. Install that version, or train the model again."
-            )
+        storage.check_pipeline(self.name, self._finder.recipe.pipeline, self._metadata)
         return self._parser.parse(checked_sources(sources))
 
     def _solve(self, document: Document, parse: Parse, given_mentions: bool) -> _Solution:
@@ -177,6 +173,8 @@ def load_joint(
         finder = CandidateFinder.from_arrays(arrays, recipe, types)
         weights = KeyTable.from_arrays(arrays, "graph")
         Thresholds(**metadata.thresholds)
+    except EvgraphError:  # about the encoder's base, which is no part of the folder
+        raise
     except (KeyError, ValueError) as error:
         raise storage.damaged(folder, "its files do not belong together") from error
     if finder.lexicon.types.values.shape[1] != len(types):

@@ -10,9 +10,13 @@ from evgraph.joint.annotation import Annotation
 from evgraph.joint.blueprint import Blueprint
 from evgraph.joint.candidates import CandidateFinder
 from evgraph.joint.features.columns import View
+from evgraph.joint.features.dense import Dense
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.proposer import possible_heads, single_words, spans_around
 from evgraph.joint.recipe import JointRecipe
+
+_Source = tuple[str, View] | Dense
+"""Rows on which a kind of template fires, or features that carry their own names."""
 
 
 def name_weights(
@@ -24,7 +28,7 @@ def name_weights(
     """For each table of weights, the names of its rows as lines of UTF-8."""
     recipe = finder.recipe
     strings = annotations[0].spans.syntax.parse.vocab.strings
-    tables: dict[str, tuple[KeyTable, Iterable[tuple[str, View]]]] = {
+    tables: dict[str, tuple[KeyTable, Iterable[_Source]]] = {
         "graph": (weights, _graph_views(blueprints))
     }
     if finder.proposer:
@@ -60,19 +64,27 @@ def strongest_weights(
     return sorted(found, key=lambda pair: -abs(pair[1]))[:count]
 
 
-def _graph_views(blueprints: Iterable[Blueprint]) -> Iterator[tuple[str, View]]:
+def _graph_views(blueprints: Iterable[Blueprint]) -> Iterator[_Source]:
     for blueprint in blueprints:
         for group in blueprint.groups.values():
+            if group.dense:
+                yield group.dense
             for firing in group.firings:
                 yield from ((firing.kind, view) for _, view in firing.blocks())
 
 
 def _names(
-    table: KeyTable, views: Iterable[tuple[str, View]], recipe: JointRecipe, strings: StringStore
+    table: KeyTable, views: Iterable[_Source], recipe: JointRecipe, strings: StringStore
 ) -> NDArray[np.uint8]:
     names = [""] * len(table)
     unnamed = np.arange(len(table) + 1) < len(table)
-    for kind, view in views:
+    for source in views:
+        if isinstance(source, Dense):
+            for row, name in zip(table.rows(source.keys).tolist(), source.names, strict=True):
+                if row < len(table):
+                    names[row] = name
+            continue
+        kind, view = source
         templates = recipe.templates[kind]
         rows = table.rows(templates.keys(view)).ravel()
         places = np.flatnonzero(unnamed[rows])

@@ -16,7 +16,7 @@ from evgraph.errors import EvgraphError
 from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.features.table import KeyTable
-from evgraph.joint.features.templates import Templates
+from evgraph.joint.neural.encoding import Encoding
 from evgraph.joint.recipe import JointRecipe
 from evgraph.text.parse import Ints
 
@@ -41,6 +41,10 @@ class Proposer:
 
     def type_probabilities(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
         """`[token, type]`, the probability that each token heads a mention of each type."""
+        odds = np.exp(np.minimum(self.type_scores(passage, tokens, recipe), 30))
+        return odds / (1 + odds.sum(axis=1, keepdims=True))
+
+    def type_scores(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
         scores = np.zeros((len(tokens), self.vectors.shape[1]))
         for start in range(0, len(tokens), _BLOCK):
             words = single_words(passage, tokens[start : start + _BLOCK])
@@ -54,8 +58,7 @@ class Proposer:
             # einsum, unlike BLAS, starts no threads to compete with JAX's.
             of_vectors = np.einsum("wd,td->wt", vectors, self.vectors.T.copy())
             scores[start : start + _BLOCK] = of_features + of_vectors
-        odds = np.exp(np.minimum(scores, 30))
-        return odds / (1 + odds.sum(axis=1, keepdims=True))
+        return scores
 
     def propose(self, passage: Passage, recipe: JointRecipe) -> tuple[Spans, Floats]:
         """The likely spans in text order, and `[span, type]`, their probabilities."""
@@ -64,22 +67,29 @@ class Proposer:
         by_type = self.type_probabilities(passage, tokens, recipe)
         likely = by_type.sum(axis=1) >= options.least_probability
         spans, owner = spans_around(passage, tokens[likely], recipe.candidates.longest_span)
-        odds = np.exp(self._extent_scores(spans, recipe.templates["extent"]))
+        odds = np.exp(self.extent_scores(spans, recipe))
         priors = by_type[likely][owner] * (odds / np.bincount(owner, odds)[owner])[:, None]
         kept = np.flatnonzero(priors.sum(axis=1) >= options.least_probability)
         kept = kept[np.lexsort((spans.last[kept], spans.first[kept]))]
         return spans.select(kept), priors[kept]
 
     def trait_probabilities(self, spans: Spans, recipe: JointRecipe) -> dict[str, Floats]:
-        scores = self.traits[recipe.templates["trait"].keys(spans)].sum(axis=1)
+        scores = self.trait_scores(spans, recipe)
         return dict(zip(recipe.proposer.traits, 1 / (1 + np.exp(-scores.T)), strict=True))
 
-    def _extent_scores(self, spans: Spans, templates: Templates) -> Floats:
-        scores = np.zeros(len(spans))
+    def trait_scores(self, spans: Spans, recipe: JointRecipe) -> Floats:
+        return self.traits[recipe.templates["trait"].keys(spans)].sum(axis=1)
+
+    def extent_scores(self, spans: Spans, recipe: JointRecipe) -> Floats:
+        templates, scores = recipe.templates["extent"], np.zeros(len(spans))
         for start in range(0, len(spans), _BLOCK):
             rows = np.arange(start, min(start + _BLOCK, len(spans)))
             scores[rows] = self.extents[templates.keys(spans.select(rows))].sum(axis=1)
         return scores
+
+    def encoding(self, spans: Spans, recipe: JointRecipe) -> Encoding | None:
+        """What an encoder says of the spans, if the model has one."""
+        return None
 
     def to_arrays(self) -> dict[str, NDArray]:
         tables = self.words.to_arrays("proposer.words") | self.extents.to_arrays("proposer.extents")

@@ -15,6 +15,7 @@ from pydantic import (
 from evgraph.joint.features.pairs import candidate_attributes, pair_attributes
 from evgraph.joint.features.spans import SPAN_ATTRIBUTES, SPAN_VECTORS
 from evgraph.joint.features.templates import Templates, attributes_of
+from evgraph.joint.neural.recipe import EncoderOptions
 from evgraph.model.recipes import About, Section, suggest
 
 Share = Annotated[float, Field(gt=0, le=1)]
@@ -128,6 +129,7 @@ class JointRecipe(Section):
     about: About = About()
     candidates: CandidateOptions = CandidateOptions()
     proposer: ProposerOptions = ProposerOptions()
+    encoder: EncoderOptions = EncoderOptions()
     antecedents: AntecedentOptions = AntecedentOptions()
     inference: Inference = Inference()
     loss: Loss = Loss()
@@ -171,6 +173,8 @@ class JointRecipe(Section):
                     if name.rpartition(".")[2] in self.proposer.traits and not traits:
                         remedy = 'Traits need candidates.source = "proposer".'
                     raise ValueError(f"features.{kind} has no attribute {name!r}. {remedy}")
+        if self.encoder.base and self.candidates.source != "proposer":
+            raise ValueError('An encoder needs candidates.source = "proposer".')
         for name in self.proposer.vectors:
             if name not in SPAN_VECTORS:
                 raise ValueError(f"proposer.vectors has no {name!r}. {suggest(name, SPAN_VECTORS)}")

@@ -82,7 +82,8 @@ class JointTrainer:
             never = decoder.thresholds.model_copy(update={"link": 1.0, "given_link": 1.0})
             decoder = replace(decoder, thresholds=never)
 
-        calibration, figures = {}, {}
+        calibration: dict[str, list[float]] = {}
+        figures = {}
         for part, views in (("dev", held_out), ("test", _held_out(test, "test", data, table))):
             scores = []
             for setting, view in zip(_SETTINGS, views, strict=False):

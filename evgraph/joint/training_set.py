@@ -62,7 +62,15 @@ class TrainingSet:
         ]
         if not any(map(len, self.annotations)):
             raise EvgraphError("The training documents have no event mentions. Annotate some.")
+        readers = None
+        if recipe.encoder.base:  # first, so that a wrong setting for it shows at once
+            from evgraph.joint.neural.training import train_readers  # needs the extra
+
+            readers = train_readers(self.annotations, recipe, seed, checkpoints, progress)
         self.finder, self._fold_finders = self._learn_tables(types, seed, checkpoints)
+        if readers:
+            finders = self.finder, *self._fold_finders
+            self.finder, *self._fold_finders = map(CandidateFinder.reading_with, finders, readers)
         if recipe.candidates.parts_of_words:
             self.finder = replace(self.finder, trimmer=Trimmer.count(documents, self.annotations))
 
@@ -122,7 +130,7 @@ class TrainingSet:
         def fit(subset: np.ndarray) -> Arrays:
             return trainer().fit(subset).to_arrays()
 
-        finders = []
+        finders: list[CandidateFinder] = []
         for subset in self._progress.track(subsets, description="Learning to find candidates"):
             lexicon = Lexicon.count(list(compress(self.annotations, subset)))
             finder = CandidateFinder(recipe, types, lexicon, None, synonyms=self._synonyms)

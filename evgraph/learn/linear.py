@@ -88,8 +88,8 @@ class Descent:
         return {f"descent.{number}": np.asarray(leaf) for number, leaf in enumerate(leaves)}
 
     def restore(self, arrays: Mapping[str, NDArray]) -> None:
-        shape = jax.tree.structure((self.epochs, self._weights, self._state))
-        leaves = [arrays[f"descent.{number}"] for number in range(shape.num_leaves)]
+        present, shape = jax.tree.flatten((self.epochs, self._weights, self._state))
+        leaves = [arrays[f"descent.{number}"] for number in range(len(present))]
         epochs, self._weights, self._state = jax.tree.unflatten(shape, leaves)
         self.epochs = int(epochs)
 

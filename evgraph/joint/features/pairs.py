@@ -23,6 +23,7 @@ from evgraph.joint.features.columns import (
 )
 from evgraph.joint.features.spans import COUNTS, SPAN_ATTRIBUTES, SPAN_VECTORS, Spans
 from evgraph.joint.lexicon import Lexicon
+from evgraph.joint.neural.encoding import Encoding
 from evgraph.text.parse import Hashes, Ints
 
 Floats = NDArray[np.floating]
@@ -43,6 +44,7 @@ class Candidates:
         traits: By name, the probability that each has the trait, if it is a mention.
         sources: If the user brought the mentions, the place of each in the user's list.
         type_ids: spaCy's string id of each type's name.
+        encoding: What the encoder says of them, if the model has one.
     """
 
     spans: Spans
@@ -53,6 +55,7 @@ class Candidates:
     sources: Ints | None
     lexicon: Lexicon
     type_ids: Hashes
+    encoding: Encoding | None = None
 
     def __len__(self) -> int:
         return len(self.spans)

@@ -1,0 +1,1 @@
+"""Pretrained transformers of the BERT and RoBERTa families, run in JAX."""

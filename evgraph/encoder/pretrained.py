@@ -1,0 +1,160 @@
+"""A pretrained encoder, from the Hugging Face hub or from a folder."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.encoder.transformer import WORD_EMBEDDINGS, Architecture, weight_names
+from evgraph.errors import EvgraphError
+
+try:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from safetensors import safe_open
+    from tokenizers import Tokenizer
+except ModuleNotFoundError as error:
+    raise EvgraphError(
+        f"Models with an encoder need {error.name}. Run: pip install 'evgraph[neural]'"
+    ) from error
+
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_FAMILIES = ("bert", "roberta", "xlm-roberta")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """Attributes:
+    longest_window: The most pieces that it has positions for.
+    digest: Of the file of weights.
+    """
+
+    architecture: Architecture
+    weights: dict[str, NDArray[np.float32]]
+    tokenizer: Tokenizer
+    longest_window: int
+    digest: bytes
+
+    @property
+    def marks(self) -> tuple[int, int]:
+        """The pieces that open and close a window."""
+        opening, closing = self.tokenizer.encode("").ids
+        return opening, closing
+
+    @property
+    def blank(self) -> int:
+        """The piece that hides another."""
+        return self._special("[MASK]", "<mask>")
+
+    def pieces(self, words: Sequence[str]) -> list[list[int]]:
+        """At least one for each word."""
+        unknown = [self._special("[UNK]", "<unk>")]
+        # For RoBERTa, the space marks the start of a word.
+        found = (self.tokenizer.encode(f" {word}", add_special_tokens=False) for word in words)
+        # SentencePiece makes that space a piece of its own before most Chinese words.
+        space = self.tokenizer.token_to_id("▁")
+        return [[piece for piece in own.ids if piece != space] or unknown for own in found]
+
+    def _special(self, *spellings: str) -> int:
+        found = map(self.tokenizer.token_to_id, spellings)
+        return next((piece for piece in found if piece is not None), self.marks[1])
+
+
+def load_pretrained(name: str, revision: str = "main") -> Pretrained:
+    """`name` is a folder, or a repository on the hub, which is fetched once."""
+    config_file = _file(name, revision, _FILES[0])
+    try:
+        config = json.loads(config_file.read_bytes())
+        architecture = _architecture(name, config)
+        positions = config["max_position_embeddings"] - architecture.first_position
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise _unreadable(config_file, error) from error
+    tokenizer_file, weights_file = (_file(name, revision, own) for own in _FILES[1:])
+    tokenizer, weights = _tokenizer(tokenizer_file), _weights(weights_file, architecture)
+    if tokenizer.get_vocab_size() > len(weights[WORD_EMBEDDINGS]):
+        raise EvgraphError(f"{name}: its tokenizer and weights do not match. Copy both again.")
+    with weights_file.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    return Pretrained(architecture, weights, tokenizer, positions, digest)
+
+
+def _file(name: str, revision: str, file: str) -> Path:
+    if Path(name).is_dir():
+        if not (path := Path(name) / file).is_file():
+            raise EvgraphError(f"{name} has no {file}. An encoder needs {', '.join(_FILES)}.")
+        return path
+    try:
+        if not isinstance(found := try_to_load_from_cache(name, file, revision=revision), str):
+            if file == _FILES[-1]:
+                log.warning("Fetching %s from the Hugging Face hub. This happens once.", name)
+            found = hf_hub_download(name, file, revision=revision)
+    except Exception as error:  # the hub passes on the errors of whichever HTTP library it uses
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise EvgraphError(
+            f"The encoder {name!r} is not a folder, and the Hugging Face hub did not give its "
+            f"{file} ({cause}). Check the name and the network, or set encoder.base to a folder."
+        ) from error
+    return Path(found)
+
+
+def _architecture(name: str, config: dict[str, Any]) -> Architecture:
+    family = config.get("model_type")
+    usual = {"hidden_act": "gelu", "position_embedding_type": "absolute"}
+    odd = [key for key, value in usual.items() if config.get(key, value) != value]
+    if family not in _FAMILIES or odd:
+        key = odd[0] if family in _FAMILIES else "model_type"
+        raise EvgraphError(
+            f"The encoder {name!r} has {key} = {config.get(key)!r}. "
+            "Choose a plain BERT, RoBERTa or XLM-RoBERTa."
+        )
+    return Architecture(
+        layers=config["num_hidden_layers"],
+        heads=config["num_attention_heads"],
+        width=config["hidden_size"],
+        epsilon=config.get("layer_norm_eps", 1e-12),
+        first_position=0 if family == "bert" else config["pad_token_id"] + 1,
+    )
+
+
+def _tokenizer(path: Path) -> Tokenizer:
+    try:
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception as error:  # the library raises nothing narrower
+        raise _unreadable(path, error) from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
+    if len(tokenizer.encode("").ids) != 2:
+        raise _unreadable(path, "it does not mark a text's start and end")
+    return tokenizer
+
+
+def _weights(path: Path, architecture: Architecture) -> dict[str, NDArray[np.float32]]:
+    try:
+        with safe_open(path, "numpy") as file:
+            stored = {_plain_name(name): name for name in file.keys()}  # noqa: SIM118 (not a dict)
+            return {
+                name: np.asarray(file.get_tensor(stored[name]), np.float32)
+                for name in weight_names(architecture)
+            }
+    except KeyError as error:
+        raise _unreadable(path, f"it lacks {error}") from error
+    except Exception as error:  # the library raises nothing narrower
+        raise _unreadable(path, error) from error
+
+
+def _plain_name(name: str) -> str:
+    """Without the prefix of a checkpoint that has a task's layers, or BERT's old spellings."""
+    name = name.removeprefix("bert.").removeprefix("roberta.")
+    return name.replace(".gamma", ".weight").replace(".beta", ".bias")
+
+
+def _unreadable(path: Path, cause: object) -> EvgraphError:
+    return EvgraphError(f"{path} cannot be read ({cause}). Delete it, and fetch it again.")

@@ -1,0 +1,1 @@
+"""Potentials from a pretrained encoder, for the joint model's graph."""

@@ -1,0 +1,35 @@
+"""A parsed document as the network takes it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.encoder.pretrained import Pretrained
+from evgraph.encoder.windows import Rows, Wording
+from evgraph.joint.features.spans import Passage
+from evgraph.joint.neural.network import LABEL_BUCKETS, LABELS
+from evgraph.text.parse import Ints
+
+
+def wording(passage: Passage, pretrained: Pretrained) -> Wording:
+    """The words as the parser saw them, in the case that the writer gave them."""
+    parse = passage.syntax.parse
+    spans = zip(parse.starts.tolist(), parse.ends.tolist(), strict=True)
+    written = (passage.text[start:end] for start, end in spans)
+    words = [
+        own if own.lower() == clean else clean
+        for own, clean in zip(written, passage.syntax.words, strict=True)
+    ]
+    return Wording.of(words, parse.sentences, pretrained)
+
+
+def label_buckets(passage: Passage) -> Ints:
+    """`[word, label]`."""
+    labels = passage.syntax.parse.labels
+    return (np.column_stack([labels[name] for name in LABELS]) % LABEL_BUCKETS).astype(np.int32)
+
+
+def in_slots(of_words: NDArray, rows: Rows) -> NDArray:
+    """An array over the words of some rows, as one over `[row, slot]`. Empty slots hold zeros."""
+    laid = np.zeros((*rows.sentences.shape, *of_words.shape[1:]), of_words.dtype)
+    laid[rows.sentences > 0] = of_words
+    return laid

@@ -1,0 +1,158 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from rich.progress import Progress
+
+import evgraph
+from evgraph import EvgraphError
+from evgraph.joint.neural import fine_tuning
+from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.training_set import TrainingSet
+from evgraph.learn.checkpoints import Checkpoints
+from evgraph.model.recipes import read_recipe
+from tests.invented import QUICK, chain_words, corpus, marked
+from tests.small_encoder import save_small_encoder
+
+STORY = (
+    "A pilot from Lima died in May. His death was sudden. The weather is mild. "
+    "Rebels attacked a village near Oslo. The attack lasted an hour."
+)
+CHAINS = [["died", "death"], ["attacked", "attack"]]
+
+
+@pytest.fixture(scope="module")
+def settings(tmp_path_factory):
+    tuning = {"layers": 1, "half_epochs": 2, "epochs": 2, "rows": 4, "head_learning_rate": 3e-3}
+    base = save_small_encoder(tmp_path_factory.mktemp("encoder"))
+    encoder = {"base": base, "window": 32, "fine_tuning": tuning | {"sample_rate": 0.5}}
+    return QUICK | {"encoder": encoder}
+
+
+def train(settings, **options):
+    return evgraph.train("joint", corpus(16), settings=settings, quiet=True, **options)
+
+
+@pytest.fixture(scope="module")
+def model(settings):
+    return train(settings)
+
+
+@pytest.fixture
+def folder(model, tmp_path):
+    model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_the_encoder_alone_learns_to_find_mentions(settings):
+    untaught = {f"features.{kind}": ["bias"] for kind in ("word", "extent", "trait")}
+    model = train(settings | untaught | {"encoder.share": 1.0, "features.subtype": ["given"]})
+    assert chain_words(model(STORY)) == CHAINS
+    assert chain_words(model("The mayor of Lima stepped down on Friday.")) == [["stepped down"]]
+
+
+def test_a_saved_model_gives_the_same_answers(model, folder):
+    assert chain_words(model(STORY)) == CHAINS
+    assert evgraph.load(folder)(STORY) == model(STORY)
+
+
+def test_only_the_chosen_layers_are_stored_and_every_weight_has_a_name(folder):
+    with np.load(folder / "weights.npz") as arrays:
+        layers = {name.split(".")[3] for name in arrays if name.startswith("network.encoder.")}
+        assert layers == {"1"}
+        assert arrays["network.encoder.layer.1.output.dense.weight"].any()
+        names = arrays["graph.names"].tobytes().decode().split("\n")
+        assert "" not in names
+        assert "link: encoder's score" in names
+
+
+def test_an_explanation_has_one_encoder_term_and_adds_up(model):
+    analysis = model.analyse(STORY)
+    died, death = analysis.document.chains[0]
+    row = death.id[1:]
+    for explanation, variable, state in (
+        (analysis.explain((death.start, death.end), None), f"t{row}", "Die"),
+        (analysis.explain((death.start, death.end), (died.start, died.end)), f"c{row}", died.id),
+    ):
+        assert [term.kind for term in explanation.terms].count("encoder") == 1
+        beliefs = analysis.beliefs[variable]
+        belief = beliefs[analysis.graph.states(variable).index(state)]
+        assert explanation.log_odds == pytest.approx(np.log(belief / beliefs[0]), abs=1e-2)
+    assert "link costs" not in [term.name for term in explanation.terms]  # nothing is left over
+
+
+def test_mentions_of_any_length_can_be_given_or_stated(model):
+    document = marked("[A pilot from Lima and a mayor from Oslo died.||] His [death||] was sudden.")
+    assert all(own.chain for own in model(document, given_mentions=True).mentions)
+    assert np.isfinite(
+        evgraph.marginals(model.graph(document, given_mentions=True), iterations=5).log_partition
+    )
+
+
+@pytest.mark.parametrize("text", ["", " \n", "...", "x" * 3000, "😀 \ud800"], ids=ascii)
+def test_odd_texts_have_no_events(model, text):
+    assert model(text).mentions == []
+
+
+def test_nothing_is_cut_off_a_long_sentence_or_text(model):
+    text = "Prices, " * 100 + "and his death was sudden. " + "The weather is mild. " * 100 + STORY
+    found = [own.text for own in model(text).mentions]
+    assert (found[0], found[-1]) == ("death", "attack")
+
+
+def test_the_graph_learns_from_networks_that_never_saw_its_documents(settings):
+    def scores(documents):
+        recipe = read_recipe(JointRecipe, "joint", settings)
+        data = TrainingSet(documents, recipe, 0, {}, Progress(disable=True), Checkpoints())
+        graphs = data.blueprints(recipe, "", found=False)
+        return [own.candidates.encoding.heads.types for own, _ in graphs]
+
+    documents = corpus(6)
+    relabelled = replace(
+        documents[0], mentions=[replace(own, type="Die") for own in documents[0].mentions]
+    )
+    before, after = scores(documents), scores([relabelled, *documents[1:]])
+    unchanged = [np.array_equal(*pair) for pair in zip(before, after, strict=True)]
+    assert unchanged == [True] * 3 + [False] * 3
+
+
+def test_a_run_that_was_stopped_ends_with_the_same_weights(settings, folder, tmp_path, monkeypatch):
+    step, taken = fine_tuning._step, []
+
+    def failing(*arguments):
+        taken.append(1)
+        if len(taken) % 40 == 0:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(fine_tuning, "_step", failing)
+    monkeypatch.setattr(fine_tuning, "_SECONDS_BETWEEN_SAVES", 0)
+    for _ in range(10):
+        try:
+            train(settings, checkpoints=tmp_path / "state").save(tmp_path / "resumed")
+            break
+        except KeyboardInterrupt:
+            continue
+    assert len(taken) > 80
+    assert (tmp_path / "resumed/weights.npz").read_bytes() == (folder / "weights.npz").read_bytes()
+
+
+def test_a_model_refuses_another_base(settings, folder, tmp_path):
+    recipe = folder / "recipe.toml"
+    other = save_small_encoder(tmp_path / "other", seed=1)
+    recipe.write_text(recipe.read_text().replace(settings["encoder"]["base"], other))
+    with pytest.raises(EvgraphError, match="changes to other weights"):
+        evgraph.load(folder)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"encoder.window": 64}, "window is 64, and .* allows at most 34"),
+        ({"encoder.fine_tuning.layers": 3}, "layers is 3, and .* allows at most 2"),
+        ({"encoder.fine_tuning.layer": 3}, "Did you mean 'encoder.fine_tuning.layers'"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(settings, change, message):
+    with pytest.raises(EvgraphError, match=message):
+        train(settings | change)
