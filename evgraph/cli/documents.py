@@ -9,6 +9,7 @@ from typer import BadParameter, Option
 import evgraph
 from evgraph.cli import options
 from evgraph.cli.display import Skipped, describe_chains, show, with_progress
+from evgraph.files import remove_scratch
 
 _OUTPUT = "A file, in the format that its suffix or --to names, or - for stdout."
 
@@ -21,7 +22,8 @@ def resolve(
         Option("--output", "-o", metavar="OUT", help=f"{_OUTPUT} Default: print the chains."),
     ] = None,
     html: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write a report to open in a browser.")
+        Path | None,
+        Option(metavar="FILE", dir_okay=False, help="Also write a report for a browser."),
     ] = None,
     given_mentions: options.GivenMentions = False,
     types: options.KeptTypes = None,
@@ -52,7 +54,9 @@ def resolve(
     from evgraph.runtime.journal import can_resume, open_journal
 
     output = output or ("-" if to_format else None)
-    if workers and scheduler is not None:
+    if scheduler == "":
+        raise BadParameter("the address after --scheduler is empty.")
+    if workers and scheduler:
         raise BadParameter("give --workers or --scheduler, not both.")
     if resume and not (output and can_resume(output)):
         raise BadParameter("--resume needs -o with the file of the run that was stopped.")
@@ -86,9 +90,13 @@ def resolve(
         )
         results = skipped.counting(stack.enter_context(closing(results)))
         if html:
+            from evgraph.view.report import open_report
+
+            if resume:
+                remove_scratch(html)
+            report = stack.enter_context(open_report(html, title=resolver.model.name))
             # Workings would contradict results from which some types have been taken.
-            reported = reporting(results, html, resolver, workings=kept is None)
-            results = stack.enter_context(closing(reported))
+            results = reporting(results, report, resolver, workings=kept is None)
         documents = (result for _, result in results)
         if output is None:
             for document in documents:

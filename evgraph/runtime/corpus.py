@@ -3,12 +3,15 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.runtime.batches import Batch, Outcome, Resolver, batched
 from evgraph.runtime.journal import Journal
+
+if TYPE_CHECKING:
+    from evgraph.view.report import Report
 
 
 def resolve_corpus(
@@ -39,22 +42,22 @@ def resolve_corpus(
 
 
 def reporting(
-    results: Iterable[tuple[Document, Document]], path: Path, resolver: Resolver, *, workings: bool
+    results: Iterable[tuple[Document, Document]],
+    report: "Report",
+    resolver: Resolver,
+    *,
+    workings: bool,
 ) -> Generator[tuple[Document, Document]]:
-    """Pass the results on, and write them to an HTML report.
+    """Pass the results on, and add them to an HTML report.
 
     Workings are neither sent nor stored, so they are made again for the few that a report holds.
     """
-    from evgraph.view.report import open_report
-
-    model = resolver.model
-    with open_report(path, title=model.name) as report:
-        for source, result in results:
-            if workings and report.wants_workings:
-                report.add(model.analyse(source, given_mentions=resolver.job.given_mentions))
-            else:
-                report.add(result)
-            yield source, result
+    for source, result in results:
+        if workings and report.wants_workings:
+            report.add(resolver.model.analyse(source, given_mentions=resolver.job.given_mentions))
+        else:
+            report.add(result)
+        yield source, result
 
 
 def _of_types(document: Document, types: Sequence[str]) -> Document:

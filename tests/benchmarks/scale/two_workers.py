@@ -3,7 +3,7 @@
     python tests/benchmarks/scale/two_workers.py CORPUS [MODEL] [DOCUMENTS]
 
 Whole commands are timed, start-up included, and their outputs must be equal. A short run comes
-first: it fills JAX's cache, and its documents stand for no measurement.
+first, to fill JAX's cache.
 """
 
 import sys
@@ -28,7 +28,9 @@ def main(corpus, model="en-news", count=500):
             cost = resolve(source, "-m", model, "-o", output, "--workers", workers, cores=workers)
             rates.append(len(texts) / cost.seconds)
             print(
-                f"{workers}: {cost.seconds:.1f} s, {rates[-1]:.2f} documents a second", flush=True
+                f"{workers}: {rates[-1]:.2f} documents a second, in {cost.seconds:.1f} s "
+                f"and {cost.cpu_seconds:.1f} s of CPU",
+                flush=True,
             )
         if outputs[0].read_bytes() != outputs[1].read_bytes():
             sys.exit("The outputs differ.")
