@@ -54,7 +54,7 @@ def write(documents: Iterable[Document], path: Path, on_error: OnError) -> None:
     with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as scratch:
         labels = _Labels()
         taken: set[str] = set()
-        for name, document in named(documents):
+        for name, document in named(documents, "brat"):
             if stem and taken:
                 raise EvgraphError(f"{path}: it holds one document. Name a folder, with --to brat.")
             with reported(on_error):

@@ -20,6 +20,8 @@ from evgraph.formats.writer import Writer, warn_of
 
 
 class ConllWriter(Writer):
+    loses_regions = "CoNLL-2012"
+
     def lines(self, document: Document, name: str) -> Iterator[str]:
         parse = tokens_of(document, name)
         placed = without_crossings(_one_a_span(place_mentions(document, parse, name), name), name)

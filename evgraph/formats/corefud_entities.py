@@ -115,8 +115,13 @@ def _head(draft: _Draft, nodes: list[int | None], parse: GoldParse) -> int | Non
     if (head := stated.get(draft.fields.get("head", ""))) is not None:
         return head
     words = [word for word in nodes if word is not None]
+    return top_word(words, parse) if parse.parents or len(words) == 1 else None
+
+
+def top_word(words: list[int], parse: GoldParse) -> int:
+    """The first word whose parent lies outside these or, with no syntax, simply the first."""
     if (parents := parse.parents) is None:
-        return words[0] if len(words) == 1 else None
+        return words[0]
     inside = set(words)
     tops = (word for word in words if parents[word] == word or parents[word] not in inside)
     return next(tops, words[0])

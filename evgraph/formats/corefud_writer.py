@@ -9,7 +9,7 @@ from conllu.serializer import serialize_field
 
 from evgraph.document import Document, GoldParse, Span
 from evgraph.formats.corefud import SPACE_ESCAPES
-from evgraph.formats.corefud_entities import DEFAULT_HEADER, OWN_TYPE
+from evgraph.formats.corefud_entities import DEFAULT_HEADER, OWN_TYPE, top_word
 from evgraph.formats.entities import ENTITY_TYPE, EVENT, OBJECT
 from evgraph.formats.token_layout import (
     Placed,
@@ -23,6 +23,8 @@ from evgraph.formats.writer import Writer
 
 
 class CorefudWriter(Writer):
+    loses_regions = "CoNLL-U"
+
     def lines(self, document: Document, name: str) -> Iterator[str]:
         parse = tokens_of(document, name)
         placed = without_crossings(place_mentions(document, parse, name), name)
@@ -43,15 +45,13 @@ class CorefudWriter(Writer):
 def _labelled(own: Placed, parse: GoldParse, name: str) -> Iterator[tuple[Span, str, str]]:
     mention = own.mention
     words = [word for first, last in own.pieces for word in range(first, last + 1)]
-    heads = (
-        str(place)
-        for place, word in enumerate(words, 1)
-        if mention.head and parse.tokens[word][1] > mention.head[0]
-    )
+    # CorefUD's own tools refuse a mention with no head.
+    heads = (word for word in words if mention.head and parse.tokens[word][1] > mention.head[0])
+    head = words.index(next(heads, top_word(words, parse))) + 1
     others = {OWN_TYPE: mention.type or ""} | mention.attributes
     entity_type = others.pop(ENTITY_TYPE, "" if mention.type == OBJECT else EVENT)
     other = ",".join(f"{_escaped(key)}:{_escaped(value)}" for key, value in others.items())
-    fields = f"{_escaped(entity_type)}-{next(heads, '1' * (len(words) == 1))}-{other}"
+    fields = f"{_escaped(entity_type)}-{head}-{other}"
     # CorefUD's ids run through the file, so each begins with its document's.
     chain = f"{_escaped(name)}.e{own.chain}"
     for number, piece in enumerate(own.pieces, 1):

@@ -16,9 +16,10 @@ _MENTION_ID = re.compile(r"[^\s,]+")
 
 
 class TbfWriter(Writer):
+    loses_regions = "TBF"
+
     def __init__(self) -> None:
         self._seen: set[str] = set()
-        self._warned = False
 
     def lines(self, document: Document, name: str) -> Iterator[str]:
         if name in self._seen or name != _one_line(name).strip():
@@ -29,9 +30,6 @@ class TbfWriter(Writer):
         self._seen.add(name)
         if document.mentions is None:
             logger.warning("%s: it is not annotated, which TBF shows as having no events", name)
-        if document.regions is not None and not self._warned:
-            logger.warning("%s: TBF cannot hold its regions, so all its text will be scored", name)
-            self._warned = True
         yield f"{BEGIN} {name}"
         yield from _annotation_lines(document, name)
         yield END

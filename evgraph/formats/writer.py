@@ -18,6 +18,7 @@ class Writer(ABC):
     """One serves one output, so it can remember what it has written."""
 
     line_end = "\n"
+    loses_regions: str | None = None
 
     def header(self, first: Document | None) -> Iterable[str]:
         """The lines that begin the file, given its first document if it has any."""
@@ -31,7 +32,7 @@ class Writer(ABC):
         rest = iter(documents)
         first = next(rest, None)
         self._put(self.header(first), file)
-        for name, document in named(chain([first], rest) if first else ()):
+        for name, document in named(chain([first], rest) if first else (), self.loses_regions):
             with reported(on_error):
                 self._put(self.lines(document, name), file)
 
@@ -53,9 +54,20 @@ def reported(on_error: OnError) -> Iterator[None]:
         on_error(error)
 
 
-def named(documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
+def named(
+    documents: Iterable[Document], loses_regions: str | None
+) -> Iterator[tuple[str, Document]]:
+    """Each with its id, or one made up. `loses_regions` names a format that cannot hold them."""
     for number, document in enumerate(documents, 1):
-        yield document.id or f"document-{number}", document
+        name = document.id or f"document-{number}"
+        if loses_regions and document.regions is not None:
+            logger.warning(
+                "%s: %s cannot hold its regions, so all its text will be scored",
+                name,
+                loses_regions,
+            )
+            loses_regions = None
+        yield name, document
 
 
 def require_text(document: Document, name: str) -> None:

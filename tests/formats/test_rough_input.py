@@ -84,6 +84,14 @@ def test_a_document_that_cannot_be_written_is_named_and_the_rest_are(format, bad
     assert [f"id {bad!r} cannot" in str(error) for error in errors] == [True]
 
 
+@pytest.mark.parametrize("format", ["tbf", "brat", "conll", "conllu"])
+def test_the_loss_of_regions_is_reported_once(caplog, format):
+    write(
+        [marked("[War||] ended", id=name, regions=((0, 3),)) for name in "ab"], "out", format=format
+    )
+    assert ["cannot hold its regions" in message for message in caplog.messages] == [True]
+
+
 @pytest.mark.parametrize("content", [b"x" * 200, b"x\n" * 200])
 def test_a_record_past_the_limit_is_refused(monkeypatch, content):
     monkeypatch.setattr("evgraph.formats.input_file.MAX_CHARACTERS", 100)
