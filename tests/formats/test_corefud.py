@@ -90,6 +90,14 @@ def test_a_treebank_with_no_entities_is_not_annotated():
     assert only({"d.conllu": conllu(["1 Rain NOUN 0 _"])}).mentions is None
 
 
+def test_every_mention_is_written_with_a_head():
+    parsed = only({"d.conllu": STORY})
+    parsed.mentions[1].head = None
+    write([parsed, marked("Lee [gave up||].")], "out.conllu")
+    assert "(d1.e2-event-2-" in Path("out.conllu").read_text()
+    assert "(document%2D2.e1-event-1-" in Path("out.conllu").read_text()
+
+
 def test_the_library_reads_what_is_written():
     write([marked("The [raid|Attack|a] ended. [It|Attack|a] was\nshort.", id="d 1")], "out.conllu")
     first, second = library.parse(Path("out.conllu").read_text())
