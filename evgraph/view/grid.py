@@ -137,8 +137,12 @@ def _to_end(start: Point, box: Box, *, below: bool) -> tuple[Point, ...]:
 
 
 def _to_side(start: Point, box: Box) -> tuple[Point, ...]:
-    """Along the gutter, to the nearer side of a box."""
-    side = 1 if start[0] >= box.centre[0] else -1
-    x, y = box.centre[0] + side * BOX_WIDTH / 2, box.centre[1] - (side < 0) * 12
-    gutter = x + side * (_STUB + 2)
-    return start, (gutter, y), (gutter, y), (x, y)
+    """Along a band if need be, then along the gutter, to the nearer side of a box."""
+    side = 1 if start[0] > box.centre[0] else -1
+    x = box.centre[0] + side * BOX_WIDTH / 2
+    # On the left, it goes round the unary factors and arrives above them.
+    gutter, y = (
+        (x + _STUB, box.centre[1]) if side > 0 else (x - _GUTTER + _STUB, box.centre[1] - 16)
+    )
+    way = (start,) if start[0] == gutter else _bend(start, (gutter, start[1] + _LANE))
+    return *way, (gutter, y), (gutter, y), (x, y)

@@ -40,7 +40,7 @@ class Edge:
     """Attributes:
     box: The variable's place among the scene's boxes.
     selects: Whether the variable is a gate's selector.
-    curve: The four points of a cubic Bézier curve, in a scene that has been laid out.
+    curve: Its start, then three points for each cubic Bézier piece, once it is laid out.
     """
 
     box: int

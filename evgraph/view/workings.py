@@ -43,6 +43,7 @@ class Workings:
             "antecedents": [
                 {**self._reference(other), "belief": round(beliefs[other], 4)} for other in shown
             ],
+            "exclusive": any(row not in self._candidates for row in candidate.variables),
             "considered": len(beliefs),
             "linked": round(sum(beliefs.values()), 4),
             "reasons": [self._reason(candidate, other) for other in (None, *explained)],
@@ -91,7 +92,7 @@ class Workings:
                     box.remark,
                     box.in_focus,
                     *_whole((*box.centre, box.height)),
-                    [[state, round(belief or 0, 2)] for state, belief in box.lines],
+                    [[state, round(belief or 0, 4)] for state, belief in box.lines],
                 ]
                 for box in scene.boxes
             ],

@@ -71,19 +71,21 @@ def joint(
     return Analysis(document, graph, beliefs, candidates, explainer(candidates, feature))
 
 
-def pairwise():
-    """A variable for each pair of three mentions, under one transitivity factor."""
-    words, graph, beliefs = ("attacked", "raid", "attack"), evgraph.FactorGraph(), {}
-    for earlier, later in itertools.combinations(range(3), 2):
+def pairwise(words=("attacked", "raid", "attack")):
+    """A variable for each pair of mentions, and a transitivity factor for each three."""
+    graph, beliefs = evgraph.FactorGraph(), {}
+    for earlier, later in itertools.combinations(range(len(words)), 2):
         graph.add_variable(name := f"m{earlier}~m{later}", ["apart", "same"])
         graph.add_factor([name], [0, 1])
         beliefs[name] = np.array([0.2, 0.8])
-    graph.add_factor(list(beliefs), np.zeros((2, 2, 2)), group="transitivity")
+    for three in itertools.combinations(range(len(words)), 3):
+        sides = [f"m{one}~m{other}" for one, other in itertools.combinations(three, 2)]
+        graph.add_factor(sides, np.zeros((2, 2, 2)), group="transitivity")
     candidates, mentions = [], []
     for n, own in enumerate(words):
         pairs = {f"m{earlier}": f"m{earlier}~m{n}" for earlier in range(n)}
         candidates.append(
-            Candidate(f"m{n}", span_of(own), 1, {}, None, dict.fromkeys(pairs, 0.8), pairs)
+            Candidate(f"m{n}", span_of(own), 1, {}, 0.8 * bool(n), dict.fromkeys(pairs, 0.8), pairs)
         )
         mentions.append(evgraph.Mention(*span_of(own), own, chain="0", id=f"m{n}"))
     return Analysis(

@@ -170,7 +170,10 @@ def test_a_subgraph_keeps_its_layout():
     assert "plan" not in texts(drawing)
 
 
-@pytest.mark.parametrize("analysis", [analyses.joint(), analyses.pairwise()])
+@pytest.mark.parametrize(
+    "analysis",
+    [analyses.joint(), analyses.pairwise(("attacked", "raid", "ended", "plan", "attack"))],
+)
 def test_nothing_in_the_grid_lies_on_a_box(analysis):
     scene = grid_scene(Stage(analysis.graph, analysis.beliefs), analysis.graph.columns, ())
     assert len(scene.knots) == len(analysis.graph.factors())
@@ -178,7 +181,10 @@ def test_nothing_in_the_grid_lies_on_a_box(analysis):
         assert np.hypot(*np.subtract(one.centre, other.centre)) >= 10
     t = np.linspace(0, 0.97, 30)[:, None]
     weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    points = np.vstack([weights @ edge.curve for knot in scene.knots for edge in knot.edges])
+    curves = [edge.curve for knot in scene.knots for edge in knot.edges]
+    points = np.vstack(
+        [weights @ own[n : n + 4] for own in curves for n in range(0, len(own) - 1, 3)]
+    )
     for box in scene.boxes:
         assert not (abs(points - box.centre) < (BOX_WIDTH / 2, box.height / 2)).all(axis=1).any()
 

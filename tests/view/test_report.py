@@ -73,10 +73,10 @@ def test_a_click_shows_the_distributions_the_graph_and_the_reasons(show):
     assert selected(page) == "attacked"
 
 
-def test_pair_variables_are_shown_without_tasks_that_the_model_lacks(show):
+def test_links_with_a_variable_each_are_not_shown_as_one_distribution(show):
     page = show(analyses.pairwise())
     mark(page, "attack").click()
-    assert words_of(page, ".beliefs .belief") == ["attacked 0.80", "raid 0.80"]
+    assert words_of(page, "[data-beliefs=Antecedent] .belief") == ["attacked 0.80", "raid 0.80"]
     assert page.locator(".graph .box").count() == 3
     assert "transitivity" in page.inner_text(".legend")
 

@@ -3,7 +3,7 @@
 const MOST_TYPES = 5;
 
 function beliefsSection(mark) {
-  const { types, anaphoric, antecedents, considered, linked } = mark.workings;
+  const { types, anaphoric, antecedents, exclusive, considered, linked } = mark.workings;
   const total = (beliefs) => beliefs.reduce((sum, belief) => sum + belief, 0);
   const ranked = [...types].sort((a, b) => b[1] - a[1]);
   const isMention = mark.kind === "mention";
@@ -17,8 +17,7 @@ function beliefsSection(mark) {
     const name = isKnown(other) ? html("button", { "data-select": other }, words) : words;
     return beliefRow(name, belief, isLinked && other === mark.antecedent);
   };
-  // Where each link is a variable of its own, the beliefs are no distribution, and leave no rest.
-  const oneChoice = isKnown(anaphoric);
+  // Unless links are exclusive, their beliefs are no distribution, and leave no rest.
   return html(
     "section",
     { class: "beliefs" },
@@ -31,7 +30,7 @@ function beliefsSection(mark) {
         rest(ranked.length - MOST_TYPES, total(ranked.slice(MOST_TYPES).map((own) => own[1]))),
         beliefRow(html("i", {}, "no event"), 1 - total(types.map((own) => own[1])), !isMention),
       ),
-    oneChoice &&
+    isKnown(anaphoric) &&
       block(
         "Anaphoricity",
         beliefRow("anaphoric", anaphoric, isLinked),
@@ -40,10 +39,10 @@ function beliefsSection(mark) {
     block(
       "Antecedent",
       antecedents.map(antecedentRow),
-      oneChoice &&
+      exclusive &&
         rest(considered - antecedents.length, linked - total(antecedents.map((own) => own.belief))),
-      oneChoice && beliefRow(html("i", {}, "new"), 1 - linked, isMention && !isLinked),
-      !oneChoice && quiet(`${counted(considered, "pair")} considered`),
+      exclusive && beliefRow(html("i", {}, "new"), 1 - linked, isMention && !isLinked),
+      !exclusive && quiet(`${counted(considered, "pair")} considered`),
     ),
   );
 }

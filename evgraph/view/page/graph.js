@@ -9,7 +9,7 @@ function graphSection(scene, measures) {
     "svg",
     {
       viewBox: `0 0 ${width} ${height}`,
-      style: `max-width: ${width * 1.1}px`,
+      style: `min-width: ${width * 0.7}px; max-width: ${width * 1.1}px`,
       role: "img",
       "aria-label": `A factor graph of ${counted(scene.boxes.length, "variable")}`,
     },

@@ -14,7 +14,10 @@ function reasonsSection(mark) {
     const attributes = { class: "cut", "data-point": own?.mark, onclick: () => ask(rank) };
     return html("button", attributes, own ? `Link to ${nameAmong(own, antecedents)}` : "Event");
   });
-  ask(isKnown(mark.antecedent) && reasons.length > 1 ? 1 : 0);
+  // It opens on the link that was made or missed, if there is one.
+  const links = [mark.antecedent, ...mark.mistakes.map(({ other }) => other)].filter(isKnown);
+  const telling = antecedents.findIndex((own) => links.includes(own?.mark));
+  ask(mark.kind === "mention" && telling > 0 ? telling : 0);
   return html(
     "section",
     {},

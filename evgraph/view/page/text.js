@@ -89,10 +89,15 @@ function paintArc(sheet, mark) {
   if (!from || !to) return;
   const middle = (box) => box.left + box.width / 2 - frame.left;
   const level = Math.abs(from.top - to.top) < from.height / 2;
-  const [x1, y1] = [middle(from), from.top - frame.top - 2];
-  const [x2, y2] = [middle(to), (level ? to.top - 2 : to.bottom + 2) - frame.top];
-  const reach = level ? 14 : Math.min(60, (y1 - y2) * 0.9);
-  const path = `M${x1},${y1} C${x1},${y1 - reach} ${x2},${y2 + (level ? -reach : reach)} ${x2},${y2}`;
+  // Each end leaves its mark on the side that faces the other; on one line, upwards.
+  const end = (box, other) => {
+    const side = level || other.top < box.top ? -1 : 1;
+    const y = (side < 0 ? box.top : box.bottom) + 2 * side - frame.top;
+    return [middle(box), y, y + side * reach];
+  };
+  const reach = level ? 14 : Math.min(60, (Math.abs(from.top - to.top) - from.height) * 0.8);
+  const [[x1, y1, bend1], [x2, y2, bend2]] = [end(from, to), end(to, from)];
+  const path = `M${x1},${y1} C${x1},${bend1} ${x2},${bend2} ${x2},${y2}`;
   arc.append(
     svg(
       "g",
