@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api")
     if not (program := shutil.which("chromium")):
@@ -16,7 +16,7 @@ def browser():
         browser.close()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def tab(browser):
     """One for all tests, since a new tab is most of a test's cost."""
     page, faults = browser.new_context(offline=True).new_page(), []
