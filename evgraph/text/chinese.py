@@ -61,7 +61,7 @@ def _curled(text: str) -> str:
 def _unwrap(region: Piece) -> Piece:
     """Remove each single line break that only wraps, and make the others ends of paragraphs.
 
-    A line was wrapped if it is nearly as long as the longest, or breaks off at a comma.
+    A line was wrapped if it is nearly as long as the longest, or plainly breaks off.
     """
     full = [line for line in re.split("[\r\n]", region.text) if re.search(f"[{HAN}]", line)]
     most_characters = max(map(len, full), default=0)
@@ -73,9 +73,10 @@ def _unwrap(region: Piece) -> Piece:
         # Some programs count characters and some columns, and most keep a Latin word whole.
         longer = line + re.split("[^!-~]", following, maxsplit=1)[0]
         is_full = len(longer) >= 0.8 * most_characters or _columns(longer) >= 0.8 * most_columns
-        if not (is_full or line.endswith((",", "、"))):
+        breaks_off = line.endswith(tuple(",、;:")) or line.rfind("(") > line.rfind(")")
+        if not (is_full or breaks_off):
             joined += ["\n", following]
-        elif re.fullmatch("[A-Za-z]{2}", line[-1:] + following[:1]):
+        elif re.fullmatch("[a-z][A-Za-z]|[A-Z][a-z]", line[-1:] + following[:1]):
             joined += [" ", following]
         else:
             joined += [LINE_END, following]

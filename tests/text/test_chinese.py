@@ -94,3 +94,8 @@ def test_offsets_point_at_the_same_characters_in_order(text):
         if character.isalnum()
     ]
     assert found == [(own, at, at + 1) for at, own in enumerate(text) if own.isalnum()]
+
+
+def test_a_short_line_that_plainly_breaks_off_is_joined():
+    text = "本报讯（记者\n小林）警方表示：\n夜里，\n一辆货车在公路上侧翻，车牌为A\nB123。"
+    assert texts(text) == [text.replace("\n", "")]
