@@ -1,9 +1,9 @@
 """Which earlier candidates each candidate may be linked to."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.features.pairs import Candidates, Floats, Pairs
@@ -13,7 +13,7 @@ from evgraph.text.parse import Ints
 _LOOK_BACK = 300  # candidates; keeps the work linear even where sentences never end
 _BLOCK = 512  # candidates whose possible antecedents are held at once
 
-_Rule = Callable[[Ints, Ints], NDArray[np.bool_]]
+_Rule = Callable[[Ints, Ints], Any]
 
 
 def find_antecedents(
