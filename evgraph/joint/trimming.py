@@ -4,7 +4,6 @@ Candidates are whole tokens. Their characters are read as a prefix, a trigger an
 independently from those of the training mentions, and the likeliest reading gives the offsets.
 """
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from evgraph.document import Document, Span
 from evgraph.joint.annotation import Annotation
 from evgraph.joint.features.spans import Spans
+from evgraph.text.pieces import SKIPPED, compose
 
 _PARTS = ("prefix", "trigger", "suffix")
 _LONGEST_AFFIX = 3
@@ -94,13 +94,8 @@ class Trimmer:
 
 
 def _places(text: str, span: Span) -> list[int]:
-    """The offsets of a span's characters, but for wraps, emoji and others that the parser skips."""
-    return [
-        place
-        for place in range(*span)
-        if (kind := unicodedata.category(text[place]))[0] not in "CZ" and kind != "So"
-    ]
+    return [place for place in range(*span) if not SKIPPED.match(text, place)]
 
 
 def _spelling(text: str, places: Sequence[int]) -> str:
-    return unicodedata.normalize("NFKC", "".join(text[place] for place in places)).lower()
+    return compose("".join(text[place] for place in places)).lower()

@@ -17,6 +17,9 @@ _INVISIBLE = "\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\
 _PICTURES = "\u2600-\u27bf\u2b00-\u2bff\ud800-\udfff\U0001f000-\U0001faff"
 _BREAK = re.compile(r"\r\n|[\n\r\x0b\x0c\x85\u2028]|(\u2029)")
 
+SKIPPED = re.compile(rf"[\s{_INVISIBLE}{_PICTURES}]")
+"""A character that is in no token, though a token's span may hold it."""
+
 
 def _white_space(run: str) -> str:
     breaks = sum(2 if paragraph_mark else 1 for paragraph_mark in _BREAK.findall(run))

@@ -47,7 +47,8 @@ def trimmed(trimmer, words):
         (["北行", "驶到"], "行驶"),
         (["跑", "到"], "跑到"),  # which tokens belong is the graph's choice
         (["北行\r\n驶\u200b到"], "行\r\n驶"),
-        (["°"], "°"),
+        (["看🔥\ufe0f到"], "看🔥\ufe0f到"),
+        (["🔥"], "🔥"),
     ],
 )
 def test_a_span_is_narrowed_as_the_annotations_were(words, trigger):
