@@ -30,6 +30,7 @@ from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.recipes import changed
 
 _SEARCH: list[tuple[list[str], list[float]]] = [
+    (["training.learning_rate"], [0.3]),  # the paper gives none
     (["loss.trigger.missed_trigger"], [3.0, 6.0]),
     (["loss.coreference.false_new", "loss.anaphoricity.false_new"], [3.0, 6.0]),
     (["loss.coreference.weight", "loss.anaphoricity.weight"], [0.5]),
