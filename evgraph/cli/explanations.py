@@ -37,6 +37,8 @@ def explain(
     top: Annotated[int, Option(min=1, metavar="N", help="How many terms or weights.")] = 12,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every term.")] = False,
     given_mentions: options.GivenMentions = False,
+    trigger_threshold: options.TriggerThreshold = None,
+    link_threshold: options.LinkThreshold = None,
     from_format: options.FromFormat = None,
     text_field: options.TextField = None,
     id_field: options.IdField = None,
@@ -59,7 +61,8 @@ def explain(
         [path], from_format, text_field, id_field, encoding, False, sources, root
     )
     source = one_document(evgraph.read(**vars(reading)), document, path)
-    analysis = evgraph.load(model).analyse(source, given_mentions=given_mentions)
+    loaded = evgraph.load(model, thresholds=options.thresholds(trigger_threshold, link_threshold))
+    analysis = loaded.analyse(source, given_mentions=given_mentions)
     if mention is None:
         explanations = _everything(analysis)
     else:

@@ -124,7 +124,7 @@ class Experiment:
             self._run_pipeline(recipe, found)
         for ending, decoder in decoders.items():  # the plain name, which marks it done, is last
             outputs = test.outputs(verdicts, decoder)
-            self._write(name + ending, list(map(_with_anaphors, outputs, verdicts)))
+            self._write(name + ending, list(map(self._with_anaphors, outputs, verdicts)))
         self._checkpoints.part(name).clear()
 
     def _run_pipeline(
@@ -183,7 +183,14 @@ class Experiment:
     ) -> HeldOut:
         documents = self._dev if part == "dev" else self._test
         finder = replace(self._data.finder, recipe=recipe)
-        return HeldOut(documents, self._passages[part], finder, table, given=given)
+        return HeldOut(
+            documents,
+            self._passages[part],
+            finder,
+            table,
+            given=given,
+            combined=self._data.combined,
+        )
 
     @cached_property
     def _data(self) -> TrainingSet:
@@ -204,6 +211,16 @@ class Experiment:
             return self._test
         return [replace(own, id=str(number)) for number, own in enumerate(self._test, 1)]
 
+    def _with_anaphors(self, output: Document, verdicts: list[Verdict]) -> Document:
+        """The paper scores the anaphoricity variables on their own, whatever the chains say."""
+        anaphors = [
+            list(own.span)
+            for own in verdicts
+            for _ in self._data.combined.get(own.type, [own.type])
+            if own.anaphoric > 0.5
+        ]
+        return replace(output, extra=output.extra | {"anaphors": anaphors})
+
     def _write(self, name: str, outputs: Sequence[Document]) -> None:
         pairs = zip(outputs, self._gold, strict=True)
         write((replace(own, id=gold.id) for own, gold in pairs), self._path(name))
@@ -213,9 +230,3 @@ class Experiment:
 
     def _report(self, line: str) -> None:
         self._progress.console.print(line, markup=False, highlight=False, soft_wrap=True)
-
-
-def _with_anaphors(output: Document, verdicts: list[Verdict]) -> Document:
-    """The paper scores the anaphoricity variables on their own, whatever the chains say."""
-    anaphors = [list(own.span) for own in verdicts if own.anaphoric > 0.5]
-    return replace(output, extra=output.extra | {"anaphors": anaphors})

@@ -79,6 +79,43 @@ def split(mentions: list[Mention], combined: Combined) -> list[Mention]:
     return result
 
 
+def unmerged(document: Document, linked: list[Mention], combined: Combined) -> list[Mention]:
+    """The document's own mentions, given `linked`, which are those of `merged(document)`."""
+    if not any(mention.type in combined for mention in linked):
+        return linked
+    parts = _by_span(replace(document, mentions=split(linked, combined)))
+    taken = {own.id for own in document.mentions or []}
+    mentions, ids = [], {}
+    for own in document.mentions or []:
+        tags = parts[own.start, own.end]
+        part = next((tag for tag in tags if _types([tag]) == _types([own])), tags[0])
+        if len(tags) > 1:
+            tags.remove(part)
+        name = own.id or free_id(str(part.id), taken)
+        ids.setdefault(part.id, name)
+        mentions.append(
+            replace(
+                part,
+                id=name,
+                type=own.type or part.type,
+                attributes=own.attributes,
+                extra=own.extra,
+            )
+        )
+    return [
+        replace(own, antecedent=ids.get(own.antecedent)) if own.antecedent else own
+        for own in mentions
+    ]
+
+
+def free_id(wish: str, taken: set[str | None]) -> str:
+    """An id that is not taken, and from now on is."""
+    while wish in taken:
+        wish += "'"
+    taken.add(wish)
+    return wish
+
+
 def _by_span(document: Document) -> dict[Span, list[Mention]]:
     by_span = defaultdict(list)
     for mention in document.mentions or []:

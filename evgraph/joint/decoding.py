@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from evgraph.document import Document, Mention, Span
 from evgraph.formats.offsets import pieces_of
-from evgraph.joint.combined_types import Combined, split
+from evgraph.joint.combined_types import Combined, free_id, merged, split, unmerged
+from evgraph.joint.evidence import stated_links
 from evgraph.joint.recipe import JointRecipe, Thresholds
 from evgraph.joint.verdicts import Verdict
 from evgraph.model.corrections import Chains, Constraints
@@ -74,10 +75,13 @@ class Decoder:
     def link_given(
         self, document: Document, verdicts: list[Verdict], constraints: Constraints = _UNCORRECTED
     ) -> list[Mention]:
-        """Copies of the document's mentions, in their order, with chains and any missing types."""
+        """Copies of the document's mentions, in their order, with chains and any missing types.
+
+        The verdicts are on the mentions of `merged(document)`.
+        """
         mentions = [
             replace(own, chain=None, antecedent=None, link_probability=None)
-            for own in document.mentions or []
+            for own in merged(document, self.combined).mentions or []
         ]
         by_row = {
             row: mentions[own.source] for row, own in enumerate(verdicts) if own.source is not None
@@ -87,10 +91,7 @@ class Decoder:
             kind = verdicts[row].type
             mention.type = mention.type or self.combined.get(kind, [kind])[0]
             mention.head = mention.head or verdicts[row].head
-            if mention.id is None:
-                mention.id = f"m{row}"
-                while mention.id in taken:
-                    mention.id += "'"
+            mention.id = mention.id or free_id(f"m{row}", taken)
         rows = {(own.start, own.end): row for row, own in reversed(by_row.items())}
         self._link(by_row, verdicts, {row: row for row in by_row}, "given_link", constraints, rows)
 
@@ -101,7 +102,7 @@ class Decoder:
             mention.probability = 1.0 if mention.probability is None else mention.probability
             if mention.chain is None:  # it touches no token, or lies outside the regions
                 mention.chain, chains = str(chains), chains + 1
-        return mentions
+        return unmerged(document, mentions, self.combined)
 
     def _is_trigger(self, verdict: Verdict) -> bool:
         if "trigger" in self.least:
@@ -127,13 +128,14 @@ class Decoder:
                 overlaps.
             rows: The candidate of each stated event.
         """
-        chains = Chains(constraints, rows)
-        stated = {
-            rows[span]: chains.first(rows[span]) for pair in constraints.same for span in pair
-        }
+        tags = defaultdict(list)
+        for row, mention in mentions.items():
+            tags[mention.start, mention.end].append(row)
+        chains = Chains(constraints, rows, tags)
+        stated = {later: earlier for earlier, later in stated_links(constraints, rows)}
         for row in sorted(mentions):
             mention, verdict = mentions[row], verdicts[row]
-            if stated.get(row, row) != row:
+            if row in stated:
                 mention.antecedent, mention.link_probability = mentions[stated[row]].id, 1.0
             by_chain: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
             for antecedent, belief in self._antecedents(verdict).items():

@@ -1,9 +1,11 @@
 """The part of a user's corrections that is local, as evidence on the graph's variables."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 
+from evgraph.document import Span
 from evgraph.joint.features.pairs import Candidates
 from evgraph.model.corrections import Chains, Constraints
 
@@ -14,7 +16,7 @@ class Evidence:
 
     Attributes:
         events, non_events: Those that are triggers, and those that are not.
-        links: Each stated mention of an event, after the stated mention before it.
+        links: The `stated_links` that are not between overlapping spans.
         non_links: Pairs, earlier first, that are different events, directly or through links.
     """
 
@@ -30,21 +32,31 @@ def local_evidence(candidates: Candidates, constraints: Constraints) -> Evidence
     offsets, spans = candidates.offsets, candidates.spans
     rows = {span: row for row, span in reversed(list(enumerate(offsets)))}
     events = sorted(rows[span] for span in constraints.events)
-    chains = Chains(constraints, rows)
-    members = defaultdict(list)
-    for row in events:
-        members[chains.first(row)].append(row)
     links = [
         (earlier, later)
-        for chain in members.values()
-        for earlier, later in pairwise(chain)
+        for earlier, later in stated_links(constraints, rows)
         if spans.last[earlier] < spans.first[later]
     ]
+    chains = _stated_chains(constraints, rows)
     non_links = [
         (min(one, other), max(one, other))
         for left, right in constraints.different
-        for one in members[chains.first(rows[left])]
-        for other in members[chains.first(rows[right])]
+        for one, other in product(chains[rows[left]], chains[rows[right]])
     ]
     denied = [] if candidates.given else map(constraints.denies, offsets, candidates.heads)
     return Evidence(events, [row for row, own in enumerate(denied) if own], links, non_links)
+
+
+def stated_links(constraints: Constraints, rows: Mapping[Span, int]) -> list[tuple[int, int]]:
+    """Each stated mention of an event, after the one before it."""
+    chains = _stated_chains(constraints, rows)
+    return [link for row, chain in chains.items() if row == chain[0] for link in pairwise(chain)]
+
+
+def _stated_chains(constraints: Constraints, rows: Mapping[Span, int]) -> dict[int, list[int]]:
+    """For each stated event, all that are stated to be the same, in text order."""
+    chains, events = Chains(constraints, rows), sorted(rows[span] for span in constraints.events)
+    members = defaultdict(list)
+    for row in events:
+        members[chains.first(row)].append(row)
+    return {row: members[chains.first(row)] for row in events}

@@ -41,7 +41,12 @@ _MESSAGES = {
 
 
 class Explainer:
-    """Answers questions about one resolved document."""
+    """Answers questions about one resolved document.
+
+    Args:
+        cells: The flat log-potentials with the stated links as evidence, and without. The second
+            explain the further links of a mention whose antecedent was stated.
+    """
 
     def __init__(
         self,
@@ -50,13 +55,14 @@ class Explainer:
         weights: KeyTable,
         blueprint: Blueprint,
         packed: PackedGraph,
-        cells: Floats,
+        cells: tuple[Floats, Floats],
         verdicts: list[Verdict],
     ) -> None:
         self._output, self._finder, self._weights = output, finder, weights
         self._blueprint, self._packed, self._cells = blueprint, packed, cells
         self._verdicts, self._candidates = verdicts, blueprint.candidates
         self._rows = {own.span: row for row, own in reversed(list(enumerate(verdicts)))}
+        self._runs: dict[bool, tuple[np.ndarray, dict[str, Floats]]] = {}
         self._mentions = {(own.start, own.end): own for own in reversed(output.mentions or [])}
 
     def __call__(self, span: Span, antecedent: Span | None = None) -> Explanation:
@@ -68,7 +74,7 @@ class Explainer:
     def _trigger(self, span: Span) -> Explanation:
         span, row = self._find(span)
         name, mention = quoted(self._output.text, span), self._mentions.get(span)
-        outcome = "The output leaves it out."
+        outcome = f"The output leaves it out.{self._instead(span)}"
         if mention:
             outcome = (
                 f"The output has it as {mention.type}, with probability {mention.probability}."
@@ -86,6 +92,10 @@ class Explainer:
         names = [quoted(self._output.text, span) for span in (first, second)]
         claim = f"{names[0]} is the antecedent of {names[1]}"
         outcome = _link_outcome(self._mentions.get(first), self._mentions.get(second))
+        outcome += self._instead(first) + self._instead(second)
+        if isinstance(earlier, int) and isinstance(later, int) and self._stated(earlier, later):
+            stated = Term("correction", "your corrections", math.inf)
+            return Explanation(f"{names[0]} and {names[1]} are one event", (stated,), None, outcome)
         if isinstance(earlier, str) or isinstance(later, str):
             name, rule = (names[0], earlier) if isinstance(earlier, str) else (names[1], later)
             return Explanation(claim, pruned=f"{name} has no variables: {rule}", outcome=outcome)
@@ -95,8 +105,22 @@ class Explainer:
             rule = pruning_rule(self._candidates, options, earlier, later)
             return Explanation(claim, pruned=rule, outcome=outcome)
         new = int(self._blueprint.new_states[later])
-        terms = self._terms("antecedent", new + 1 + antecedents.index(earlier), new, [])
+        state = new + 1 + antecedents.index(earlier)
+        terms = self._terms("antecedent", state, new, [], links=later not in self._antecedents)
         return Explanation(f"{claim}, against none", terms, outcome=outcome)
+
+    def _stated(self, earlier: int, later: int) -> bool:
+        while later in self._antecedents:
+            if (later := self._antecedents[later]) == earlier:
+                return True
+        return False
+
+    def _instead(self, span: Span) -> str:
+        """A pointer to the mention that the user may have meant."""
+        if span in self._mentions:
+            return ""
+        others = (own for own in self._mentions if own[0] < span[1] and span[0] < own[1])
+        return "".join(f" It has {quoted(self._output.text, own)}." for own in others)
 
     def _find(self, span: Span) -> tuple[Span, int | str]:
         """The candidate on the span's words, with its own span; or the rule that pruned it."""
@@ -112,12 +136,15 @@ class Explainer:
             return span, "it is not among the given mentions"
         return span, self._finder.pruning_rule(Spans.between(spans.passage, first, last))
 
-    def _terms(self, task: str, state: int, rival: int, prior: list[Term]) -> tuple[Term, ...]:
+    def _terms(
+        self, task: str, state: int, rival: int, prior: list[Term], *, links: bool = True
+    ) -> tuple[Term, ...]:
         """The parts of log b(state) − log b(rival). `prior` has known parts of the base."""
         groups = self._blueprint.groups
         start = sum(len(groups[name].base) for name in TASKS[: TASKS.index(task)])
         group, cells = groups[task], np.array([state, rival]) - start
-        stated = self._forbidden[[state, rival]]
+        forbidden, messages = self._run(links)
+        stated = forbidden[[state, rival]]
         if stated.any():
             return (Term("correction", "your corrections", -math.inf if stated[0] else math.inf),)
         if np.isinf(group.base[cells[1]]):
@@ -135,7 +162,7 @@ class Explainer:
             for cell, sign in zip(cells, (1, -1), strict=True):
                 if len(place := np.flatnonzero(firing.cells == cell)):
                     terms += self._features(firing.kind, firing.view(place), self._weights, sign)
-        for name, delivered in self._messages.items():
+        for name, delivered in messages.items():
             if (task, name) in _MESSAGES:
                 own, other = (-math.inf if is_zero(x) else x for x in delivered[[state, rival]])
                 value = -math.inf if own == -math.inf else float(own - other)
@@ -172,17 +199,20 @@ class Explainer:
         return single_words(self._candidates.spans.passage, self._candidates.spans.head)
 
     @cached_property
-    def _forbidden(self) -> np.ndarray:
-        return self._blueprint.forbidden()
+    def _antecedents(self) -> dict[int, int]:
+        """Those that the user stated."""
+        return {later: earlier for earlier, later in self._blueprint.evidence.links}
 
-    @cached_property
-    def _messages(self) -> dict[str, Floats]:
-        """By group, `[state]`: what its factors sent in the last sweep."""
-        packed = self._packed
-        sweeps = run_sweeps(self._blueprint, packed, self._cells)
-        groups = (packed.sections[section][0] or ("overlap",) for section in packed.stage_sections)
-        delivered = jax.device_get(_deliver(packed, sweeps.messages))
-        return {name: own for (name,), own in zip(groups, delivered, strict=True)}
+    def _run(self, links: bool) -> tuple[np.ndarray, dict[str, Floats]]:
+        """`[state]`: what is forbidden and, by group, what its factors sent in the last sweep."""
+        if links not in self._runs:
+            packed = self._packed
+            sweeps = run_sweeps(self._blueprint, packed, self._cells[not links])
+            groups = (packed.sections[own][0] or ("overlap",) for own in packed.stage_sections)
+            delivered = jax.device_get(_deliver(packed, sweeps.messages))
+            messages = {name: own for (name,), own in zip(groups, delivered, strict=True)}
+            self._runs[links] = self._blueprint.forbidden(links=links), messages
+        return self._runs[links]
 
 
 @jax.jit

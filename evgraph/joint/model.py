@@ -1,5 +1,6 @@
 """The trained joint model: text > parse > candidates > graph > beliefs > chains."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from evgraph.graph.packing import PackedGraph
 from evgraph.joint.annotation import annotate
 from evgraph.joint.blueprint import TASKS, Blueprint
 from evgraph.joint.candidates import CandidateFinder
+from evgraph.joint.combined_types import merged
 from evgraph.joint.decoding import Decoder
 from evgraph.joint.evidence import local_evidence
 from evgraph.joint.explanations import Explainer
@@ -43,7 +45,7 @@ class _Solution(NamedTuple):
     blueprint: Blueprint
     graph: FactorGraph
     packed: PackedGraph
-    cells: Floats
+    cells: tuple[Floats, Floats]  # with the stated links as evidence, and without
     verdicts: list[Verdict]
 
 
@@ -88,10 +90,12 @@ class JointModel(Model):
             *next(self._parse([source])), given_mentions
         )
         beliefs = marginals(graph, iterations=blueprint.recipe.inference.iterations)
-        ids = [
-            f"m{row}" if own.source is None else str((output.mentions or [])[own.source].id)
-            for row, own in enumerate(verdicts)
-        ]
+        ids = [f"m{row}" for row in range(len(verdicts))]
+        if given_mentions:
+            by_span = defaultdict(list)
+            for mention in output.mentions or []:
+                by_span[mention.start, mention.end].append(str(mention.id))
+            ids = [by_span[own.span].pop(0) for own in verdicts]
         certain = set(range(len(ids)) if given_mentions else blueprint.evidence.events)
         candidates = []
         for row, verdict in enumerate(verdicts):
@@ -128,12 +132,13 @@ class JointModel(Model):
     def _solve(self, document: Document, parse: Parse, given_mentions: bool) -> _Solution:
         finder = self._finder
         passage = Passage(document.text, Syntax(parse, finder.synonyms), self._attributes)
-        constraints = read_constraints(document, self.types)
+        constraints = read_constraints(document, finder.types)
         check_words(document, constraints, parse)
         if given_mentions:
             require_mentions(document, "linking given mentions")
             document = constraints.applied_to(document)
-            candidates = finder.given(annotate(passage, document, finder.types))
+            once = merged(document, self._decoder.combined)
+            candidates = finder.given(annotate(passage, once, finder.types))
         else:
             candidates = finder.find(passage)
             if constraints.events:
@@ -148,7 +153,7 @@ class JointModel(Model):
         verdicts = infer(blueprint, packed, cells)
 
         # A variable holds one antecedent, yet a stated link must not undo the model's own.
-        linkable = list(verdicts)
+        linkable, unlinked = list(verdicts), cells
         if evidence.links:
             unlinked = packed.flatten(blueprint.clamped(potentials, links=False))
             free = infer(blueprint, packed, unlinked)
@@ -157,7 +162,8 @@ class JointModel(Model):
         decode = self._decoder.link_given if given_mentions else self._decoder.decode
         mentions = decode(document, linkable, constraints)
         output = replace(document, mentions=mentions, extra=dict(document.extra))
-        return _Solution(output, blueprint, graph, packed, cells, verdicts)
+        constraints.warn_of_misses(output)
+        return _Solution(output, blueprint, graph, packed, (cells, unlinked), verdicts)
 
 
 def load_joint(

@@ -49,7 +49,7 @@ def name_weights(
 def strongest_weights(
     finder: CandidateFinder, weights: KeyTable, names: Mapping[str, NDArray[np.uint8]], count: int
 ) -> list[tuple[str, float]]:
-    """Of the graph's weights, and the proposer's for words and boundaries."""
+    """Of the graph's weights, and the proposer's for words and boundaries. Biases aside."""
     tables = [("graph", weights, [""])]
     if finder.proposer:
         of_types = [f" (for {kind})" for kind in finder.types]
@@ -58,7 +58,9 @@ def strongest_weights(
     found = []
     for name, table, endings in tables:
         lines, values = names[name].tobytes().decode().split("\n"), table.values.ravel()
-        for place in np.argsort(-np.abs(values), kind="stable")[: max(count, 0)].tolist():
+        is_bias = np.array([line.endswith(": bias=1") for line in lines[: len(table)]], bool)
+        order = np.argsort(-np.abs(values), kind="stable")
+        for place in order[~is_bias[order // len(endings)]][: max(count, 0)].tolist():
             row, column = divmod(place, len(endings))
             found.append((lines[row] + endings[column], float(values[place])))
     return sorted(found, key=lambda pair: -abs(pair[1]))[:count]

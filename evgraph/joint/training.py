@@ -147,7 +147,7 @@ def _held_out(
     """The documents in each of `_SETTINGS`, if there are any."""
     passages = data.parse(documents, part) if documents else []
     return [
-        HeldOut(documents, passages, data.finder, table, given=given)
+        HeldOut(documents, passages, data.finder, table, given=given, combined=data.combined)
         for given in (None, documents)
         if documents
     ]

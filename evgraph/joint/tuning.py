@@ -10,6 +10,7 @@ from evgraph.document import Document
 from evgraph.joint.annotation import annotate
 from evgraph.joint.blueprint import Blueprint
 from evgraph.joint.candidates import CandidateFinder
+from evgraph.joint.combined_types import Combined, merged
 from evgraph.joint.decoding import Decoder
 from evgraph.joint.examples import Draft, draft
 from evgraph.joint.features.pairs import Floats
@@ -39,6 +40,7 @@ class HeldOut:
 
     Args:
         given: The same documents with mentions that are to be linked. None means raw text.
+        combined: The model's combined types, for given mentions that share a span.
     """
 
     def __init__(
@@ -49,17 +51,21 @@ class HeldOut:
         table: KeyTable,
         *,
         given: Sequence[Document] | None,
+        combined: Combined,
     ) -> None:
         self._recipe, self._given = finder.recipe, given is not None
         self._typed = finder.recipe.evaluation.typed
         self.gold = [replace(own, id=str(number)) for number, own in enumerate(documents)]
+        # Predicted types are no secret, even where types are not scored.
         self._blind = [
-            blinded(replace(own, id=str(number)), typed=self._typed)
+            blinded(replace(own, id=str(number)), typed=self._typed or given is not documents)
             for number, own in enumerate(given or documents)
         ]
         self._graphs: list[tuple[Blueprint, Draft]] = []
         for document, passage in zip(self._blind, passages, strict=True):
-            mentions = annotate(passage, document, finder.types) if self._given else None
+            mentions = (
+                annotate(passage, merged(document, combined), finder.types) if self._given else None
+            )
             candidates = finder.find(passage) if mentions is None else finder.given(mentions)
             blueprint = Blueprint(candidates, finder.recipe, finder.types)
             self._graphs.append((blueprint, draft(blueprint).numbered(table)))

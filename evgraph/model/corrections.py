@@ -2,8 +2,9 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations, product
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -40,25 +41,47 @@ class Constraints:
     def denies(self, span: Span, head: Span) -> bool:
         """Whether a span that the user did not name is ruled out.
 
-        It is if it overlaps a stated event, or if it or its head lies in a stated non-event:
+        It is if it overlaps a stated event, or lies in a stated non-event, or has its head there:
         otherwise a rejected mention would come back with other boundaries.
         """
         if span in self.events:
             return False
-        return any(start < span[1] and span[0] < end for start, end in self.events) or any(
-            start <= own[0] and own[1] <= end
-            for start, end in self.non_events
-            for own in (span, head)
-        )
+        return any(_overlap(span, own) for own in self.events) or self._rejects(span, head)
 
     def applied_to(self, document: Document) -> Document:
         """The document with its own mentions dropped, retyped and added to, as stated."""
-        mentions, unmet = [], dict(self.events)
-        for mention in document.mentions or []:
-            if (span := (mention.start, mention.end)) not in self.non_events:
-                mentions.append(replace(mention, type=unmet.pop(span, None) or mention.type))
-        mentions += [Mention(*span, type=kind) for span, kind in unmet.items()]
+        by_span = defaultdict(list)
+        mentions = []
+        for own in document.mentions or []:
+            if (span := (own.start, own.end)) in self.events:
+                mentions.append(replace(own, probability=1.0))
+                by_span[span].append(mentions[-1])
+            elif not self._rejects(span, own.head):
+                mentions.append(own)
+        for span, kind in self.events.items():
+            if not (tags := by_span[span]):
+                mentions.append(Mention(*span, type=kind))
+            elif kind and all(kind.casefold() != (own.type or "").casefold() for own in tags):
+                tags[0].type = kind
         return replace(document, mentions=mentions)
+
+    def warn_of_misses(self, output: Document) -> None:
+        """A non-event that is a minor part of a mention leaves it standing: say so."""
+        for span in sorted(self.non_events):
+            for own in ((own.start, own.end) for own in output.mentions or []):
+                if own not in self.events and _overlap(span, own):
+                    log.warning(
+                        "%s: %s is stated to be no event, yet %s stays. To remove it, name it.",
+                        name_of(output),
+                        quoted(output.text, span),
+                        quoted(output.text, own),
+                    )
+
+    def _rejects(self, span: Span, head: Span | None) -> bool:
+        return any(
+            (start <= span[0] and span[1] <= end) or (head and _overlap(head, (start, end)))
+            for start, end in self.non_events
+        )
 
 
 class Chains:
@@ -66,11 +89,22 @@ class Chains:
 
     Args:
         numbers: The number of each stated event.
+        tags: For a span that is tagged several times, all its numbers. They are different events.
     """
 
-    def __init__(self, constraints: Constraints, numbers: Mapping[Span, int]) -> None:
+    def __init__(
+        self,
+        constraints: Constraints,
+        numbers: Mapping[Span, int],
+        tags: Mapping[Span, Sequence[int]] | None = None,
+    ) -> None:
         self._parents: dict[int, int] = {}
-        self._apart = [(numbers[one], numbers[other]) for one, other in constraints.different]
+        self._rivals: dict[int, set[int]] = defaultdict(set)  # both by their first mentions
+        tags = tags or {}
+        for pair in constraints.different:
+            self._part(product(*(tags.get(span) or [numbers[span]] for span in pair)))
+        for own in tags.values():
+            self._part(combinations(own, 2))
         for one, other in constraints.same:
             self.join(numbers[one], numbers[other])
 
@@ -81,12 +115,17 @@ class Chains:
         return mention
 
     def may_join(self, one: int, other: int) -> bool:
-        both = {self.first(one), self.first(other)}
-        return all({self.first(left), self.first(right)} != both for left, right in self._apart)
+        return self.first(other) not in self._rivals.get(self.first(one), ())
 
     def join(self, one: int, other: int) -> None:
         first, second = sorted((self.first(one), self.first(other)))
         self._parents[second] = first
+        self._part((first, rival) for rival in self._rivals.pop(second, ()))
+
+    def _part(self, pairs: Iterable[tuple[int, ...]]) -> None:
+        for one, other in pairs:
+            self._rivals[self.first(one)].add(self.first(other))
+            self._rivals[self.first(other)].add(self.first(one))
 
 
 def read_constraints(document: Document, types: Sequence[str]) -> Constraints:
@@ -106,7 +145,7 @@ def check_words(document: Document, constraints: Constraints, parse: "Parse") ->
 
 
 def checked_span(document: Document, span: object, place: str) -> Span:
-    """A user's span as a pair of ints, if it holds some of the text."""
+    """A user's span as a pair of ints, without the white space at its ends."""
     pair = tuple(span) if isinstance(span, tuple | list) else ()
     if len(pair) != 2 or not all(isinstance(own, Integral) for own in pair):
         raise EvgraphError(f"{place}: a span is a start and an end, such as (4, 8), not {span!r}.")
@@ -116,12 +155,17 @@ def checked_span(document: Document, span: object, place: str) -> Span:
             f"{place}: {start}-{end} holds no word of the text, which has {len(document.text):,} "
             "characters. Offsets count code points, and the end is exclusive."
         )
-    return start, end
+    words = document.text[start:end]
+    return end - len(words.lstrip()), start + len(words.rstrip())
 
 
 def quoted(text: str, span: Span) -> str:
     """How a message refers to a span."""
     return f"{' '.join(text[span[0] : span[1]].split())[:60]!r} ({span[0]}-{span[1]})"
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 class _Reader:

@@ -70,3 +70,13 @@ def test_a_model_learns_double_tags_and_gives_them_back(tmp_path):
     model = evgraph.load(tmp_path)
     assert model.types == ("Attack", "Die", "Quit")
     assert chains(model(gold.text)) == chains(gold)
+
+    gold.mentions[3].id, gold.mentions[3].attributes = "mine", {"realis": "Actual"}
+    linked = model(gold, given_mentions=True)
+    assert chains(linked) == chains(gold)
+    assert [own.type for own in linked.mentions] == [own.type for own in gold.mentions]
+    assert (linked.mentions[4].antecedent, linked.mentions[3].attributes) == (
+        "mine",
+        {"realis": "Actual"},
+    )
+    assert len({own.id for own in linked.mentions}) == 5

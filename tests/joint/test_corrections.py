@@ -149,3 +149,36 @@ def test_an_event_outside_the_regions_is_refused():
     document = replace(evgraph.Document(TEXT), regions=((0, 36),))
     with pytest.raises(evgraph.EvgraphError, match="outside the regions"):
         trained()(document, corrections=[Correction(at("died"), event=True)])
+
+
+def test_explanations_agree_with_stated_links():
+    same = [Correction(at(own), same_as=at("attacked")) for own in ("raid", "death")]
+    analysis = trained().analyse(evgraph.Document(TEXT, corrections=tuple(same)))
+    assert analysis.explain(at("death"), at("attacked")).log_odds == np.inf
+    assert 0 < analysis.explain(at("death"), at("died")).log_odds < np.inf
+    last = analysis.document.mentions[-1]
+    (candidate,) = (own for own in analysis.candidates if own.id == last.id)
+    assert candidate.antecedents[last.antecedent] == 1
+
+
+@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize("span", [at(" raid"), at("the raid"), (at("raid")[0], at("raid")[1] - 1)])
+def test_a_loosely_marked_non_event_removes_the_mention(span, given):
+    denial = [Correction(span, event=False)]
+    document = trained()(corrected(), given_mentions=given, corrections=denial)
+    assert chain_words(document)[0] == ["attacked", "attack"]
+
+
+def test_a_non_event_that_removes_nothing_gets_a_warning(caplog):
+    text = "The mayor of Oslo stepped down on Friday."
+    assert chain_words(trained()(text, corrections=[Correction((26, 30), event=False)]))
+    assert "'stepped down' (18-30) stays" in caplog.text
+
+
+def test_both_tags_of_a_given_span_obey():
+    given = marked("A man [died|Die|]. His [death|Die|] was sudden.")
+    given.mentions += [replace(own, type="Attack") for own in given.mentions]
+    apart = [Correction((6, 10), type="Attack", different_from=(16, 21))]
+    document = trained()(given, given_mentions=True, corrections=apart)
+    assert [own.type for own in document.mentions] == ["Die", "Die", "Attack", "Attack"]
+    assert len(document.chains) == 4
