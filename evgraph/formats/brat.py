@@ -52,9 +52,9 @@ def read(file: InputFile) -> Iterator[Document]:
             f"{file}: its text {file.stem}.txt is not found. "
             "Put it beside this file, or pass --sources with the folder that holds it."
         )
-    text, lines = source.text(), list(_lines(file))
+    lines = list(_lines(file))
     defined = {line.id: line for line in lines}
-    mentions = _mentions(lines, defined, text, file)
+    text, mentions = source.annotated(lambda text: _mentions(lines, defined, text, file))
     # A line may point to an event or to its trigger, which two events can share.
     meant: dict[str, list[Mention]] = {}
     for name, mention in mentions.items():

@@ -33,9 +33,13 @@ def recognises(file: InputFile) -> bool:
 def companions(own: list[Path], found: list[Path]) -> set[Path]:
     """Source texts, and the files that hold a part of what another file holds."""
     kinds = {path: _stem_and_rank(path) for path in own}
-    best = dict(sorted(kinds.values(), reverse=True))
-    sources = {name for stem in best for name in markup.source_names(stem)}
-    lesser = {path for path, (stem, rank) in kinds.items() if rank > best[stem]}
+    sources = {name for stem, _ in kinds.values() for name in markup.source_names(stem)}
+    # A release keeps a document's files in one folder or in sister folders.
+    ranks = {
+        path: ((path.absolute().parent.parent, stem), rank) for path, (stem, rank) in kinds.items()
+    }
+    best = dict(sorted(ranks.values(), reverse=True))
+    lesser = {path for path, (document, rank) in ranks.items() if rank > best[document]}
     return lesser | {path for path in found if uncompressed(path).name in sources} - set(own)
 
 
@@ -60,16 +64,18 @@ def read(file: InputFile) -> Iterator[Document]:
             f"{file}: its source text, such as {name}.txt or {name}.xml, is not found. "
             "Pass --sources with the folder that holds it."
         )
-    text = source.text()
     chains = {
         element: str(number)
         for number, hopper in enumerate(root.iter("hopper"))
         for element in hopper.iter("event_mention")
     }
-    mentions = [
-        _mention(element, chains.get(element), text, f"{file} (source: {source})")
-        for element in root.iter("event_mention")
-    ]
+    place = f"{file} (source: {source})"
+    text, mentions = source.annotated(
+        lambda text: [
+            _mention(element, chains.get(element), text, place)
+            for element in root.iter("event_mention")
+        ]
+    )
     if len({mention.id for mention in mentions}) < len(mentions):
         for mention in mentions:
             mention.id = None

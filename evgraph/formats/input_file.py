@@ -5,15 +5,17 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeVar
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 
 Arguments = ParamSpec("Arguments")
+Placed = TypeVar("Placed")
 
 Outcome = Document | tuple[int, Document] | EvgraphError
 """What a reader yields: a document, with its line if the file has several, or a record's error."""
@@ -83,6 +85,20 @@ class InputFile:
             if (length := length + len(line)) > MAX_CHARACTERS:
                 raise self.too_long(number)
         return "".join(lines)
+
+    def annotated(self, place: Callable[[str], Placed]) -> tuple[str, Placed]:
+        """The text, and the annotations that `place` finds in it by their offsets.
+
+        A byte order mark is counted by brat, and not if an editor added it afterwards.
+        """
+        text = self.text()
+        try:
+            return text, place(text)
+        except EvgraphError:
+            if next(self._decoded(), "").startswith("\ufeff"):
+                with suppress(EvgraphError):
+                    return f"\ufeff{text}", place(f"\ufeff{text}")
+            raise
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines with their endings. Only a line feed ends one."""

@@ -117,3 +117,9 @@ def test_an_ann_file_takes_one_document():
     assert spans(next(read("one.ann"))) == [(4, 8, "quit")]
     with pytest.raises(EvgraphError, match="--to brat"):
         write([marked("A"), marked("B")], "two.ann")
+
+
+@pytest.mark.parametrize("start", [4, 5])
+def test_offsets_may_count_a_byte_order_mark_or_not(start):
+    document = only({"d.ann": f"T1\tQuit {start} {start + 4}\tquit\n", "d.txt": "\ufeffLee quit."})
+    assert [document.text[own.start : own.end] for own in document.mentions] == ["quit"]

@@ -130,3 +130,9 @@ def test_a_dtd_is_not_loaded():
     files = {"X.apf.xml": apf("X", (0, 2, "war")), "X.sgm": "war"}
     document = only(files | {"apf.v5.1.1.dtd": '<!ATTLIST event POLARITY CDATA "Negative">'})
     assert document.mentions[0].attributes == {"tense": "Past"}
+
+
+def test_the_same_name_in_another_release_is_read_too():
+    for folder, suffix in (("a/ere", "rich_ere"), ("b/hopper", "event_hoppers")):
+        save({f"{folder}/d1.{suffix}.xml": ANNOTATION, f"{folder}/d1.txt": SOURCE})
+    assert len(list(read("."))) == 2
