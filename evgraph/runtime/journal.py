@@ -11,6 +11,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import is_dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -148,4 +149,9 @@ def _digest(batch: Batch) -> str:
 
 
 def _encoded(value: Any) -> bytes:
-    return json.dumps(value, default=vars).encode()
+    return json.dumps(value, default=_plain).encode()
+
+
+def _plain(value: Any) -> Any:
+    """A dataclass, or one of NumPy's numbers, as JSON holds it."""
+    return vars(value) if is_dataclass(value) else value.tolist()
