@@ -43,7 +43,7 @@ def read_synsets(path: Path) -> dict[str, _Synset]:
     return synsets
 
 
-def _shared_letters(one: str, other: str) -> int:
+def shared_letters(one: str, other: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
@@ -64,7 +64,7 @@ def entries(folder: Path) -> Iterator[tuple[str, Entry]]:
             continue
         events = [sense for sense in senses if sense.word_class in _EVENT_CLASSES]
         related = (verb for sense in events for own in sense.verbs for verb in verbs[own].words)
-        shared = {verb: _shared_letters(verb, word) for verb in sorted(related)}
+        shared = {verb: shared_letters(verb, word) for verb in sorted(related)}
         closest = max(shared, key=shared.__getitem__, default="")
         path = senses[:1]
         while path[0].parents:
