@@ -41,7 +41,7 @@ class ScreenOptions(Section):
 
 class SvmOptions(Section):
     c: PositiveFloat = 1.0
-    negative_weight: PositiveFloat = 0.3
+    negative_weight: PositiveFloat = 0.05
     tree_weight: NonNegativeFloat = 1.0
     decay: Annotated[float, Field(gt=0, le=1)] = 0.4
     sample: Annotated[int, Field(ge=30, le=20_000)] = 4000

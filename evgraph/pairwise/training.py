@@ -91,6 +91,7 @@ def training_examples(
     examples = make_examples(
         progress.track(documents, description="Parsing training documents"), recipe
     )
+    examples = [own for own in examples if len(own.passage)]
     if not any((own.events >= 0).any() for own in examples):
         raise EvgraphError(
             f"The training documents have no chain of mentions of the types {recipe.event_types}. "
