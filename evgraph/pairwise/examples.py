@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,16 @@ class Example:
     events: Ints
     objects: Ints
     eventive: Mask
+
+    @cached_property
+    def reach(self) -> Ints:
+        """For each mention, how many mentions back the last one of its chain is, or 0."""
+        chains = np.where(self.events == _NONE, self.objects, self.events)
+        order = np.argsort(chains, kind="stable")
+        follows = (np.diff(chains[order]) == 0) & (chains[order[1:]] != _NONE)
+        reach = np.zeros(len(chains), int)
+        reach[order[1:]] = np.diff(order) * follows
+        return reach
 
     def coreferent(self, task: Task, pairs: Pairs) -> Mask:
         chains = self.events if task.events else self.objects

@@ -196,9 +196,13 @@ def _usage(task: Task) -> Iterator[Feature]:
         one, other = batch.passage.vectors(mentions)[places.reshape(2, -1)]
         return 2 * np.einsum("pd,pd->p", one, other)
 
-    yield from _traits(task, Kind.PRONOUN, "predicate", "sibling clause")
-    yield from _traits(task, Kind.VERB, "opener")
+    def beyond(batch: Batch) -> Ints:
+        return batch.both(batch.passage.mentions.heads)[1] - batch.both(batch.passage.lasts)[0]
+
+    yield from _traits(task, Kind.PRONOUN, "predicate", "sibling clause", "place in its sentence")
+    yield from _traits(task, Kind.VERB, "opener", "length", "subject")
     yield from _traits(task, Kind.NP, "modified")
+    yield _binned("words beyond the antecedent's phrase", [0, 1, 3, 6, 12, 25], beyond)
     yield _sharing("same governing lemma", "governor")
     if task.anaphor == Kind.PRONOUN:
         yield _binned(

@@ -83,7 +83,7 @@ def fit_task(task: Task, lessons: Sequence[Lesson], recipe: PairwiseRecipe, seed
         pairs, rows = reading.table(encoding, recipe)
         coreferent = example.coreferent(task, pairs)
         if recipe.instances == "closest" and task.events:
-            chosen = closest_instances(pairs, coreferent)
+            chosen = closest_instances(pairs, coreferent, example.reach)
             pairs, rows, coreferent = pairs[chosen], rows[chosen], coreferent[chosen]
         documents.append(Instances(example.passage, pairs, rows, coreferent))
     return fit_resolver(encoding, documents, recipe.svm, seed)

@@ -102,13 +102,18 @@ def candidate_pairs(passage: Passage, task: Task, windows: Windows, active: Mask
     return Pairs(*np.divmod(np.unique(np.concatenate(found)), 1 << 32))
 
 
-def closest_instances(pairs: Pairs, coreferent: Mask) -> Mask:
-    """Ng and Cardie's selection: an anaphor's closest antecedent, and any nearer candidate."""
+def closest_instances(pairs: Pairs, coreferent: Mask, reach: Ints) -> Mask:
+    """Ng and Cardie's selection: an anaphor's closest antecedent, and any nearer candidate.
+
+    Args:
+        reach: For each mention, how far back its closest antecedent is, or 0 if it has none. This
+            is the limit when that one is not a positive instance, being an object or another kind.
+    """
     distances = np.abs(pairs.anaphors - pairs.antecedents)
-    none = np.iinfo(int).max
-    closest = np.full(pairs.anaphors.max(initial=0) + 1, none)
-    np.minimum.at(closest, pairs.anaphors[coreferent], distances[coreferent])
-    return (distances <= closest[pairs.anaphors]) & (closest[pairs.anaphors] < none)
+    limits = reach.copy()
+    limits[pairs.anaphors[coreferent]] = len(reach)
+    np.minimum.at(limits, pairs.anaphors[coreferent], distances[coreferent])
+    return distances <= limits[pairs.anaphors]
 
 
 def best_candidates(pairs: Pairs, scores: NDArray) -> Mask:

@@ -82,6 +82,11 @@ class Passage:
         """The token that each mention's head depends on."""
         return np.array(self.words.parents, int)[self.mentions.heads]
 
+    @cached_property
+    def lasts(self) -> Ints:
+        """The last token under each mention's head."""
+        return np.array(self.words.extents[1], int)[self.mentions.heads]
+
     def vectors(self, tokens: Ints) -> Floats:
         """spaCy's word vectors at unit length, or zeros."""
         rows = self._parse.vector_rows[self._parsed(tokens)]

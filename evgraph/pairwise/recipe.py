@@ -40,8 +40,8 @@ class ScreenOptions(Section):
 
 
 class SvmOptions(Section):
-    c: PositiveFloat = 1.0
-    negative_weight: PositiveFloat = 0.05
+    c: PositiveFloat = 0.2
+    negative_weight: PositiveFloat = 0.2
     tree_weight: NonNegativeFloat = 1.0
     decay: Annotated[float, Field(gt=0, le=1)] = 0.4
     sample: Annotated[int, Field(ge=30, le=20_000)] = 4000
@@ -61,7 +61,7 @@ class ChainOptions(Section):
 
 
 class Thresholds(Section):
-    link: Probability = 0.3
+    link: Probability = 0.15
     given_link: Probability = 0.1
 
 

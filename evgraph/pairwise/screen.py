@@ -24,10 +24,17 @@ TARGETS = ("verb in a chain", "NP in a chain", "pronoun in a chain", "NP names a
 _KINDS = (*Kind, Kind.NP)
 _COMMON_TRAITS = ("role", "clause", "predicate", "opener")
 _NOUN_TRAITS = ("NP type", "number", "name", "object class", "event senses", "modified")
+_NOUN_TRAITS += ("subject",)
 _TRAITS = {
-    Kind.VERB: (*_COMMON_TRAITS, "verb type", "verb form"),
+    Kind.VERB: (*_COMMON_TRAITS, "verb type", "verb form", "length", "subject"),
     Kind.NP: (*_COMMON_TRAITS, *_NOUN_TRAITS),
-    Kind.PRONOUN: (*_COMMON_TRAITS, "pronoun", "pronoun type", "sibling clause"),
+    Kind.PRONOUN: (
+        *_COMMON_TRAITS,
+        "pronoun",
+        "pronoun type",
+        "sibling clause",
+        "place in its sentence",
+    ),
 }
 _NEAR = 20  # sentences, within which a repeat counts
 _LEAST_COUNT = 3
@@ -141,6 +148,15 @@ def _names(passage: Passage) -> Iterator[list[str]]:
         for name in {name for own in _TRAITS.values() for name in own}
     }
     repeats, forms = _repeats(passage), ["", *words.forms, "", ""]
+    ahead = _pronouns_ahead(passage)
+    governing = {
+        own: f"subject = {TRAITS['subject'].of(words, own)}"
+        for own in set(passage.governors.tolist())
+    }
+    governing = {
+        own: name if name.endswith((" it", " this", " that")) else "subject = other"
+        for own, name in governing.items()
+    }
     for number, (head, kind) in enumerate(
         zip(mentions.heads.tolist(), mentions.kinds.tolist(), strict=True)
     ):
@@ -161,8 +177,29 @@ def _names(passage: Passage) -> Iterator[list[str]]:
                 f"{lemma} beside {words.relations[own]}" for own in words.children[parent][:20]
             }
         else:
+            names += [
+                f"{traits['role'][number]}, its governor's {governing[parent]}",
+                ahead[number],
+            ]
             names += [repeats[number], f"{repeats[number]}, {traits['NP type'][number]}"]
         yield sorted(name.replace("\n", " ") for name in names)
+
+
+def _pronouns_ahead(passage: Passage) -> list[str]:
+    """The next `it`, `this` or `that` after each mention's phrase, if it is near."""
+    words = passage.words
+    heads = passage.mentions.heads[passage.mentions.kinds == Kind.PRONOUN].tolist()
+    heads = [head for head in heads if words.forms[head] in ("it", "this", "that")]
+    names = []
+    for last, place in zip(
+        passage.lasts.tolist(), np.searchsorted(heads, passage.lasts, "right").tolist(), strict=True
+    ):
+        gap = heads[place] - last if place < len(heads) else 99
+        near = "right" if gap <= 3 else "soon"
+        names.append(
+            f"{words.forms[heads[place]]} comes {near} after" if gap <= 12 else "no pronoun after"
+        )
+    return names
 
 
 def _repeats(passage: Passage) -> list[str]:

@@ -19,6 +19,7 @@ from evgraph.pairwise.resolver import Encoding, Resolver, parts
 _FOLDS = 3
 _FEWEST = 3  # pairs of each class, without which a resolver links nothing
 _NEVER = -20.0
+_HARD = 1e9
 _MOST_FRAGMENTS = 40_000
 
 
@@ -110,8 +111,14 @@ def _trees(documents: Sequence[Instances], chosen: Ints) -> PathTrees:
 
 
 def _solve(gram: Floats, labels: Mask, costs: Floats) -> tuple[Floats, float]:
-    """Each pair's signed dual coefficient, and the bias."""
-    machine = SVC(kernel="precomputed", tol=1e-2).fit(gram, labels, sample_weight=costs)
+    """Each pair's signed dual coefficient, and the bias.
+
+    The loss is the squared hinge, which is a hard margin with 1 / 2C added to the diagonal. Under
+    the plain hinge, the scores of so rare a class bunch at -1, and say little of its confidence.
+    """
+    gram = gram.astype(float)
+    gram[np.diag_indices(len(gram))] += 1 / (2 * costs)
+    machine = SVC(kernel="precomputed", C=_HARD, tol=1e-2).fit(gram, labels)
     duals = np.zeros(len(labels), np.float32)
     duals[machine.support_] = machine.dual_coef_[0]
     return duals, float(machine.intercept_[0])

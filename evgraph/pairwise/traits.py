@@ -1,5 +1,6 @@
 """What is known of one mention: classes with a few values each, and bags of words or synsets."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ _ARGUMENTS = (*_MODIFIERS, "nsubj", "obj", "iobj", "obl")
 _CLAUSES = ("csubj", "ccomp", "xcomp", "advcl", "acl", "parataxis")
 _DETERMINERS = {"the": "definite", "a": "indefinite", "an": "indefinite"}
 _DETERMINERS |= dict.fromkeys(DEMONSTRATIVES, "demonstrative")
+_LENGTHS = ("1-3", "4-7", "8-15", "16+")
+_PLACES = ("first", "early", "later")
 _VERB_FORMS = {"VBD": "past", "VBZ": "present", "VBP": "present", "VBG": "-ing", "VBN": "-ed"}
 _NAMES = {"PERSON": "person", "PER": "person", "ORG": "organisation", "EVENT": "event"}
 _NAMES |= {"ORGANIZATION": "organisation", "DATE": "time", "TIME": "time"}
@@ -124,6 +127,24 @@ def _opener(words: Words, token: int) -> str:
     return "none" if mark is None else words.forms[mark]
 
 
+def _length(words: Words, token: int) -> str:
+    firsts, lasts = words.extents
+    return _LENGTHS[bisect_right((3, 7, 15), lasts[token] - firsts[token])]
+
+
+def _place(words: Words, token: int) -> str:
+    start = bisect_left(words.sentences, words.sentences[token])
+    return _PLACES[bisect_right((1, 4), token - start)]
+
+
+def _subject(words: Words, token: int) -> str:
+    subject = words.child(token, "nsubj", "nsubj:pass", "expl")
+    if subject is None:
+        return "none"
+    form = words.forms[subject]
+    return "I, we or you" if form in ("i", "we", "you") else form
+
+
 def _modified(words: Words, token: int) -> str:
     after = any(
         child > token and words.relations[child].startswith(("nmod", "acl"))
@@ -178,6 +199,9 @@ TRAITS = {
     ),
     "sibling clause": Trait(["csubj", "xcomp", "ccomp", "advcl", "none"], _sibling_clause),
     "opener": Trait(["none", "to", "that", "if", "when", "of", "other"], _opener),
+    "length": Trait(_LENGTHS, _length),
+    "place in its sentence": Trait(_PLACES, _place),
+    "subject": Trait(["none", "I, we or you", "it", "this", "that", "other"], _subject),
     "modified": Trait(["no", "before", "after", "both"], _modified),
 }
 

@@ -63,6 +63,19 @@ class Words:
                 children[parent].append(token)
         return children
 
+    @cached_property
+    def extents(self) -> tuple[list[int], list[int]]:
+        """The first and the last token under each token."""
+        order = [token for token, parent in enumerate(self.parents) if parent == token]
+        for token in order:
+            order += self.children[token]
+        firsts, lasts = list(range(len(self))), list(range(len(self)))
+        for token in reversed(order):
+            parent = self.parents[token]
+            firsts[parent] = min(firsts[parent], firsts[token])
+            lasts[parent] = max(lasts[parent], lasts[token])
+        return firsts, lasts
+
     def child(self, token: int, *relations: str) -> int | None:
         return next((own for own in self.children[token] if self.relations[own] in relations), None)
 
