@@ -8,24 +8,18 @@ from evgraph.document import Document, Mention
 from evgraph.formats.offsets import pieces_of
 from evgraph.model.corrections import Chains
 from evgraph.pairwise.case import TYPE, Case
-from evgraph.pairwise.graph import LIKELY, PairGraph, pair_graph
+from evgraph.pairwise.graph import pair_graph
 from evgraph.pairwise.links import Links
 from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.partition import chosen_links
 from evgraph.pairwise.recipe import ChainOptions
 
-_LIKELY_IF_GIVEN = 0.01
 
-
-def graph_of(case: Case, links: Links, options: ChainOptions) -> PairGraph:
-    return pair_graph(links, options.transitivity, _LIKELY_IF_GIVEN if case.given else LIKELY)
-
-
-def believed(case: Case, links: Links, options: ChainOptions) -> Links:
+def believed(links: Links, options: ChainOptions) -> Links:
     """The links as the chains are formed from them: after BP, if that is the method."""
     if options.method != "bp":
         return links
-    return Links.join([graph_of(case, links, options).infer()[1], links])
+    return Links.join([pair_graph(links, options.transitivity).infer()[1], links])
 
 
 def decode(

@@ -10,8 +10,8 @@ from evgraph.document import Mention, Span
 from evgraph.model.analysis import Analysis, Candidate, Explanation, Term
 from evgraph.model.corrections import checked_span, quoted
 from evgraph.pairwise.case import TYPE, Case
-from evgraph.pairwise.decoding import free_id, graph_of, with_mentions
-from evgraph.pairwise.graph import variable_name
+from evgraph.pairwise.decoding import free_id, with_mentions
+from evgraph.pairwise.graph import pair_graph, variable_name
 from evgraph.pairwise.links import Links
 from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import MOST_NEAR, pair_keys
@@ -44,7 +44,7 @@ class Workings:
         self.document = with_mentions(case, mentions)
 
     def analysis(self) -> Analysis:
-        shown = graph_of(self._case, self._links, self._recipe.chains)
+        shown = pair_graph(self._links, self._recipe.chains.transitivity)
         pairs = shown.links.pairs
         numbers = {*self._mentions, *pairs.antecedents.tolist(), *pairs.anaphors.tolist()}
         taken = {own.id for own in self._mentions.values()}

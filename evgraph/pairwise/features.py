@@ -65,11 +65,15 @@ class Batch:
 
 
 class Feature(NamedTuple):
-    """With `values`, `of` gives the place of each pair's value. Without, it gives a number."""
+    """With `values`, `of` gives the place of each pair's value.
+
+    Without, it gives a number, which is divided by `spread` to weigh like a class in the kernel.
+    """
 
     name: str
     values: Sequence[str]
     of: Callable[[Batch], NDArray]
+    spread: float = 1.0
 
 
 def features_of(task: Task, groups: Sequence[str]) -> list[Feature]:
@@ -194,7 +198,7 @@ def _usage(task: Task) -> Iterator[Feature]:
     def likeness(batch: Batch) -> Floats:
         mentions, places = np.unique(batch.both(batch.passage.mentions.heads), return_inverse=True)
         one, other = batch.passage.vectors(mentions)[places.reshape(2, -1)]
-        return 2 * np.einsum("pd,pd->p", one, other)
+        return np.einsum("pd,pd->p", one, other)
 
     def beyond(batch: Batch) -> Ints:
         return batch.both(batch.passage.mentions.heads)[1] - batch.both(batch.passage.lasts)[0]
@@ -211,7 +215,7 @@ def _usage(task: Task) -> Iterator[Feature]:
             lambda b: b.gap(np.cumsum(b.passage.mentions.kinds == Kind.PRONOUN)),
         )
     else:
-        yield Feature("likeness of the heads' vectors", (), likeness)
+        yield Feature("likeness of the heads' vectors", (), likeness, 0.5)
 
 
 _GROUPS: dict[str, Callable[[Task], Iterable[Feature]]] = {

@@ -5,11 +5,12 @@ from itertools import compress
 
 import numpy as np
 
+from evgraph.pairwise.description import describe
 from evgraph.pairwise.examples import Example
 from evgraph.pairwise.pairs import Mask, Task, closest_instances, event_tasks, object_tasks
 from evgraph.pairwise.recipe import PairwiseRecipe
 from evgraph.pairwise.resolver import Resolver
-from evgraph.pairwise.screen import Screen, describe, fit_screens
+from evgraph.pairwise.screen import Screen, fit_screens
 from evgraph.pairwise.svm import Instances, fit_resolver
 from evgraph.pairwise.system import Reading, System, encoding_of, judge, note_objects
 

@@ -39,14 +39,14 @@ def variable_name(one: int, other: int) -> str:
     return f"m{min(one, other)}~m{max(one, other)}"
 
 
-def pair_graph(links: Links, transitivity: float, least: float = LIKELY) -> PairGraph:
+def pair_graph(links: Links, transitivity: float) -> PairGraph:
     """Two links of a triangle without the third cost `transitivity`.
 
-    A pair below `least` has a variable only if it closes a triangle, where it speaks against it.
+    An unlikely pair has a variable only if it closes a triangle, or a correction forbids it.
     """
-    likely = np.flatnonzero(links.confidences >= least)
+    likely = np.flatnonzero(links.confidences >= LIKELY)
     triangles = _triangles(links, likely)
-    kept = np.union1d(likely, triangles)
+    kept = np.union1d(np.union1d(likely, triangles), np.flatnonzero(links.confidences == 0))
     links, graph = links[kept], FactorGraph()
     ends = zip(links.pairs.antecedents.tolist(), links.pairs.anaphors.tolist(), strict=True)
     variables = graph.add_variables([variable_name(*own) for own in ends], STATES)

@@ -60,10 +60,11 @@ class PairwiseModel(Model):
     def _solve(self, document: Document, parse: Parse, given: bool) -> Workings:
         recipe = self._system.recipe
         case = Case.of(document, parse, recipe, given=given)
-        reading = case.reading(self._system)
-        verdicts = self._system.verdicts(reading)
+        system = self._system.shifted(self._tuned.given_shift) if given else self._system
+        reading = case.reading(system)
+        verdicts = system.verdicts(reading)
         links = case.corrected(Links.of(verdicts))
-        final = believed(case, links, recipe.chains)
+        final = believed(links, recipe.chains)
         threshold = self._least.get("link", self._tuned.given_link if given else self._tuned.link)
         mentions = decode(case, final, recipe.chains, threshold, self._least.get("trigger", 0.0))
         return Workings(recipe, case, reading, verdicts, links, final, mentions)

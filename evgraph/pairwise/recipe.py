@@ -35,7 +35,7 @@ class Windows(Section):
 
 class ScreenOptions(Section):
     enabled: bool = False
-    least_probability: Probability = 0.02
+    least_probability: Probability = 0.01
     c: PositiveFloat = 0.1
 
 
@@ -62,7 +62,8 @@ class ChainOptions(Section):
 
 class Thresholds(Section):
     link: Probability = 0.15
-    given_link: Probability = 0.1
+    given_link: Probability = 0.15
+    given_shift: float = 0.0
 
 
 class PairwiseRecipe(Section):

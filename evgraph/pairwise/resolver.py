@@ -6,12 +6,14 @@ explicit maps, so the log-odds of a pair is xᵀWx + w·φ(tree) + b, whatever t
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.pairwise.features import SIDES, Batch, features_of, uses
 from evgraph.pairwise.kernel import Hashes, fragments
+from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Pairs, Task
 from evgraph.pairwise.passage import Floats, Passage
 from evgraph.pairwise.recipe import PairwiseRecipe
@@ -19,21 +21,34 @@ from evgraph.pairwise.recipe import PairwiseRecipe
 _AT_ONCE = 10_000  # pairs
 
 
+class Opinion(NamedTuple):
+    """Another classifier's result for single mentions of some kinds, and its usual range."""
+
+    name: str
+    kinds: tuple[Kind, ...]
+    centre: float
+    spread: float
+
+
 class Encoding:
-    """How one resolver's pairs become rows of values, and those become vectors.
+    """How one resolver's pairs become rows of features and opinions, and those become vectors."""
 
-    Args:
-        opinions: The names of other classifiers' results on single mentions. A row has the
-            features' values and then, for each of these, the antecedent's and the anaphor's.
-    """
-
-    def __init__(self, task: Task, recipe: PairwiseRecipe, opinions: Sequence[str]) -> None:
-        self.task, self.opinions = task, opinions
-        self.decay = recipe.svm.decay
+    def __init__(self, task: Task, recipe: PairwiseRecipe, opinions: Sequence[Opinion]) -> None:
+        self.task, self.decay = task, recipe.svm.decay
         self.has_trees = uses(task, "structure", recipe.features) and recipe.svm.tree_weight > 0
         self._features = features_of(task, recipe.features)
+        self._opinions = [
+            (opinion, side)
+            for opinion in opinions
+            for side, kind in enumerate((task.antecedent, task.anaphor))
+            if kind in opinion.kinds
+        ]
         self.columns = [(feature.name, feature.values) for feature in self._features]
-        self.columns += [(f"{side}'s {name}", ()) for name in opinions for side in SIDES]
+        self.columns += [(f"{SIDES[side]}'s {own.name}", ()) for own, side in self._opinions]
+        ranges = [(0.0, own.spread) for own in self._features]
+        ranges += [(own.centre, own.spread) for own, _ in self._opinions]
+        self._centres, self._spreads = np.array(ranges, np.float32).reshape(-1, 2).T
+
         widths = np.array([len(values) or 1 for _, values in self.columns], int)
         self._classes = np.array([bool(values) for _, values in self.columns], bool)
         self._starts = 1 + np.cumsum(widths) - widths
@@ -49,16 +64,17 @@ class Encoding:
                 values[part, column] = feature.of(batch)
         return values
 
-    def rows(self, values: Floats, pairs: Pairs, opinions: Mapping[str, Floats]) -> Floats:
+    def rows(self, values: Floats, pairs: Pairs, opinions: Mapping[Opinion, Floats]) -> Floats:
         ends = pairs.antecedents, pairs.anaphors
-        more = [opinions[name][end].astype(np.float16) for name in self.opinions for end in ends]
+        more = [opinions[own][ends[side]].astype(np.float16) for own, side in self._opinions]
         return np.column_stack([values, *more])
 
     def cells(self, rows: Floats) -> tuple[NDArray[np.integer], Floats]:
         """`[pair, column]` twice: where in the vector each column is not zero, and its value."""
         rows = rows.astype(np.float32)
         places = self._starts + np.where(self._classes, rows, 0).astype(int)
-        return places, np.where(self._classes, np.float32(1), rows) * self.scale
+        numbers = (rows - self._centres) / self._spreads
+        return places, np.where(self._classes, np.float32(1), numbers) * self.scale
 
     def vectors(self, rows: Floats) -> Floats:
         vectors = np.zeros((len(rows), self.width), np.float32)
@@ -102,7 +118,7 @@ class Resolver:
         return self.bias + float(self.flat[0, 0]), dict(zip(names, shares.tolist(), strict=True))
 
     def named_weights(self) -> Iterator[tuple[str, float]]:
-        """What each value, or a number that is 1, adds to the log-odds apart from its products."""
+        """What each value, or a usual rise of a number, adds to the log-odds by itself."""
         names = [
             f"{name} = {value}" if value else name
             for name, values in self.encoding.columns

@@ -1,21 +1,24 @@
 """The trained classifiers together: from a passage's mentions to the confidences of its pairs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from evgraph.pairwise.description import describe
+from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Mask, Pairs, Task, candidate_pairs, event_tasks, object_tasks
 from evgraph.pairwise.passage import Floats, Passage
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.resolver import Encoding, Resolver
-from evgraph.pairwise.screen import Screen, describe
+from evgraph.pairwise.resolver import Encoding, Opinion, Resolver
+from evgraph.pairwise.screen import Screen
 
-_CHAINED, _EVENTIVE = "log-odds of being in an event chain", "log-odds of naming an event"
-_OBJECT = "confidence of a link to an object"
+_CHAINED = Opinion("log-odds of being in an event chain", tuple(Kind), -2, 1.5)
+_EVENTIVE = Opinion("log-odds of naming an event", (Kind.NP,), 0, 2)
+_OBJECT = Opinion("confidence of a link to an object", (Kind.NP, Kind.PRONOUN), 0, 1 / 3)
 
 
 def encoding_of(task: Task, recipe: PairwiseRecipe) -> Encoding:
@@ -34,7 +37,7 @@ class Reading:
 
     passage: Passage
     active: Mask
-    opinions: dict[str, Floats] = field(default_factory=dict)
+    opinions: dict[Opinion, Floats] = field(default_factory=dict)
     _values: dict[Task, tuple[Pairs, Floats]] = field(default_factory=dict)
 
     @classmethod
@@ -45,8 +48,7 @@ class Reading:
     def screened(
         cls, passage: Passage, odds: tuple[Floats, Floats], least_probability: float
     ) -> "Reading":
-        # Centred and scaled like the other features, since the kernel multiplies them.
-        opinions = {_CHAINED: (odds[0].clip(-7, 3) + 2) / 1.5, _EVENTIVE: odds[1].clip(-6, 4) / 2}
+        opinions = {_CHAINED: odds[0].clip(-7, 3), _EVENTIVE: odds[1].clip(-6, 4)}
         return cls(passage, odds[0] >= logit(least_probability), opinions)
 
     def table(self, encoding: Encoding, recipe: PairwiseRecipe) -> tuple[Pairs, Floats]:
@@ -84,7 +86,7 @@ def note_objects(reading: Reading, verdicts: Sequence[Verdicts]) -> None:
     best = np.zeros(len(reading.passage), np.float32)
     for own in verdicts:
         np.maximum.at(best, own.pairs.anaphors, expit(own.log_odds))
-    reading.opinions[_OBJECT] = 3 * best
+    reading.opinions[_OBJECT] = best
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,10 @@ class System:
         if self.objects:
             note_objects(reading, judge(self.objects, reading, self.recipe))
         return judge(self.events, reading, self.recipe)
+
+    def shifted(self, log_odds: float) -> "System":
+        """The same, with every link between events likelier by this much."""
+        return replace(self, events=[replace(own, bias=own.bias + log_odds) for own in self.events])
 
     def to_arrays(self) -> dict[str, NDArray]:
         arrays = self.screen.to_arrays() if self.screen else {}

@@ -9,16 +9,12 @@ from rich.progress import Progress
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.model.storage import Metadata
-from evgraph.pairwise.case import TYPE, Case
+from evgraph.pairwise.case import TYPE
 from evgraph.pairwise.examples import Example, make_examples
-from evgraph.pairwise.links import Links
 from evgraph.pairwise.model import PairwiseModel
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.system import System
-from evgraph.pairwise.tuning import SCORING, HeldOut
+from evgraph.pairwise.tuning import SCORING, assess
 from evgraph.text.pipelines import pipeline_version
-
-_SETTINGS = {"link": "raw text", "given_link": "given mentions"}
 
 
 def train_pairwise(
@@ -38,42 +34,33 @@ def train_pairwise(
     from evgraph.pairwise.fitting import fit_system  # needs the extra
 
     system = fit_system(examples, recipe, seed, report)
-    thresholds, figures = recipe.thresholds.model_dump(), {}
-    own_trees = recipe.trees == "gold" and any(own.gold_parse for own in train)
+    thresholds, figures = recipe.thresholds, {}
     for part, documents in (("dev", dev), ("test", test)):
         if not documents:
             continue
-        unseen = make_examples(
-            progress.track(documents, description=f"Parsing {part} documents"), recipe
+        parsing = progress.track(documents, description=f"Parsing {part} documents")
+        thresholds, found, given = assess(
+            system, make_examples(parsing, recipe), thresholds, tune=part == "dev"
         )
-        for name, setting in _SETTINGS.items():
-            held_out = _held_out(system, unseen, given=name == "given_link")
-            if part == "dev":
-                thresholds[name] = held_out.best_threshold()
-            scores = held_out.scores(thresholds[name])
-            if (
-                name == "link"
-                and recipe.trees == "gold"
-                and any(own.gold_parse for own in documents)
-            ):
-                setting = "gold trees"
-            figures[f"{part}, {setting}"] = scores.to_dict()
-            report(
-                f"{part}, {setting}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}"
-            )
+        setting = "gold trees" if _has_gold_trees(documents, recipe) else "raw text"
+        for name, scores in ((f"{part}, {setting}", found), (f"{part}, given mentions", given)):
+            figures[name] = scores.to_dict()
+            report(f"{name}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}")
 
     linked = sum(np.count_nonzero(own.events >= 0) for own in examples)
     metadata = Metadata(
         system=recipe.system,
         pipeline=pipeline_version(recipe.pipeline),
         types=[TYPE],
-        thresholds=thresholds,
+        thresholds=thresholds.model_dump(),
         typed_scoring=bool(recipe.event_types),
         scoring=SCORING | ({"types": recipe.event_types} if recipe.event_types else {}),
         training={
             "seed": str(seed),
             "documents": f"{len(train):,}, with {linked:,} mentions found in event chains",
-            "trees": "the corpus's own" if own_trees else "made from spaCy's dependencies",
+            "trees": "the corpus's own"
+            if _has_gold_trees(train, recipe)
+            else "made from spaCy's dependencies",
         },
         figures=figures,
     )
@@ -102,12 +89,5 @@ def training_examples(
     return examples
 
 
-def _held_out(system: System, examples: Sequence[Example], *, given: bool) -> HeldOut:
-    cases = [
-        Case.of(own.document, own.parse, system.recipe, given=True)
-        if given
-        else Case(own.document, own.passage)
-        for own in examples
-    ]
-    links = [Links.of(system.verdicts(case.reading(system))) for case in cases]
-    return HeldOut(cases, links, system.recipe.chains)
+def _has_gold_trees(documents: Sequence[Document], recipe: PairwiseRecipe) -> bool:
+    return recipe.trees == "gold" and any(own.gold_parse for own in documents)

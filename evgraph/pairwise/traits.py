@@ -41,6 +41,11 @@ def _senses(words: Words, token: int) -> Senses:
     return senses(words.lemmas[token], verb=words.tags[token].startswith("VB"))
 
 
+def verb_of(words: Words, token: int) -> str:
+    """The verb that a word is or comes from, if any."""
+    return _senses(words, token).stem
+
+
 def _relation(words: Words, token: int) -> str:
     return words.relations[token].partition(":")[0]
 
@@ -231,7 +236,7 @@ def _context(words: Words, token: int) -> list[str]:
 BAGS: dict[str, Callable[[Words, int], Iterable[Hashable]]] = {
     "lemma": lambda words, token: [words.lemmas[token]],
     "form": lambda words, token: [words.forms[token]],
-    "stem": lambda words, token: [entry(words, token).stem or words.lemmas[token]],
+    "stem": lambda words, token: [verb_of(words, token) or words.lemmas[token]],
     "governor": lambda words, token: [words.lemmas[words.parents[token]]],
     "phrase": _phrase,
     "fillers": lambda *at: [filler for _, filler in _arguments(*at)],

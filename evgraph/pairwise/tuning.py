@@ -4,15 +4,53 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+from scipy.special import expit, logit
+
 from evgraph.pairwise.case import Case
 from evgraph.pairwise.decoding import believed, decode, with_mentions
+from evgraph.pairwise.examples import Example
 from evgraph.pairwise.links import Links
-from evgraph.pairwise.recipe import ChainOptions
+from evgraph.pairwise.recipe import ChainOptions, Thresholds
+from evgraph.pairwise.system import System
 from evgraph.scoring import Scores, score
 
 SCORING: dict[str, Any] = {"match": "head", "singletons": False}
 
+_SHIFTS = [step / 10 for step in range(61)]
 _THRESHOLDS = (0.01, 0.02, 0.035, 0.05, 0.075, *(step / 20 for step in range(2, 20)), 0.97, 0.99)
+
+
+def assess(
+    system: System, examples: Sequence[Example], thresholds: Thresholds, *, tune: bool
+) -> tuple[Thresholds, Scores, Scores]:
+    """The thresholds, tuned if asked, and the scores with found and with given mentions."""
+
+    def links(system: System, cases: Sequence[Case]) -> list[Links]:
+        return [Links.of(system.verdicts(case.reading(system))) for case in cases]
+
+    recipe = system.recipe
+    found = [Case(own.document, own.passage) for own in examples]
+    given = [Case.of(own.document, own.parse, recipe, given=True) for own in examples]
+    shift = _given_shift(given, links(system, given)) if tune else thresholds.given_shift
+    raw = HeldOut(found, links(system, found), recipe.chains)
+    linking = HeldOut(given, links(system.shifted(shift), given), recipe.chains)
+    if tune:
+        thresholds = Thresholds(
+            link=raw.best_threshold(), given_link=linking.best_threshold(), given_shift=shift
+        )
+    return thresholds, raw.scores(thresholds.link), linking.scores(thresholds.given_link)
+
+
+def _given_shift(cases: Sequence[Case], links: Sequence[Links]) -> float:
+    """Pairs of known events corefer more often: the log-odds that makes the confidences add up."""
+    right = sum(
+        case.stated[one].chain == case.stated[other].chain is not None
+        for case, own in zip(cases, links, strict=True)
+        for one, other in zip(own.pairs.antecedents, own.pairs.anaphors, strict=True)
+    )
+    log_odds = logit(np.concatenate([own.confidences for own in links]))
+    return min(_SHIFTS, key=lambda shift: abs(expit(log_odds + shift).sum() - right))
 
 
 class HeldOut:
@@ -22,7 +60,7 @@ class HeldOut:
         self, cases: Sequence[Case], links: Sequence[Links], options: ChainOptions
     ) -> None:
         self._cases, self._options = cases, options
-        self._links = [believed(*own, options) for own in zip(cases, links, strict=True)]
+        self._links = [believed(own, options) for own in links]
 
     def scores(self, threshold: float) -> Scores:
         gold, found = [], []

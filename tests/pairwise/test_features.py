@@ -102,6 +102,8 @@ def test_candidates_are_bounded_whatever_the_window():
 
 
 def test_closest_instances_are_the_nearest_antecedent_and_what_lies_between():
-    pairs = Pairs(np.array([0, 1, 2, 3, 0, 1]), np.array([4, 4, 4, 4, 3, 3]))
-    coreferent = np.array([True, False, True, False, False, False])
-    assert closest_instances(pairs, coreferent).tolist() == [False, False, True, True, False, False]
+    """Mention 4 has two antecedents here; 3 has an object at 1; and 2 has none."""
+    pairs = Pairs(np.array([0, 1, 2, 3, 0, 1, 2, 1]), np.array([4, 4, 4, 4, 3, 3, 3, 2]))
+    coreferent = np.isin(np.arange(8), [0, 2])
+    chosen = closest_instances(pairs, coreferent, reach=np.array([0, 0, 0, 2, 1]))
+    assert np.flatnonzero(chosen).tolist() == [2, 3, 5, 6]

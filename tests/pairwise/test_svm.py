@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.svm import SVC
+from sklearn.svm import LinearSVC
 
 from evgraph.model.recipes import read_recipe
 from evgraph.pairwise.pairs import EVENT_TASKS
@@ -34,8 +34,11 @@ def test_a_folded_resolver_is_the_svm_on_the_plain_composite_kernel():
     gram = (vectors @ vectors.T) ** 2 + options.tree_weight * plain_gram(
         nested(trees), options.decay
     )
-    machine = SVC(kernel="precomputed", C=options.c, class_weight={False: options.negative_weight})
-    margins = machine.fit(gram, labels).decision_function(gram)
+    values, axes = np.linalg.eigh(gram)
+    points = axes * np.sqrt(values.clip(0))
+    weights = {False: options.negative_weight, True: 1}
+    machine = LinearSVC(C=options.c, class_weight=weights, intercept_scaling=100, tol=1e-8)
+    margins = machine.fit(points, labels).decision_function(points)
     assert np.corrcoef(found, margins)[0, 1] > 0.9995  # the sigmoid's slope and intercept aside
 
 

@@ -13,14 +13,16 @@ TABLE = Path(__file__).with_name("senses.tsv.gz")
 
 
 class Senses(NamedTuple):
-    """Synsets by number, the commonest first.
+    """Synsets are numbers, and the commonest come first.
 
     Attributes:
+        stem: The verb that the word is, or that it comes from, unless it names a person or tool.
         own: Those of the word's first senses.
         verbs: The verbs' synsets that these are derived from. For a verb, its own.
         ancestors: The hypernyms of its first two senses, the nearest first.
     """
 
+    stem: str = ""
     own: tuple[int, ...] = ()
     verbs: tuple[int, ...] = ()
     ancestors: tuple[int, ...] = ()
@@ -28,8 +30,8 @@ class Senses(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def senses(lemma: str, *, verb: bool) -> Senses:
-    fields = _table().get(f"{'v' if verb else 'n'} {lemma}", "").split("\t")
-    return Senses(*(tuple(map(int, field.split())) for field in fields))
+    stem, *fields = _table().get(f"{'v' if verb else 'n'} {lemma}", "").split("\t")
+    return Senses(stem, *(tuple(map(int, field.split())) for field in fields))
 
 
 @cache
