@@ -120,14 +120,16 @@ def test_a_correction_removes_adds_and_types_a_mention():
 
 
 def test_a_stated_link_is_evidence_in_the_graph():
-    events = Correction(IT, event=True), Correction(ATTACKED, event=True)
-    before = model().analyse(Document(STORY, corrections=events)).beliefs
-    corrected = Document(STORY, corrections=(Correction(IT, different_from=ATTACKED),))
-    after = model().analyse(corrected)
-    ids = {own.span: own.id for own in after.candidates}
-    assert after.beliefs[f"{ids[ATTACKED]}~{ids[IT]}"][1] == 0
-    third = f"{ids[ATTACKED]}~{ids[ATTACK]}"
-    assert after.beliefs[third][1] < before[third][1] - 1e-3
+    def beliefs(**statement):
+        corrections = Correction(IT, **statement), Correction(ATTACKED, event=True)
+        analysis = model().analyse(Document(STORY, corrections=corrections))
+        ids = {own.span: own.id for own in analysis.candidates}
+        pairs = (IT, ATTACK), (ATTACKED, ATTACK)
+        return [analysis.beliefs[f"{ids[one]}~{ids[other]}"][1] for one, other in pairs]
+
+    (same, with_same), (apart, with_apart) = beliefs(same_as=ATTACK), beliefs(different_from=ATTACK)
+    assert (same, apart) == (1, 0)
+    assert abs(with_same - with_apart) > 0.005
 
 
 def test_given_mentions_keep_their_spans_order_and_labels():
