@@ -14,7 +14,13 @@ LINE_END = "\r"
 """Marks a single line break until it is known to be a wrap or a paragraph's end."""
 
 _INVISIBLE = "\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
-_PICTURES = "\u2600-\u27bf\u2b00-\u2bff\ud800-\udfff\U0001f000-\U0001faff"
+_INVISIBLE += "\u20e3\U000e0020-\U000e007f"  # the frame of a keycap, and the tags of a flag
+# Unicode's Extended_Pictographic, but for ©, ® and ™, with the symbols and surrogates around it.
+_PICTURES = (
+    "\u203c\u2049\u2139\u2194-\u2199\u21a9\u21aa\u231a\u231b\u2328\u2388\u23cf\u23e9-\u23f3"
+    "\u23f8-\u23fa\u24c2\u25aa\u25ab\u25b6\u25c0\u25fb-\u25fe\u2600-\u27bf\u2934\u2935\u2b00-\u2bff"
+    "\u3030\u303d\u3297\u3299\ud800-\udfff\U0001f000-\U0001faff\U0001fc00-\U0001fffd"
+)
 _BREAK = re.compile(r"\r\n|[\n\r\x0b\x0c\x85\u2028]|(\u2029)")
 
 SKIPPED = re.compile(rf"[\s{_INVISIBLE}{_PICTURES}]")
@@ -31,6 +37,7 @@ def compose(characters: str) -> str:
 
 
 CHARACTER_RULES: list[Rule] = [
+    (re.compile("[©®™]\ufe0f"), " "),  # text, unless marked as emoji
     (re.compile(f"[{_INVISIBLE}]+"), ""),
     (re.compile(f"[{_PICTURES}]+"), " "),
     (re.compile(r"\s{2,}|[^\S ]"), _white_space),

@@ -78,3 +78,15 @@ def test_offsets_point_at_the_same_letters_in_order(text):
         if letter.isalnum()
     ]
     assert found == [(own, at, at + 1) for at, own in enumerate(text) if own.isalnum()]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_emoji_of_every_kind_are_dropped(language):
+    def cleaned(text):
+        return [piece.text for piece in normalised_pieces(text, language=language)]
+
+    scotland = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
+    marked = [f"{symbol}\ufe0f" for symbol in "‼⁉ℹ▶↗↩⤴Ⓜ▪◻⌨⏏〰㊗©®™"]
+    for emoji in [*marked, "⏰", "⌚", "👩🏽\u200d🚒", "🇫🇷", scotland]:
+        assert cleaned(f"a fire{emoji} after {emoji} it{emoji}") == ["a fire after it"], emoji
+    assert cleaned("1\ufe0f\u20e3 fire at Acme™") == ["1 fire at Acme™"]
