@@ -71,17 +71,24 @@ def train(
         return
     check_writable(output)
     checkpoints = Path(f"{output.resolve()}.unfinished")
-    if not resume:
-        discard_checkpoints(checkpoints)
-    model = evgraph.train(
-        recipe,
-        data[0],
-        dev=data[1],
-        test=data[2],
-        seed=seed,
-        settings=changes,
-        checkpoints=checkpoints,
-    )
+    if checkpoints.exists() and not resume:
+        raise EvgraphError(
+            f"{checkpoints} holds a run that was stopped. Finish it with --resume, or delete it."
+        )
+    try:
+        model = evgraph.train(
+            recipe,
+            data[0],
+            dev=data[1],
+            test=data[2],
+            seed=seed,
+            settings=changes,
+            checkpoints=checkpoints,
+        )
+    except EvgraphError:
+        if not resume:  # the data or the settings must change, so this run cannot go on
+            discard_checkpoints(checkpoints)
+        raise
     model.save(output)
     discard_checkpoints(checkpoints)
     print(f"Saved the model in {plain(str(output))}", file=sys.stderr)

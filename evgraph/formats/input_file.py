@@ -1,5 +1,6 @@
 """One input as the readers see it: a name for messages, the user's options, and its lines."""
 
+import codecs
 import gzip
 import io
 import re
@@ -141,7 +142,7 @@ class InputFile:
     def too_long(self, number: int) -> EvgraphError:
         return EvgraphError(
             f"{self}, line {number}: the record passes the limit of {MAX_CHARACTERS:,} "
-            "characters. Split it into several documents."
+            "characters, and nothing after it is read. Split it into several documents."
         )
 
     def _decoded(self) -> Iterator[str]:
@@ -160,7 +161,9 @@ class InputFile:
 
 
 def decoded_lines(binary: Any, encoding: str | None) -> Iterator[str]:
-    text = io.TextIOWrapper(binary, encoding or "utf-8", "surrogateescape", newline="\n")
+    wide = codecs.lookup(encoding or "utf-8").name.startswith("utf-16")
+    errors = "surrogatepass" if wide else "surrogateescape"
+    text = io.TextIOWrapper(binary, encoding or "utf-8", errors, newline="\n")
     try:
         yield from iter(lambda: text.readline(MAX_CHARACTERS + 1), "")
     finally:

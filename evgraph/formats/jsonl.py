@@ -80,8 +80,21 @@ def _read_line(line: str, number: int, file: InputFile) -> Document:
             fields = own_fields(fields, [key]) | {key: fields[name]}
     if text_field not in (None, "text"):
         fields.pop(text_field, None)
+    # A scraper's keys may have our names. With `text_field`, the records are known to be foreign.
+    shared = [
+        "corrections",
+        "gold_parse",
+        *(["mentions", "quotes", "regions"] if text_field else []),
+    ]
+    fields = own_fields(fields, [key for key in shared if _is_foreign(key, fields.get(key))])
     record = validated(fields, _DocumentRecord, place, _REMEDY)
     return _document(record, f"{file.id}-{number}", place)
+
+
+def _is_foreign(key: str, value: Any) -> bool:
+    if isinstance(value, list):
+        return all(isinstance(own, str) for own in value) if value else key == "regions"
+    return isinstance(value, str | int | float)
 
 
 class JsonWriter(Writer):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
+from evgraph.formats import table
 from evgraph.formats.catalogue import FORMATS, READABLE, format_of, stem_of
 from evgraph.formats.finding import find_files
 from evgraph.formats.input_file import (
@@ -34,6 +35,7 @@ _STARTS = {
     "conll": re.compile(r"#\s*begin document"),
     "conllu": re.compile(r"# (newdoc|sent_id =|global\.)"),
 }
+_RECORD = re.compile(r'\s*\{\s*".*\}\s*')
 # Remembering every id would make the memory grow with the input.
 _REMEMBERED_IDS = 100_000
 
@@ -146,7 +148,7 @@ def _format_by_name(file: InputFile) -> str:
             f"{file}: the suffix {suffix} names no known format. "
             f"Pass --from with one of {', '.join(READABLE)}."
         )
-    return format
+    return "tsv" if format == "text" and table.has_named_column(file) else format
 
 
 def _standard_input(format: str | None, options: ReadOptions) -> tuple[InputFile, str]:
@@ -160,10 +162,12 @@ def _standard_input(format: str | None, options: ReadOptions) -> tuple[InputFile
             yield line
 
     first = InputFile(_STANDARD_INPUT, "stdin", options, noted()).first_line().lstrip()
-    evident = (name for name, start in _STARTS.items() if start.match(first))
+    format = format or next((name for name, start in _STARTS.items() if start.match(first)), None)
+    if format is None and _RECORD.fullmatch(next((own for own in noted() if own.strip()), "")):
+        format = "jsonl"  # whose first line is damaged
     otherwise = "csv" if options.text_field or options.id_field else "text"
     file = InputFile(_STANDARD_INPUT, "stdin", options, chain(opening, lines))
-    return file, format or next(evident, otherwise)
+    return file, format or otherwise
 
 
 def _documents(

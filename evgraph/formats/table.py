@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from evgraph.document import Document
@@ -12,6 +13,11 @@ from evgraph.formats.input_file import MAX_CHARACTERS, InputFile, Outcome, attem
 
 # Where the decimal mark is a comma, spreadsheets save CSV with semicolons.
 _DELIMITERS = ",;\t"
+_LONGEST_BROKEN_CELL = 200  # lines
+
+
+class _NoSuchColumn(EvgraphError):
+    pass
 
 
 class _Header(NamedTuple):
@@ -40,14 +46,34 @@ class _Lines:
         self._returned.extendleft(reversed(self.taken[1:]))
         del self.taken[1:]
 
+    def take_rest_of_cell(self, delimiter: str) -> None:
+        """If the line that is taken leaves a cell open, take those up to its closing quote."""
+        quotes = self.taken[0][1].count('"')
+        for line in islice(self, _LONGEST_BROKEN_CELL if quotes % 2 else 0):
+            if re.search(f'(^|{delimiter})"[^"{delimiter}\r\n]', line):
+                break  # another cell opens
+            if (quotes := quotes + line.count('"')) % 2 == 0:
+                return
+        self.keep_only_first()
+
 
 def has_text(file: InputFile) -> bool:
     """Whether a table found in a folder holds documents, and not a list of them or results."""
     try:
         header = _header(_Lines(file), file)
-    except EvgraphError:
+    except _NoSuchColumn:
         return file.options.text_field is not None or file.options.id_field is not None
+    except EvgraphError:
+        return True  # so that reading it names the damage
     return header.names[:4] != ["document", "start", "end", "text"]
+
+
+def has_named_column(file: InputFile) -> bool:
+    """Whether a file that is named as text is a table with the user's `text_field`."""
+    try:
+        return file.options.text_field is not None and len(_header(_Lines(file), file).names) > 1
+    except EvgraphError:
+        return False
 
 
 def read(file: InputFile) -> Iterator[Outcome]:
@@ -59,6 +85,8 @@ def read(file: InputFile) -> Iterator[Outcome]:
         lines.taken = []
         try:
             cells = next(rows)
+            if _are_rows(lines.taken, header):
+                raise csv.Error
         except StopIteration:
             return
         except csv.Error as error:
@@ -67,14 +95,24 @@ def read(file: InputFile) -> Iterator[Outcome]:
             # Many programs write TSV with no quoting, where a cell may well begin with a quote.
             cells = line.rstrip("\r\n").split("\t")
             if header.delimiter != "\t" or len(cells) != len(header.names):
+                lines.take_rest_of_cell(header.delimiter)
                 yield EvgraphError(
                     f"{file}, line {number}: this row's quotes are broken ({error}). "
                     "Close each quoted cell, and double the quotes inside it."
                 )
                 continue
-        if any(cell.strip() for cell in cells):
+        # Files that were joined end to end repeat the header.
+        bare = [cell.strip('\ufeff" ') for cell in cells]
+        if any(cell.strip() for cell in cells) and bare != header.names:
             number = lines.taken[0][0]
             yield attempt(number, _document, cells, header, number, file)
+
+
+def _are_rows(lines: list[tuple[int, str]], header: _Header) -> bool:
+    """Whether what looks like one quoted cell is several whole rows of unquoted TSV."""
+    tabs = len(header.names) - 1
+    whole = all(line.count("\t") == tabs for _, line in lines)
+    return header.delimiter == "\t" and len(lines) > 1 and tabs > 0 and whole
 
 
 def _header(lines: _Lines, file: InputFile) -> _Header:
@@ -83,10 +121,19 @@ def _header(lines: _Lines, file: InputFile) -> _Header:
     if re.fullmatch(r'"?sep=.?"?\s*', line, re.IGNORECASE):  # a hint for Excel
         line = next(filled, "")
     number = lines.taken[-1][0] if lines.taken else 1
+    while (
+        re.search(f'(^|[{_DELIMITERS}])"[^"]*$', line)
+        and line.count('"') % 2
+        and len(line) < 10_000
+    ):
+        if not (rest := next(lines, "")):
+            break
+        line += rest  # a name that is wrapped within its cell
     place, line = f"{file}, line {number}", file.checked(line, number)
     usual = "\t" if ".tsv" in file.path.name.lower() else ","
     try:
-        readings = {mark: next(csv.reader([line], delimiter=mark)) for mark in usual + _DELIMITERS}
+        parts = line.splitlines(keepends=True) or [""]
+        readings = {mark: next(csv.reader(parts, delimiter=mark)) for mark in usual + _DELIMITERS}
     except csv.Error as error:
         raise EvgraphError(f"{place}: this is not a row of column names ({error}).") from None
     delimiter = max(readings, key=lambda mark: len(readings[mark]))
@@ -97,7 +144,7 @@ def _header(lines: _Lines, file: InputFile) -> _Header:
 
     def missing(name: str, option: str) -> EvgraphError:
         found = ", ".join(repr(own[:40]) for own in names[:20]) or "none"
-        return EvgraphError(
+        return _NoSuchColumn(
             f"{place}: there is no column {name!r}; the columns are {found}. "
             f"Name the right one with {option}, and keep the header in the first row."
         )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,6 @@ from evgraph.model.card import write_card
 from evgraph.model.corrections import check_words, read_constraints
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model, Source, checked_sources
-from evgraph.model.recipes import read_recipe
 from evgraph.text.parse import Parse
 from evgraph.text.parser import Parser
 
@@ -74,7 +74,7 @@ class JointModel(Model):
         self._decoder = replace(
             Decoder.of(finder.recipe, metadata.combined_types),
             thresholds=Thresholds(**metadata.thresholds),
-            calibrate=lambda kind, *beliefs: calibrated(metadata.calibration.get(kind), *beliefs),
+            calibrate=partial(_calibrated, metadata.calibration),
             least=thresholds or {},
         )
         self._parser = Parser(finder.recipe.pipeline)
@@ -166,13 +166,17 @@ class JointModel(Model):
         return _Solution(output, blueprint, graph, packed, (cells, unlinked), verdicts)
 
 
+def _calibrated(coefficients: Mapping[str, list[float]], kind: str, *beliefs: float) -> float:
+    return calibrated(coefficients.get(kind), *beliefs)
+
+
 def load_joint(
     folder: Path,
     metadata: storage.Metadata,
     attributes: Mapping[str, UserAttribute],
     thresholds: Mapping[str, float],
 ) -> JointModel:
-    recipe = read_recipe(JointRecipe, folder / storage.RECIPE_FILE)
+    recipe = storage.read_stored_recipe(JointRecipe, folder)
     arrays = storage.read_arrays(folder, metadata)
     types = (*metadata.types, *metadata.combined_types)
     try:

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
+from evgraph.model.recipes import S, read_recipe
 from evgraph.model.shipped import shipped_models
 
 FORMAT_VERSION = 1
@@ -84,6 +85,15 @@ def read_arrays(folder: Path, metadata: Metadata) -> dict[str, NDArray]:
         raise damaged(folder, f"{_WEIGHTS_FILE} is missing or changed")
     with np.load(path, allow_pickle=False) as arrays:
         return dict(arrays)
+
+
+def read_stored_recipe(kind: type[S], folder: Path) -> S:
+    try:
+        return read_recipe(kind, folder / RECIPE_FILE)
+    except EvgraphError as error:
+        raise damaged(
+            folder, f"{RECIPE_FILE} is missing, changed, or from a newer evgraph"
+        ) from error
 
 
 def read_card(folder: Path) -> str:

@@ -54,6 +54,7 @@ def test_a_run_killed_on_one_device_ends_on_two_as_an_unbroken_one(tmp_path):
     evgraph.write(corpus(3, 1), tmp_path / "dev.jsonl")
     assert run(KILLED_IN_EPOCH_3, tmp_path).returncode == -9
     assert not (tmp_path / "model").exists()
+    assert "Finish it with --resume" in run(KILLED_IN_EPOCH_3, tmp_path).stderr
 
     resumed = run(ON_TWO_DEVICES, tmp_path, "--resume", JAX_NUM_CPU_DEVICES="2")
     assert "going on after epoch 2" in resumed.stderr

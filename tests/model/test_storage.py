@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 import evgraph
@@ -58,3 +60,15 @@ def test_another_version_of_the_pipeline_is_refused(folder):
     path.write_bytes(path.read_bytes().replace(b"md 3.8.0", b"md 3.7.0"))
     with pytest.raises(evgraph.EvgraphError, match=r"en_core_web_md 3\.7\.0, not"):
         evgraph.load(folder)("Lee quit.")
+
+
+def test_a_model_can_be_sent_to_another_process():
+    text = "A man died. His death was sudden."
+    assert pickle.loads(pickle.dumps(trained()))(text) == trained()(text)
+
+
+def test_an_emptied_recipe_is_damage(tmp_path):
+    trained().save(tmp_path)
+    (tmp_path / "recipe.toml").write_text("")
+    with pytest.raises(evgraph.EvgraphError, match=r"damaged \(recipe\.toml"):
+        evgraph.load(tmp_path)
