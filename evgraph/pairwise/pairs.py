@@ -14,7 +14,8 @@ Mask = NDArray[np.bool_]
 
 MOST_NEAR = 30
 """An anaphor's candidates of one kind within the window, so that no text costs more than linear."""
-MOST_REPEATS = 6
+_MOST_AHEAD = 8
+_MOST_REPEATS = 6
 
 
 class Task(NamedTuple):
@@ -86,7 +87,9 @@ def candidate_pairs(passage: Passage, task: Task, windows: Windows, active: Mask
     ends = here
     if windows.look_ahead and task.antecedent != task.anaphor:
         ends = np.searchsorted(sentences[pool], sentences[anaphors], "right")
-    rows, places = _ranges(np.maximum(starts, here - MOST_NEAR), np.minimum(ends, here + MOST_NEAR))
+    rows, places = _ranges(
+        np.maximum(starts, here - MOST_NEAR), np.minimum(ends, here + _MOST_AHEAD)
+    )
     found = [pool[places] << 32 | anaphors[rows]]
 
     if task.anaphor != Kind.PRONOUN:
@@ -94,7 +97,7 @@ def candidate_pairs(passage: Passage, task: Task, windows: Windows, active: Mask
         by_stem = np.sort(stems[pool] | pool)
         here = np.searchsorted(by_stem, stems[anaphors] | anaphors)
         starts = np.searchsorted(by_stem, stems[anaphors])
-        rows, places = _ranges(np.maximum(starts, here - MOST_REPEATS), here)
+        rows, places = _ranges(np.maximum(starts, here - _MOST_REPEATS), here)
         earlier, later = by_stem[places] & 0xFFFFFFFF, anaphors[rows]
         found.append(
             (earlier << 32 | later)[sentences[later] - sentences[earlier] <= windows.repeats]
