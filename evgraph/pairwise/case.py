@@ -20,10 +20,12 @@ TYPE = "event"
 
 @dataclass(frozen=True)
 class Case:
-    """Attributes:
-    given: No mentions are sought besides those stated.
-    stated: The mentions that the output must have, by their numbers in the passage. One that
-        no resolver can judge, such as a second with the same head, has a number beyond those.
+    """A document, parsed, and what is stated of it.
+
+    Attributes:
+        given: No mentions are sought besides those stated.
+        stated: The mentions that the output must have, by their numbers in the passage. One that
+            no resolver can judge, such as a second with the same head, has a number beyond those.
     """
 
     document: Document
@@ -75,11 +77,9 @@ class Case:
                 reading.active[number] = not self.denies(number)
         return reading
 
-    def corrected(self, links: Links) -> Links:
-        """The links, with a confidence of 1 or 0 for each pair that a correction names."""
+    def stated_links(self) -> Links:
+        """A confidence of 1 or 0 for each pair that a correction names."""
         numbers, same = self.numbers(), self.constraints.same
         pairs = [[numbers[span] for span in pair] for pair in (*same, *self.constraints.different)]
-        if not pairs:
-            return links
-        stated = Links(Pairs(*np.array(pairs).T), (np.arange(len(pairs)) < len(same)).astype(float))
-        return Links.join([stated, links])
+        confidences = (np.arange(len(pairs)) < len(same)).astype(float)
+        return Links(Pairs(*np.array(pairs, int).reshape(-1, 2).T), confidences)

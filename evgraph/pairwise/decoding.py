@@ -32,6 +32,8 @@ def decode(
     strengths[list(case.stated)] = 1
     weaker_end = np.minimum(strengths[links.pairs.antecedents], strengths[links.pairs.anaphors])
     links = chosen_links(links[weaker_end >= least_mention], pronouns, threshold, options)
+    stated = case.stated_links()
+    links = Links.join([stated[stated.confidences == 1], links])
     links = links[np.argsort(-links.confidences, kind="stable")]
 
     mentions = {number: _stated(case, number) for number in case.stated}

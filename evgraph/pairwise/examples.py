@@ -19,10 +19,12 @@ _NONE = -1
 
 @dataclass(frozen=True)
 class Example:
-    """Attributes:
-    document: With only its event mentions.
-    events, objects: For each of the passage's mentions, its chain of that kind, or -1.
-    eventive: Whether it names an event, even one that is mentioned once.
+    """One annotated document.
+
+    Attributes:
+        document: With only its event mentions.
+        events, objects: For each of the passage's mentions, its chain of that kind, or -1.
+        eventive: Whether it names an event, even one that is mentioned once.
     """
 
     document: Document

@@ -22,10 +22,12 @@ _SUREST = 1e-7  # beliefs are single-precision
 
 
 class Workings:
-    """Args:
-    links: Every pair that was judged or stated.
-    believed: The links that the chains were formed from.
-    mentions: The output, by number.
+    """The output for one document, and all that led to it.
+
+    Args:
+        links: Every pair that was judged or stated.
+        believed: The same, after BP if that forms the chains.
+        mentions: The output, by number.
     """
 
     def __init__(
@@ -167,8 +169,8 @@ class Workings:
             reach = f"{windows.others} sentences, or {windows.repeats} for the same stem"
         ahead = ", and ahead in its own sentence" if windows.look_ahead else ""
         return (
-            "they are outside the window. Of a verb, a noun and a pronoun, the later kind is the "
-            f"anaphor: it looks back {reach}{ahead}, at up to {MOST_NEAR} mentions of a kind"
+            f"they are outside the window. An anaphor looks back {reach}{ahead}, at up to "
+            f"{MOST_NEAR} mentions of a kind. A verb is never the anaphor of a noun or a pronoun"
         )
 
     def _locate(self, span: Span) -> int | None:

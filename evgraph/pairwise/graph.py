@@ -21,8 +21,10 @@ _ITERATIONS, _DAMPING = 20, 0.3
 
 @dataclass(frozen=True)
 class PairGraph:
-    """Attributes:
-    links: In the order of the graph's variables.
+    """A graph, and the pairs that its variables stand for.
+
+    Attributes:
+        links: In the order of the graph's variables.
     """
 
     links: Links

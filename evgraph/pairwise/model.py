@@ -9,7 +9,6 @@ from evgraph.model import storage
 from evgraph.model.analysis import Analysis
 from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Source, checked_sources
-from evgraph.model.recipes import read_recipe
 from evgraph.pairwise.case import TYPE, Case
 from evgraph.pairwise.decoding import believed, decode
 from evgraph.pairwise.explanation import Workings
@@ -63,17 +62,20 @@ class PairwiseModel(Model):
         system = self._system.shifted(self._tuned.given_shift) if given else self._system
         reading = case.reading(system)
         verdicts = system.verdicts(reading)
-        links = case.corrected(Links.of(verdicts))
-        final = believed(links, recipe.chains)
+        judged, stated = Links.of(verdicts), case.stated_links()
+        links = Links.join([stated, judged])
+        final = offered = believed(links, recipe.chains)
+        if recipe.chains.method != "bp":  # a stated link must not displace an anaphor's own best
+            offered = Links.join([stated[stated.confidences == 0], judged])
         threshold = self._least.get("link", self._tuned.given_link if given else self._tuned.link)
-        mentions = decode(case, final, recipe.chains, threshold, self._least.get("trigger", 0.0))
+        mentions = decode(case, offered, recipe.chains, threshold, self._least.get("trigger", 0.0))
         return Workings(recipe, case, reading, verdicts, links, final, mentions)
 
 
 def load_pairwise(
     folder: Path, metadata: storage.Metadata, thresholds: Mapping[str, float]
 ) -> PairwiseModel:
-    recipe = read_recipe(PairwiseRecipe, folder / storage.RECIPE_FILE)
+    recipe = storage.read_stored_recipe(PairwiseRecipe, folder)
     arrays = storage.read_arrays(folder, metadata)
     try:
         return PairwiseModel(System.from_arrays(recipe, arrays), metadata, thresholds)

@@ -21,9 +21,11 @@ _BAG = 8  # items kept of each
 
 
 class Passage:
-    """Args:
-    gold_trees: Use the document's own syntax, as far as it has any.
-    stated: Mentions that must be among those found.
+    """Traits and bags are computed on first use.
+
+    Args:
+        gold_trees: Use the document's own syntax, as far as it has any.
+        stated: Mentions that must be among those found.
 
     Attributes:
         stated: For each of those, its number here, or None if it touches no word.

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from spacy.strings import get_string_id
 
 from evgraph.document import GoldParse
+from evgraph.errors import EvgraphError
 from evgraph.pairwise.kernel import Hashes, PathTrees, mix
 from evgraph.pairwise.words import Words
 
@@ -87,6 +88,11 @@ def gold_phrases(gold: GoldParse, words: Words) -> Phrases:
                 open_nodes.append(open_nodes[-1])
             else:
                 open_nodes.append(phrases.add(_INDEX.sub("", label), open_nodes[-1]))
+    if len(leaves) != len(gold.tokens):
+        raise EvgraphError(
+            f"A gold parse has {len(gold.tokens)} tokens, and its trees have {len(leaves)} leaves. "
+            'Correct the trees, or set trees = "parsed" in the recipe.'
+        )
     starts = [start for start, _ in gold.tokens]
     phrases.leaves = [leaves[max(bisect_right(starts, own) - 1, 0)] for own in words.starts]
     return phrases

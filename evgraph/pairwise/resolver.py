@@ -34,6 +34,7 @@ class Encoding:
     """How one resolver's pairs become rows of features and opinions, and those become vectors."""
 
     def __init__(self, task: Task, recipe: PairwiseRecipe, opinions: Sequence[Opinion]) -> None:
+        self._arguments = task, recipe, opinions
         self.task, self.decay = task, recipe.svm.decay
         self.has_trees = uses(task, "structure", recipe.features) and recipe.svm.tree_weight > 0
         self._features = features_of(task, recipe.features)
@@ -54,6 +55,10 @@ class Encoding:
         self._starts = 1 + np.cumsum(widths) - widths
         self.width = 1 + int(widths.sum())
         self.scale = np.float32((1 + len(widths)) ** -0.5)  # so that x·x is near 1
+
+    def __reduce__(self) -> tuple:
+        """A model travels to its workers, and the features' functions cannot."""
+        return Encoding, self._arguments
 
     def values(self, passage: Passage, pairs: Pairs) -> Floats:
         """`[pair, feature]`."""
@@ -85,10 +90,12 @@ class Encoding:
 
 @dataclass(frozen=True)
 class Resolver:
-    """Attributes:
-    flat: W. Its first row and column belong to the constant.
-    keys, weights: The tree fragments that count, and w.
-    bias: b. The sigmoid's slope and intercept are folded into all three.
+    """A function from a pair to its log-odds.
+
+    Attributes:
+        flat: W. Its first row and column belong to the constant.
+        keys, weights: The tree fragments that count, and w.
+        bias: b. The sigmoid's slope and intercept are folded into all three.
     """
 
     encoding: Encoding

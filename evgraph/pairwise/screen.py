@@ -24,9 +24,11 @@ _LEAST_COUNT = 3
 
 @dataclass(frozen=True)
 class Screen:
-    """Attributes:
-    rows: The row of `named` for each feature.
-    named, dense: `[feature, target]` and `[dimension, target]`.
+    """The weights of the four regressions.
+
+    Attributes:
+        rows: The row of `named` for each feature.
+        named, dense: `[feature, target]` and `[dimension, target]`.
     """
 
     rows: dict[str, int]

@@ -1,6 +1,7 @@
 """The shipped en-anaphora, as a user meets it."""
 
 import json
+import pickle
 import subprocess
 import sys
 import textwrap
@@ -110,6 +111,15 @@ def test_corrections_hold_through_whole_chains_and_beyond_pruning():
         assert chain_of(same, one) == chain_of(same, other) is not None
         apart = model()(STORY, corrections=[Correction(other, different_from=one)])
         assert len({chain_of(apart, one), chain_of(apart, other), None}) == 3
+
+
+def test_a_stated_link_leaves_the_models_own_in_place():
+    document = model()(STORY, corrections=[Correction(ATTACK, same_as=span_of(STORY, "dawn"))])
+    assert chain_words(document) == [["attacked", "It", "dawn", "The attack"]]
+
+
+def test_a_model_can_be_sent_to_a_worker():
+    assert pickle.loads(pickle.dumps(model()))(STORY) == model()(STORY)
 
 
 def test_a_correction_removes_adds_and_types_a_mention():

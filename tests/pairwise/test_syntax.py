@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from spacy.strings import get_string_id
 
 import evgraph
@@ -82,6 +83,11 @@ def test_gold_dependencies_replace_the_parsers():
     )
     mentions = passage_of(document, gold_trees=True).mentions
     assert (mentions.span(1), mentions.kinds[1]) == ((0, 9), Kind.NP)
+
+
+def test_a_tree_that_does_not_fit_its_tokens_is_refused():
+    with pytest.raises(evgraph.EvgraphError, match="4 tokens, and its trees have 1 leaves"):
+        passage_of(with_tree("(S (NNP Lee))"), gold_trees=True).spines  # noqa: B018
 
 
 def test_a_deep_path_is_cut_at_the_top():
