@@ -1,5 +1,6 @@
 """Training the classifiers in turn, each on the others' results for documents they never saw."""
 
+import logging
 from collections.abc import Callable, Sequence
 from itertools import compress
 
@@ -17,6 +18,8 @@ from evgraph.pairwise.system import Reading, System, encoding_of, judge, note_ob
 Lesson = tuple[Example, Reading]
 
 _SCREEN_FOLDS = 4
+
+log = logging.getLogger(__name__)
 
 
 def fit_system(
@@ -38,6 +41,8 @@ def fit_system(
     for task in event_tasks(recipe):
         report(f"Training the {task.name} resolver")
         events.append(fit_task(task, lessons, recipe, seed))
+    if not any(resolver.flat.any() for resolver in events):
+        log.warning("No event resolver had enough pairs of both classes to learn. Add documents.")
     return System(recipe, screen, objects, events)
 
 

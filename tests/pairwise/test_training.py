@@ -74,9 +74,10 @@ def test_other_types_need_event_types_to_be_set():
 
 
 @pytest.mark.parametrize("recipe", ["chen-2011", "en-anaphora"])
-def test_tiny_and_empty_documents_train(recipe):
+def test_tiny_and_empty_documents_train(recipe, caplog):
     documents = [marked("Lee [quit|event|a]. [It|event|a] hurt."), marked(""), marked("Oh.")]
     assert evgraph.train(recipe, documents, dev=documents, quiet=True)(TEXT).mentions == []
+    assert "Add documents" in caplog.text
 
 
 def test_the_missing_extra_is_named(monkeypatch):
