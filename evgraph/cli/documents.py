@@ -73,6 +73,7 @@ def resolve(
     )
     for target in (output, html):
         options.refuse_overwriting(target, inputs, sources, root, also=[types, *job.model_paths()])
+    options.refuse_other_than_report(html)
     skipped, kept = Skipped(), job.checked_types(types) if types is not None else None
     records, resolver = reading.records(skipped), Resolver(job)
 

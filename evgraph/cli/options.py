@@ -2,10 +2,12 @@
 
 import logging
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 from typer import Argument, Option
 
@@ -93,6 +95,9 @@ class Reading:
     def records(self, on_error: Callable[[EvgraphError], None]) -> Iterator[tuple[str, Document]]:
         from evgraph.formats.reading import read_placed
 
+        # As when the command before it in a pipe has failed. An earlier output must survive that.
+        if "-" in self.inputs and sys.stdin and not cast(BufferedReader, sys.stdin.buffer).peek(1):
+            raise EvgraphError("Standard input is empty. Check the command that feeds it.")
         return read_placed(**vars(self), on_error=on_error)
 
     def count(self) -> int | None:
@@ -131,6 +136,15 @@ def refuse_overwriting(
             raise EvgraphError(
                 f"{output}: this is also an input, or lies among the inputs. Write somewhere else."
             )
+
+
+def refuse_other_than_report(html: Path | None) -> None:
+    """`--html *.csv` takes the first input for the report's name."""
+    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
+        raise EvgraphError(
+            f"{html}: --html would replace this file, which is not a report. "
+            "Give a name that ends in .html."
+        )
 
 
 def _within(inner: Path, outer: Path) -> bool:

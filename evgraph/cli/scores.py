@@ -75,6 +75,7 @@ def evaluate(
     scoring |= _scoring(typed, heads, singletons, types, threshold)
     protocol = Protocol.of(**scoring)
     options.refuse_overwriting(html, inputs, sources, root, also=[types, folder])
+    options.refuse_other_than_report(html)
     reading = options.Reading(
         inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
     )

@@ -1,5 +1,6 @@
 """The spaCy component. spaCy imports this module whenever it starts, so the model waits for use."""
 
+import os
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -9,10 +10,13 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 import evgraph
+from evgraph.errors import EvgraphError
 
 if TYPE_CHECKING:
     from evgraph.document import Mention
     from evgraph.model.interface import Model
+
+_first_process: int | None = None
 
 
 class EventChains:
@@ -30,6 +34,7 @@ class EventChains:
         return evgraph.load(self._source)
 
     def __call__(self, doc: Doc) -> Doc:
+        _refuse_after_fork()
         chains = self.model(doc).chains
         for key in list(doc.spans):
             prefix, _, number = key.rpartition("_")
@@ -61,6 +66,17 @@ def make_component(nlp: Language, name: str, model: str, prefix: str) -> EventCh
     prefix: What the keys in `doc.spans` start with.
     """
     return EventChains(model, prefix)
+
+
+def _refuse_after_fork() -> None:
+    """A fork copies none of JAX's threads, and the child would wait for them for ever."""
+    global _first_process
+    _first_process = _first_process or os.getpid()
+    if _first_process != os.getpid():
+        raise EvgraphError(
+            "evgraph cannot run in a fork of a process where it has run already. Before using "
+            "n_process, call multiprocessing.set_start_method('spawn')."
+        )
 
 
 def _span(doc: Doc, mention: "Mention") -> Span:

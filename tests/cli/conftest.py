@@ -20,7 +20,7 @@ def run(tmp_path, monkeypatch, capsys):
 
     def run(command, stdin=b"", status=0):
         monkeypatch.setattr(sys, "argv", ["evgraph", *command.split()])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
         with pytest.raises(SystemExit) as stop:
             main()
         out, err = capsys.readouterr()

@@ -119,6 +119,20 @@ def test_nothing_else_that_is_read_is_overwritten(run, tmp_path, arguments):
     assert "also an input" in run(f"resolve story.txt -m model {arguments}", status=1)
 
 
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("resolve -m model --html story.txt gold.jsonl", "not a report"),
+        ("evaluate -m model --html story.txt gold.jsonl", "not a report"),
+        ("resolve - -m model -o story.txt --to jsonl", "input is empty"),
+        ("convert - --from jsonl -o story.txt --to jsonl", "input is empty"),
+    ],
+)
+def test_a_slip_in_the_shell_destroys_no_file(run, tmp_path, command, words):
+    assert words in run(command, status=1)
+    assert (tmp_path / "story.txt").read_text() == STORY
+
+
 def test_output_never_overwrites_the_file_behind_standard_input(run, tmp_path):
     command = [sys.executable, "-m", "evgraph", "convert", "-", "-o", "gold.jsonl"]
     with (tmp_path / "gold.jsonl").open() as file:

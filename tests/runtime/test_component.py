@@ -1,3 +1,4 @@
+import multiprocessing
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,16 @@ def test_a_saved_pipeline_carries_the_users_model(folder, tmp_path):
     assert [chains(doc) for doc in loaded.pipe([STORY, "", " \n"])] == [CHAINS, {}, {}]
 
 
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_after_use_is_refused_and_does_not_hang(folder, monkeypatch):
+    monkeypatch.setattr("spacy.language.mp", multiprocessing.get_context("fork"))
+    nlp = spacy.blank("en")
+    nlp.add_pipe("evgraph", config={"model": str(folder)})
+    nlp(STORY)
+    with pytest.raises(ValueError, match="set_start_method"):
+        list(nlp.pipe([STORY], n_process=2))
+
+
 def test_an_unknown_model_is_named():
     nlp = spacy.blank("en")
     nlp.add_pipe("evgraph", config={"model": "en-newz"})
@@ -56,4 +67,9 @@ def test_the_entry_point_needs_no_import_and_loads_nothing_heavy():
     script = "import spacy, sys; spacy.blank('en').add_pipe('evgraph'); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     loaded = {name for name in done.stdout.split() if name.startswith(("evgraph", "jax"))}
-    assert loaded == {"evgraph", "evgraph.runtime", "evgraph.runtime.component"}, done.stderr
+    assert loaded == {
+        "evgraph",
+        "evgraph.errors",
+        "evgraph.runtime",
+        "evgraph.runtime.component",
+    }, done.stderr
