@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,16 +32,25 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Pretrained:
-    """Attributes:
-    longest_window: The most pieces that it has positions for.
-    digest: Of the file of weights.
+    """An encoder as its makers published it.
+
+    Attributes:
+        name, revision: What finds it again from anywhere: an absolute path, or a commit of the hub.
+        longest_window: The most pieces that it has positions for.
+        digest: Of its tokenizer and weights.
     """
 
+    name: str
+    revision: str
     architecture: Architecture
     weights: dict[str, NDArray[np.float32]]
     tokenizer: Tokenizer
     longest_window: int
     digest: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For another process. A pickled tokenizer would lose some of its settings."""
+        return load_pretrained, (self.name, self.revision)
 
     @property
     def marks(self) -> tuple[int, int]:
@@ -54,11 +64,10 @@ class Pretrained:
         return self._special("[MASK]", "<mask>")
 
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
-        """At least one for each word."""
+        """At least one for each word. For RoBERTa, give a word with any space before it."""
         unknown = [self._special("[UNK]", "<unk>")]
-        # For RoBERTa, the space marks the start of a word.
-        found = (self.tokenizer.encode(f" {word}", add_special_tokens=False) for word in words)
-        # SentencePiece makes that space a piece of its own before most Chinese words.
+        found = (self.tokenizer.encode(word, add_special_tokens=False) for word in words)
+        # SentencePiece puts a piece that means a space before most Chinese words.
         space = self.tokenizer.token_to_id("▁")
         return [[piece for piece in own.ids if piece != space] or unknown for own in found]
 
@@ -69,6 +78,8 @@ class Pretrained:
 
 def load_pretrained(name: str, revision: str = "main") -> Pretrained:
     """`name` is a folder, or a repository on the hub, which is fetched once."""
+    is_folder = name.startswith((".", "~")) or Path(name).is_absolute() or Path(name).is_dir()
+    name = str(Path(name).expanduser().absolute()) if is_folder else name
     config_file = _file(name, revision, _FILES[0])
     try:
         config = json.loads(config_file.read_bytes())
@@ -81,14 +92,18 @@ def load_pretrained(name: str, revision: str = "main") -> Pretrained:
     if tokenizer.get_vocab_size() > len(weights[WORD_EMBEDDINGS]):
         raise EvgraphError(f"{name}: its tokenizer and weights do not match. Copy both again.")
     with weights_file.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").digest()
-    return Pretrained(architecture, weights, tokenizer, positions, digest)
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(tokenizer_file.read_bytes())
+    revision = revision if is_folder else weights_file.parent.name
+    return Pretrained(name, revision, architecture, weights, tokenizer, positions, digest.digest())
 
 
 def _file(name: str, revision: str, file: str) -> Path:
-    if Path(name).is_dir():
+    if Path(name).is_absolute():
         if not (path := Path(name) / file).is_file():
-            raise EvgraphError(f"{name} has no {file}. An encoder needs {', '.join(_FILES)}.")
+            raise EvgraphError(
+                f"{path} is missing. encoder.base must name a folder with {', '.join(_FILES)}."
+            )
         return path
     try:
         if not isinstance(found := try_to_load_from_cache(name, file, revision=revision), str):
@@ -96,10 +111,12 @@ def _file(name: str, revision: str, file: str) -> Path:
                 log.warning("Fetching %s from the Hugging Face hub. This happens once.", name)
             found = hf_hub_download(name, file, revision=revision)
     except Exception as error:  # the hub passes on the errors of whichever HTTP library it uses
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = re.split(r"\n|\. ", str(error).strip())[0]
         raise EvgraphError(
             f"The encoder {name!r} is not a folder, and the Hugging Face hub did not give its "
-            f"{file} ({cause}). Check the name and the network, or set encoder.base to a folder."
+            f"{file} ({cause}). Check the name and the network. With no network, run "
+            f"'hf download {name} {' '.join(_FILES)} --revision {revision}' on another machine, "
+            "and copy its Hugging Face cache (HF_HOME) to this one."
         ) from error
     return Path(found)
 
@@ -157,4 +174,7 @@ def _plain_name(name: str) -> str:
 
 
 def _unreadable(path: Path, cause: object) -> EvgraphError:
-    return EvgraphError(f"{path} cannot be read ({cause}). Delete it, and fetch it again.")
+    return EvgraphError(
+        f"{path} cannot be read as an encoder's file ({cause}). Replace it with a sound copy, or "
+        "choose another encoder.base."
+    )

@@ -56,7 +56,8 @@ class CandidateFinder:
 
     def reading_with(self, reader: "Reader") -> "CandidateFinder":
         assert self.proposer, "a recipe with an encoder has a proposer"
-        return replace(self, proposer=NeuralProposer.over(self.proposer, reader))
+        recipe = self.recipe.model_copy(update={"encoder": reader.options})
+        return replace(self, recipe=recipe, proposer=NeuralProposer.over(self.proposer, reader))
 
     def to_arrays(self) -> dict[str, NDArray]:
         tables = self.lexicon, self.proposer, self.trimmer, self.synonyms

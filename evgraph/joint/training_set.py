@@ -55,6 +55,11 @@ class TrainingSet:
             documents, self.types, recipe.candidates.combined_types
         )
         types = (*self.types, *self.combined)
+        if recipe.encoder.base:  # before the parsing, so that a wrong setting shows at once
+            from evgraph.joint.neural.reader import set_up  # these need the extra
+            from evgraph.joint.neural.training import train_readers
+
+            encoder = set_up(recipe, len(types))
         documents = [merged(document, self.combined) for document in documents]
         self.annotations = [
             annotate(passage, document, types)
@@ -62,13 +67,9 @@ class TrainingSet:
         ]
         if not any(map(len, self.annotations)):
             raise EvgraphError("The training documents have no event mentions. Annotate some.")
-        readers = None
-        if recipe.encoder.base:  # first, so that a wrong setting for it shows at once
-            from evgraph.joint.neural.training import train_readers  # needs the extra
-
-            readers = train_readers(self.annotations, recipe, seed, checkpoints, progress)
         self.finder, self._fold_finders = self._learn_tables(types, seed, checkpoints)
-        if readers:
+        if recipe.encoder.base:
+            readers = train_readers(*encoder, self.annotations, recipe, seed, checkpoints, progress)
             finders = self.finder, *self._fold_finders
             self.finder, *self._fold_finders = map(CandidateFinder.reading_with, finders, readers)
         if recipe.candidates.parts_of_words:

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -37,7 +38,7 @@ def test_a_damaged_or_missing_file_is_named(tmp_path, file):
     with pytest.raises(EvgraphError, match=f"{file} cannot be read"):
         load_pretrained(folder)
     (tmp_path / file).unlink()
-    with pytest.raises(EvgraphError, match=f"has no {file}"):
+    with pytest.raises(EvgraphError, match=f"{file} is missing"):
         load_pretrained(folder)
 
 
@@ -59,11 +60,15 @@ def test_without_the_network_a_cached_encoder_loads_and_another_gets_a_message(m
         raise ConnectionError("no route")
 
     name = "sentence-transformers/all-MiniLM-L6-v2"
-    digest = load_pretrained(name).digest
+    base = load_pretrained(name)
+    assert re.fullmatch("[0-9a-f]{40}", base.revision)
     monkeypatch.setattr(pretrained, "hf_hub_download", unreachable)
-    assert load_pretrained(name).digest == digest
+    assert load_pretrained(name).digest == load_pretrained(name, base.revision).digest
     with pytest.raises(EvgraphError, match=r"'no/such' is not a folder.*no route"):
         load_pretrained("no/such")
+    for folder in ("./absent", "~/absent"):
+        with pytest.raises(EvgraphError, match=r"/absent/config\.json is missing"):
+            load_pretrained(folder)
 
 
 def test_only_models_with_an_encoder_need_the_extra():

@@ -26,7 +26,7 @@ from evgraph.joint.neural.recipe import EncoderOptions, FineTuning
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 
 _STAGES = ("first half", "second half", "all documents")
-_SECONDS_BETWEEN_SAVES = 30
+_WEIGHTS_SAVED_A_SECOND = 400_000  # on average: the state of MiniLM every half minute
 _WARM_UP = 0.1  # of a stage's steps; the pace then falls in a straight line to nothing
 
 _DIRECTION = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
@@ -81,6 +81,7 @@ class FineTuner:
         task = self._progress.add_task(
             f"Fine-tuning, {_STAGES[stage]}", total=steps, completed=done
         )
+        interval = sum(own.size for own in start.values()) / _WEIGHTS_SAVED_A_SECOND
         last_save = time.monotonic()
         for step in range(done, steps):
             batch, seed = batches.make(step)
@@ -92,7 +93,7 @@ class FineTuner:
             if not np.isfinite(loss):
                 raise EvgraphError("Fine-tuning diverged. Lower the encoder's learning rates.")
             self._progress.advance(task)
-            if time.monotonic() - last_save >= _SECONDS_BETWEEN_SAVES:
+            if time.monotonic() - last_save >= interval:
                 arrays = {str(n): own for n, own in enumerate(jax.tree.leaves((weights, state)))}
                 self._checkpoints.save("encoder-state", arrays | {"stage": stage, "done": step + 1})
                 last_save = time.monotonic()

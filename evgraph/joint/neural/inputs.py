@@ -11,7 +11,7 @@ from evgraph.text.parse import Ints
 
 
 def wording(passage: Passage, pretrained: Pretrained) -> Wording:
-    """The words as the parser saw them, in the case that the writer gave them."""
+    """The words as the parser saw them, with the writer's case and spaces."""
     parse = passage.syntax.parse
     spans = zip(parse.starts.tolist(), parse.ends.tolist(), strict=True)
     written = (passage.text[start:end] for start, end in spans)
@@ -19,6 +19,8 @@ def wording(passage: Passage, pretrained: Pretrained) -> Wording:
         own if own.lower() == clean else clean
         for own, clean in zip(written, passage.syntax.words, strict=True)
     ]
+    spaced = parse.starts > np.append(-1, parse.ends)[:-1]
+    words = [" " * space + word for space, word in zip(spaced.tolist(), words, strict=True)]
     return Wording.of(words, parse.sentences, pretrained)
 
 

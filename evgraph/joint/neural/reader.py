@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import jax
 import numpy as np
@@ -18,6 +19,7 @@ from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.neural.inputs import in_slots, label_buckets, wording
 from evgraph.joint.neural.network import Network
 from evgraph.joint.neural.reading import Reading
+from evgraph.joint.neural.recipe import EncoderOptions
 from evgraph.joint.recipe import JointRecipe
 
 _ROWS = 2  # at once: one shape to compile, and little padding in a short text
@@ -30,10 +32,18 @@ class Reader:
     """`stored` is what `compress` made of the weights that learnt."""
 
     def __init__(
-        self, network: Network, base: Pretrained, stored: Mapping[str, NDArray], window: int
+        self,
+        network: Network,
+        base: Pretrained,
+        stored: Mapping[str, NDArray],
+        options: EncoderOptions,
     ) -> None:
-        self._network, self._base, self._stored, self._window = network, base, stored, window
+        self.options = options.model_copy(update={"base": base.name, "revision": base.revision})
+        self._network, self._base, self._stored = network, base, stored
         self._readings: weakref.WeakKeyDictionary[Syntax, Reading] = weakref.WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, (self._network, self._base, self._stored, self.options)
 
     @classmethod
     def from_arrays(
@@ -54,7 +64,7 @@ class Reader:
         for name, own in network.initial_weights(np.random.default_rng(0)).items():
             if stored[name].shape != own.shape:
                 raise ValueError(f"{name} does not fit the recipe")
-        return cls(network, base, stored, recipe.encoder.window)
+        return cls(network, base, stored, recipe.encoder)
 
     def to_arrays(self) -> dict[str, NDArray]:
         arrays = {_PREFIX + name: own for name, own in self._stored.items()}
@@ -64,7 +74,7 @@ class Reader:
         """`[word, width]`, the direction of each word's pieces in the base's table."""
         table = self._base.weights[WORD_EMBEDDINGS]
         vectors = np.zeros((len(words), table.shape[1]), np.float32)
-        for row, pieces in enumerate(self._base.pieces(words)):
+        for row, pieces in enumerate(self._base.pieces([f" {word}" for word in words])):
             vectors[row] = table[pieces].sum(axis=0)
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
@@ -80,10 +90,10 @@ class Reader:
 
     def _compute(self, passage: Passage) -> Reading:
         text, labels = wording(passage, self._base), label_buckets(passage)
-        rows = fill_rows([text], self._window)
+        rows = fill_rows([text], self.options.window)
         parts, done = [], 0
         for start in range(0, max(len(rows), 1), _ROWS):
-            shape = _ROWS, self._window
+            shape = _ROWS, self.options.window
             laid = lay_out([text], rows[start : start + _ROWS], shape, self._base.marks)
             filled = laid.sentences > 0
             own_labels = in_slots(labels[done : done + filled.sum()], laid)

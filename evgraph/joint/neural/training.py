@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from rich.progress import Progress
 
+from evgraph.encoder.pretrained import Pretrained
 from evgraph.errors import EvgraphError
 from evgraph.joint.annotation import Annotation
 from evgraph.joint.neural.batches import Lesson
 from evgraph.joint.neural.fine_tuning import FineTuner
-from evgraph.joint.neural.reader import Reader, set_up
+from evgraph.joint.neural.network import Network
+from evgraph.joint.neural.reader import Reader
 from evgraph.joint.recipe import JointRecipe
 from evgraph.learn.checkpoints import Checkpoints
 
 
 def train_readers(
+    network: Network,
+    base: Pretrained,
     annotations: Sequence[Annotation],
     recipe: JointRecipe,
     seed: int,
@@ -23,7 +28,11 @@ def train_readers(
     count = len(annotations)
     if count < 2:
         raise EvgraphError("Training an encoder takes at least two documents. Add more.")
-    network, base = set_up(recipe, annotations[0].types.shape[1])
+    digest = np.frombuffer(base.digest, np.uint8)
+    if (checkpoints.kept("encoder-base", lambda: {"digest": digest})["digest"] != digest).any():
+        raise EvgraphError(
+            f"{base.name} has changed since this run began. Restore it, or train from the start."
+        )
     traits = list(recipe.proposer.traits.values())
     lessons = [
         Lesson.of(gold, number, traits, network.longest_span, base)
@@ -33,7 +42,7 @@ def train_readers(
     middle = (count + 1) // 2
     tuner = FineTuner(network, base, recipe.encoder, seed, checkpoints, progress)
     of_first, of_second, of_all = (
-        Reader(network, base, stored, recipe.encoder.window)
+        Reader(network, base, stored, recipe.encoder)
         for stored in tuner.run(lessons[:middle], lessons[middle:])
     )
     return [of_all] + [of_second] * middle + [of_first] * (count - middle)

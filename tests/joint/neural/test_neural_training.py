@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -54,6 +55,7 @@ def test_the_encoder_alone_learns_to_find_mentions(settings):
 def test_a_saved_model_gives_the_same_answers(model, folder):
     assert chain_words(model(STORY)) == CHAINS
     assert evgraph.load(folder)(STORY) == model(STORY)
+    assert pickle.loads(pickle.dumps(model))(STORY) == model(STORY)
 
 
 def test_only_the_chosen_layers_are_stored_and_every_weight_has_a_name(folder):
@@ -126,7 +128,7 @@ def test_a_run_that_was_stopped_ends_with_the_same_weights(settings, folder, tmp
         return step(*arguments)
 
     monkeypatch.setattr(fine_tuning, "_step", failing)
-    monkeypatch.setattr(fine_tuning, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(fine_tuning, "_WEIGHTS_SAVED_A_SECOND", np.inf)
     for _ in range(10):
         try:
             train(settings, checkpoints=tmp_path / "state").save(tmp_path / "resumed")
@@ -143,6 +145,16 @@ def test_a_model_refuses_another_base(settings, folder, tmp_path):
     recipe.write_text(recipe.read_text().replace(settings["encoder"]["base"], other))
     with pytest.raises(EvgraphError, match="changes to other weights"):
         evgraph.load(folder)
+
+
+def test_a_run_does_not_go_on_from_another_base(settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_small_encoder(tmp_path / "base")
+    train(settings | {"encoder.base": "base"}, checkpoints="state").save("model")
+    assert read_recipe(JointRecipe, "model/recipe.toml").encoder.base == str(tmp_path / "base")
+    save_small_encoder(tmp_path / "base", seed=1)
+    with pytest.raises(EvgraphError, match="has changed since this run began"):
+        train(settings | {"encoder.base": "base"}, checkpoints="state")
 
 
 @pytest.mark.parametrize(
