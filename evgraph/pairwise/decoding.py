@@ -26,12 +26,11 @@ def decode(
     case: Case, links: Links, options: ChainOptions, threshold: float, least_mention: float = 0.0
 ) -> dict[int, Mention]:
     """The output's mentions by number: those that are stated, and those that have a link."""
-    pronouns = np.zeros(len(case.passage) + len(case.stated), bool)
-    pronouns[: len(case.passage)] = case.passage.mentions.kinds == Kind.PRONOUN
-    strengths = strongest(links, len(pronouns))
+    kinds = np.append(case.passage.mentions.kinds, np.full(len(case.stated), Kind.NP))
+    strengths = strongest(links, len(kinds))
     strengths[list(case.stated)] = 1
     weaker_end = np.minimum(strengths[links.pairs.antecedents], strengths[links.pairs.anaphors])
-    links = chosen_links(links[weaker_end >= least_mention], pronouns, threshold, options)
+    links = chosen_links(links[weaker_end >= least_mention], kinds, threshold, options)
     stated = case.stated_links()
     links = Links.join([stated[stated.confidences == 1], links])
     links = links[np.argsort(-links.confidences, kind="stable")]

@@ -6,8 +6,8 @@ from scipy.cluster.vq import vq
 from scipy.sparse.csgraph import connected_components
 
 from evgraph.pairwise.links import Links
-from evgraph.pairwise.mentions import Ints
-from evgraph.pairwise.pairs import Mask, best_candidates
+from evgraph.pairwise.mentions import Ints, Kind
+from evgraph.pairwise.pairs import Pairs, best_candidates
 from evgraph.pairwise.passage import Floats
 from evgraph.pairwise.recipe import ChainOptions
 
@@ -15,18 +15,21 @@ LARGEST_COMPONENT = 400
 """A larger one is first cut into runs of mentions, since its eigenvectors take cubic time."""
 
 
-def chosen_links(links: Links, pronouns: Mask, threshold: float, options: ChainOptions) -> Links:
-    """The links whose transitive closure is the chains. `pronouns` marks the mentions."""
+def chosen_links(links: Links, kinds: Ints, threshold: float, options: ChainOptions) -> Links:
+    """The links whose transitive closure is the chains. `kinds` are the mentions'."""
     links = links[(links.confidences >= threshold) & (links.confidences > 0)]
     if options.method == "bp" or not len(links):
         return links
-    best = best_candidates(links.pairs, links.confidences)
+    # A noun that follows is no rival of an earlier antecedent: `Lee quit. That was a shock`.
+    antecedents, anaphors = links.pairs.antecedents, links.pairs.anaphors
+    follows = (antecedents > anaphors) & (kinds[antecedents] == Kind.NP)
+    best = best_candidates(Pairs(antecedents, 2 * anaphors + follows), links.confidences)
     if options.method == "best-link":
         return links[best]
     # Without pronouns in the graph, each follows its best link afterwards, as in Best-Cut.
-    apart = pronouns[links.pairs.anaphors] & (not options.pronouns)
-    clusters = spectral_clusters(links[~apart], len(pronouns), options.least_eigenvalue)
-    together = clusters[links.pairs.antecedents] == clusters[links.pairs.anaphors]
+    apart = (kinds[anaphors] == Kind.PRONOUN) & (not options.pronouns)
+    clusters = spectral_clusters(links[~apart], len(kinds), options.least_eigenvalue)
+    together = clusters[antecedents] == clusters[anaphors]
     return links[np.where(apart, best, together)]
 
 

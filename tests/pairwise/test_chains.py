@@ -6,6 +6,7 @@ from sklearn.cluster import spectral_clustering
 
 from evgraph.pairwise.graph import pair_graph
 from evgraph.pairwise.links import Links
+from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Pairs
 from evgraph.pairwise.partition import LARGEST_COMPONENT, chosen_links, spectral_clusters
 from evgraph.pairwise.recipe import ChainOptions
@@ -17,8 +18,8 @@ def links_of(confidences):
 
 
 def chosen(confidences, pronoun_numbers=(), **options):
-    marked = np.isin(np.arange(10), pronoun_numbers)
-    pairs = chosen_links(links_of(confidences), marked, 0.2, ChainOptions(**options)).pairs
+    kinds = np.where(np.isin(np.arange(10), pronoun_numbers), Kind.PRONOUN, Kind.NP)
+    pairs = chosen_links(links_of(confidences), kinds, 0.2, ChainOptions(**options)).pairs
     return set(zip(pairs.antecedents.tolist(), pairs.anaphors.tolist(), strict=True))
 
 
@@ -38,6 +39,11 @@ def test_a_pronoun_joins_its_antecedents_only_when_it_is_in_the_graph():
     links = {(0, 2): 0.6, (1, 2): 0.7, (0, 1): 0.1}
     assert chosen(links, [2], pronouns=True) == {(0, 2), (1, 2)}
     assert chosen(links, [2], pronouns=False) == {(1, 2)}
+
+
+def test_a_noun_that_follows_is_no_rival_of_an_earlier_antecedent():
+    links = {(0, 2): 0.3, (1, 2): 0.4, (3, 2): 0.9, (4, 2): 0.8}
+    assert chosen(links, [2], method="best-link") == {(1, 2), (3, 2)}
 
 
 @pytest.mark.parametrize("count", [2, 3, 5])

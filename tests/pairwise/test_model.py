@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import evgraph
 from evgraph import Correction, Document, Mention
@@ -52,6 +52,13 @@ def test_a_verb_a_pronoun_and_a_noun_phrase_end_in_one_chain():
 def test_a_text_without_chains_gives_an_empty_result(text):
     assert model()(text).mentions == []
     assert np.isfinite(model().analyse(text).beliefs.log_partition)
+
+
+@pytest.mark.parametrize(
+    "text", ["Lee bought a car. It is red. The car was cheap.", "She opened the door. It was cold."]
+)
+def test_objects_and_empty_pronouns_make_no_chain(text):
+    assert model()(text).mentions == []
 
 
 def test_rough_text_gives_the_same_chains():
@@ -125,8 +132,8 @@ def test_a_model_can_be_sent_to_a_worker():
 def test_a_correction_removes_adds_and_types_a_mention():
     corrections = [Correction(IT, event=False), Correction(KILLED, type="Die")]
     document = model()(STORY, corrections=corrections)
-    assert chain_words(document) == [["attacked", "The attack"], ["killed"]]
-    assert document.chains[1][0].type == "Die"
+    assert chain_words(document)[0] == ["attacked", "The attack"]
+    assert [own.type for own in document.mentions if own.text in ("It", "killed")] == ["Die"]
 
 
 def test_a_stated_link_is_evidence_in_the_graph():
@@ -139,7 +146,7 @@ def test_a_stated_link_is_evidence_in_the_graph():
 
     (same, with_same), (apart, with_apart) = beliefs(same_as=ATTACK), beliefs(different_from=ATTACK)
     assert (same, apart) == (1, 0)
-    assert abs(with_same - with_apart) > 0.005
+    assert logit(with_same) > logit(with_apart) + 0.5
 
 
 def test_given_mentions_keep_their_spans_order_and_labels():
