@@ -3,6 +3,7 @@
 import json
 import textwrap
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,12 @@ import spacy
 
 import evgraph
 from evgraph.joint.recipe import JointRecipe
+from evgraph.model.calibration import calibrated
 from evgraph.model.evaluation import predictions
 from evgraph.model.recipes import read_recipe
 from evgraph.model.shipped import shipped_models
+from evgraph.model.storage import read_metadata
+from evgraph.scoring.calibration import calibration
 from evgraph.text.pipelines import load_pipeline
 from tests.invented import chain_words
 
@@ -74,8 +78,20 @@ def test_rough_text_gives_the_same_events(roughen):
 def test_the_graph_is_the_one_that_ran():
     model = load("en-news")
     beliefs = evgraph.marginals(model.graph(STORY), iterations=5)
+    coefficients = read_metadata(shipped_models()["en-news"]).calibration["trigger"]
     for mention in model(STORY).mentions:
-        assert 1 - beliefs[f"t{mention.id[1:]}"][0] == pytest.approx(mention.probability, abs=2e-4)
+        belief = 1 - beliefs[f"t{mention.id[1:]}"][0]
+        assert calibrated(coefficients, belief) == pytest.approx(mention.probability, abs=2e-4)
+
+
+def test_thresholds_trade_mentions_and_links_for_surer_ones():
+    counts = []
+    for least in (0.05, 0.5, 0.8):
+        mentions = evgraph.load(thresholds={"trigger": least, "link": least})(STORY).mentions
+        links = [own.link_probability for own in mentions if own.antecedent]
+        assert min(*links, *(own.probability for own in mentions)) >= least
+        counts.append((len(mentions), len(links)))
+    assert all(more > fewer for own in zip(*counts, strict=True) for more, fewer in pairwise(own))
 
 
 def test_spacy_docs_parsed_or_not_give_the_same_events():
@@ -111,12 +127,13 @@ def test_a_model_is_small_and_comes_from_its_recipe(name):
 def test_the_cards_figures_are_reproduced(corpora, name, corpus, measure, floors):
     metadata = json.loads((shipped_models()[name] / "model.json").read_text())
     gold, typed = list(evgraph.read(corpora / corpus / "test")), metadata["typed_scoring"]
-    raw, given = (
-        evgraph.score(
-            gold, predictions(load(name), gold, typed=typed, given_mentions=own), typed=typed
-        )
+    outputs = [
+        list(predictions(load(name), gold, typed=typed, given_mentions=own))
         for own in (False, True)
-    )
+    ]
+    raw, given = (evgraph.score(gold, own, typed=typed) for own in outputs)
+    if corpus == "casie":
+        assert all(own.error <= 0.05 for own in calibration(gold, outputs[0]))
     for setting, scores in (("raw text", raw), ("given mentions", given)):
         on_card = metadata["figures"][f"test, {setting}"]
         assert scores.trigger.f1 == pytest.approx(on_card["trigger"]["f1"], abs=0.3)

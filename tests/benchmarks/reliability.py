@@ -59,9 +59,8 @@ def main(model, data, picture):
     parts = []
     for place, (name, own) in enumerate(calibration(gold, found)._asdict().items()):
         low, middle, high = np.percentile(chance_errors(own), [5, 50, 95])
-        print(
-            f"{name}: {len(own.pairs)}, {own.error:.3f}; by chance {middle:.3f} ({low:.3f} to {high:.3f})"
-        )
+        chance = f"by chance {middle:.3f} ({low:.3f} to {high:.3f})"
+        print(f"{name}: {len(own.pairs)} predicted, error {own.error:.3f}; {chance}")
         parts += panel(name.capitalize(), own, MARGIN + place * (SIDE + MARGIN + 20))
     Path(picture).write_text(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{2 * (SIDE + MARGIN + 20)}" height="355" '
