@@ -29,13 +29,14 @@ class EventChains:
         self._source, self._prefix = source, prefix
 
     @cached_property
-    def model(self) -> "Model":
+    def _model(self) -> "Model":
         # Not sooner: `spacy.load` makes the component before it says where the saved model is.
+        # Nor is it called `model`, which spaCy may read to see whether that is a neural network.
         return evgraph.load(self._source)
 
     def __call__(self, doc: Doc) -> Doc:
         _refuse_after_fork()
-        chains = self.model(doc).chains
+        chains = self._model(doc).chains
         for key in list(doc.spans):
             prefix, _, number = key.rpartition("_")
             if prefix == self._prefix and number.isdecimal():
@@ -49,11 +50,11 @@ class EventChains:
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Save the model itself, so that the pipeline outlives its folder or a new release."""
-        self.model.save(path)
+        self._model.save(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EventChains":
         self._source = Path(path).absolute()
-        self.model = evgraph.load(self._source)
+        self._model = evgraph.load(self._source)
         return self
 
 

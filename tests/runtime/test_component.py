@@ -58,7 +58,8 @@ def test_a_fork_after_use_is_refused_and_does_not_hang(folder, monkeypatch):
 
 def test_an_unknown_model_is_named():
     nlp = spacy.blank("en")
-    nlp.add_pipe("evgraph", config={"model": "en-newz"})
+    component = nlp.add_pipe("evgraph", config={"model": "en-newz"})
+    assert not hasattr(component, "model")  # spaCy asks this, or not, by the order of a set
     with pytest.raises(evgraph.EvgraphError, match="no model 'en-newz'"):
         nlp(STORY)
 
