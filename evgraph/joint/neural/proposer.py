@@ -28,14 +28,15 @@ class NeuralProposer(Proposer):
 
     def type_scores(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
         neural = self.reader.read(passage).types[tokens]
-        return _blend(super().type_scores(passage, tokens, recipe), neural, recipe)
+        return _blend(super().type_scores(passage, tokens, recipe), neural, recipe.encoder.share)
 
     def extent_scores(self, spans: Spans, recipe: JointRecipe) -> Floats:
-        return _blend(super().extent_scores(spans, recipe), self._extents(spans), recipe)
+        share = recipe.encoder.boundary_share
+        return _blend(super().extent_scores(spans, recipe), self._extents(spans), share)
 
     def trait_scores(self, spans: Spans, recipe: JointRecipe) -> Floats:
         neural = self.reader.read(spans.passage).traits[spans.head]
-        return _blend(super().trait_scores(spans, recipe), neural, recipe)
+        return _blend(super().trait_scores(spans, recipe), neural, recipe.encoder.share)
 
     def encoding(self, spans: Spans, recipe: JointRecipe) -> Encoding:
         heads = Reading(*(own[spans.head] for own in self.reader.read(spans.passage)))
@@ -46,7 +47,8 @@ class NeuralProposer(Proposer):
         # A span that the user brought may be none of its head's rivals.
         extents = own - np.log(np.maximum(totals[rows], np.exp(own)))
         words = self.reader.word_vectors([spans.syntax.words[head] for head in distinct])
-        evidence = recipe.encoder.share * (heads.types + extents[:, None])
+        options = recipe.encoder
+        evidence = options.share * heads.types + options.boundary_share * extents[:, None]
         return Encoding(heads, words[rows], evidence)
 
     def to_arrays(self) -> dict[str, NDArray]:
@@ -60,5 +62,5 @@ class NeuralProposer(Proposer):
         return (left + right).astype(float)
 
 
-def _blend(sparse: Floats, neural: Floats, recipe: JointRecipe) -> Floats:
-    return sparse + recipe.encoder.share * (neural - sparse)
+def _blend(sparse: Floats, neural: Floats, share: float) -> Floats:
+    return sparse + share * (neural - sparse)

@@ -32,4 +32,5 @@ class EncoderOptions(Section):
     revision: str = "main"
     window: Annotated[int, Field(ge=16)] = 128
     share: Share = 0.6
+    boundary_share: Share = 0.6
     fine_tuning: FineTuning = FineTuning()

@@ -47,7 +47,8 @@ def folder(model, tmp_path):
 
 def test_the_encoder_alone_learns_to_find_mentions(settings):
     untaught = {f"features.{kind}": ["bias"] for kind in ("word", "extent", "trait")}
-    model = train(settings | untaught | {"encoder.share": 1.0, "features.subtype": ["given"]})
+    shares = {"encoder.share": 1.0, "encoder.boundary_share": 1.0}
+    model = train(settings | untaught | shares | {"features.subtype": ["given"]})
     assert chain_words(model(STORY)) == CHAINS
     assert chain_words(model("The mayor of Lima stepped down on Friday.")) == [["stepped down"]]
 
