@@ -90,9 +90,9 @@ class _Experiment:
             links = list(map(Links.of, verdicts))
             for system, (trained, method) in CHAINS.items():
                 if trained == name:
-                    options = changed(recipe, method).chains
+                    chained = changed(recipe, method)
                     on_dev, on_test = (
-                        HeldOut(cases[part], links[part], options)
+                        HeldOut(cases[part], links[part], chained)
                         for part in (slice(len(dev)), slice(len(dev), None))
                     )
                     results[system] = np.array(

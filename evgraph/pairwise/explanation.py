@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from evgraph.document import Mention, Span
 from evgraph.model.analysis import Analysis, Candidate, Explanation, Term
@@ -38,11 +38,12 @@ class Workings:
         verdicts: list[Verdicts],
         links: Links,
         believed: Links,
+        threshold: float,
         mentions: dict[int, Mention],
     ) -> None:
         self._recipe, self._case, self._reading, self._verdicts = recipe, case, reading, verdicts
         self._links, self._believed, self._mentions = links, believed, mentions
-        self._numbers = case.numbers()
+        self._threshold, self._numbers = threshold, case.numbers()
         self.document = with_mentions(case, mentions)
 
     def analysis(self) -> Analysis:
@@ -102,7 +103,10 @@ class Workings:
             )
         partner = self._strongest[number][1]
         claim += f", by its strongest link, to {self._quoted(self._case.span(partner))}"
-        return Explanation(claim, self._terms(number, partner), None, outcome)
+        terms = self._terms(number, partner)
+        return Explanation(
+            claim, terms, None, self._weighed(terms, number in self._mentions, outcome)
+        )
 
     def _link(self, span: Span, antecedent: Span) -> Explanation:
         claim = f"{self._quoted(span)} and {self._quoted(antecedent)} are the same event"
@@ -111,11 +115,25 @@ class Workings:
         together = len(chains) == 2 and chains[0] == chains[1]
         outcome = f"They are {'' if together else 'not '}in one chain."
         if one is not None and other is not None and (terms := self._terms(one, other)):
-            return Explanation(claim, terms, None, outcome)
+            return Explanation(claim, terms, None, self._weighed(terms, together, outcome))
         rule = self._left_out(span) or self._left_out(antecedent)
         if rule is None and one is not None and other is not None:
             rule = self._unpaired(one, other)
         return Explanation(claim, pruned=rule, outcome=outcome)
+
+    def _weighed(self, terms: tuple[Term, ...], holds: bool, outcome: str) -> str:
+        """The outcome, after the confidence and how it stands to the threshold."""
+        confidence = float(expit(sum(term.value for term in terms)))
+        enough = confidence >= self._threshold
+        line = (
+            f"The confidence, {confidence:.2f}, {'reaches' if enough else 'is below'} the link "
+            f"threshold, {self._threshold:g}"
+        )
+        if enough and not holds:
+            line += ", but the link gave way to stronger ones, a correction or another threshold"
+        elif holds and not enough:
+            line += ", but other links join them"
+        return f"{line}. {outcome}"
 
     def _terms(self, one: int, other: int) -> tuple[Term, ...]:
         """Empty if the pair was neither judged nor stated."""

@@ -69,7 +69,7 @@ class PairwiseModel(Model):
             offered = Links.join([stated[stated.confidences == 0], judged])
         threshold = self._least.get("link", self._tuned.given_link if given else self._tuned.link)
         mentions = decode(case, offered, recipe.chains, threshold, self._least.get("trigger", 0.0))
-        return Workings(recipe, case, reading, verdicts, links, final, mentions)
+        return Workings(recipe, case, reading, verdicts, links, final, threshold, mentions)
 
 
 def load_pairwise(

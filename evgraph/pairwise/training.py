@@ -13,7 +13,7 @@ from evgraph.pairwise.case import TYPE
 from evgraph.pairwise.examples import Example, make_examples
 from evgraph.pairwise.model import PairwiseModel
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.tuning import SCORING, assess
+from evgraph.pairwise.tuning import assess, scoring_of
 from evgraph.text.pipelines import pipeline_version
 
 
@@ -48,13 +48,14 @@ def train_pairwise(
             report(f"{name}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}")
 
     linked = sum(np.count_nonzero(own.events >= 0) for own in examples)
+    scoring = scoring_of(recipe)
     metadata = Metadata(
         system=recipe.system,
         pipeline=pipeline_version(recipe.pipeline),
         types=[TYPE],
         thresholds=thresholds.model_dump(),
-        typed_scoring=bool(recipe.event_types),
-        scoring=SCORING | ({"types": recipe.event_types} if recipe.event_types else {}),
+        typed_scoring=scoring.pop("typed"),
+        scoring=scoring,
         training={
             "seed": str(seed),
             "documents": f"{len(train):,}, with {linked:,} mentions found in event chains",

@@ -7,18 +7,22 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from evgraph.pairwise.case import Case
+from evgraph.pairwise.case import TYPE, Case
 from evgraph.pairwise.decoding import believed, decode, with_mentions
 from evgraph.pairwise.examples import Example
 from evgraph.pairwise.links import Links
-from evgraph.pairwise.recipe import ChainOptions, Thresholds
+from evgraph.pairwise.recipe import PairwiseRecipe, Thresholds
 from evgraph.pairwise.system import System
 from evgraph.scoring import Scores, score
 
-SCORING: dict[str, Any] = {"match": "head", "singletons": False}
-
 _SHIFTS = [step / 10 for step in range(61)]
 _THRESHOLDS = (0.01, 0.02, 0.035, 0.05, 0.075, *(step / 20 for step in range(2, 20)), 0.97, 0.99)
+
+
+def scoring_of(recipe: PairwiseRecipe) -> dict[str, Any]:
+    """The arguments of `score`. The output has one type, whatever the corpus calls its events."""
+    types = {"types": sorted({*recipe.event_types, TYPE})} if recipe.event_types else {}
+    return {"typed": recipe.event_types == [TYPE], "match": "head", "singletons": False} | types
 
 
 def assess(
@@ -33,8 +37,8 @@ def assess(
     found = [Case(own.document, own.passage) for own in examples]
     given = [Case.of(own.document, own.parse, recipe, given=True) for own in examples]
     shift = _given_shift(given, links(system, given)) if tune else thresholds.given_shift
-    raw = HeldOut(found, links(system, found), recipe.chains)
-    linking = HeldOut(given, links(system.shifted(shift), given), recipe.chains)
+    raw = HeldOut(found, links(system, found), recipe)
+    linking = HeldOut(given, links(system.shifted(shift), given), recipe)
     if tune:
         thresholds = Thresholds(
             link=raw.best_threshold(), given_link=linking.best_threshold(), given_shift=shift
@@ -57,10 +61,10 @@ class HeldOut:
     """Documents whose own mentions are the gold ones, with a system's links in each."""
 
     def __init__(
-        self, cases: Sequence[Case], links: Sequence[Links], options: ChainOptions
+        self, cases: Sequence[Case], links: Sequence[Links], recipe: PairwiseRecipe
     ) -> None:
-        self._cases, self._options = cases, options
-        self._links = [believed(own, options) for own in links]
+        self._cases, self._options, self._scoring = cases, recipe.chains, scoring_of(recipe)
+        self._links = [believed(own, recipe.chains) for own in links]
 
     def scores(self, threshold: float) -> Scores:
         gold, found = [], []
@@ -68,7 +72,7 @@ class HeldOut:
             output = with_mentions(case, decode(case, links, self._options, threshold))
             gold.append(replace(case.document, id=str(place)))
             found.append(replace(output, id=str(place)))
-        return score(gold, found, typed=False, **SCORING)
+        return score(gold, found, **self._scoring)
 
     def best_threshold(self) -> float:
         """By B³ F, smoothed over neighbouring thresholds, since a small set's curve is ragged."""
