@@ -10,6 +10,7 @@ from rich.cells import cell_len
 
 from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
+from evgraph.wording import counted
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _UNIT = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef]+|.")  # a word, or a Chinese character
@@ -98,8 +99,8 @@ class Skipped:
 
     def finish(self) -> None:
         if self._bad:
-            rest = f"{_counted(self._good, 'document')} done" if self._good else "nothing written"
-            raise EvgraphError(f"{_counted(self._bad, 'bad record')} skipped (see above); {rest}.")
+            rest = f"{counted(self._good, 'document')} done" if self._good else "nothing written"
+            raise EvgraphError(f"{counted(self._bad, 'bad record')} skipped (see above); {rest}.")
 
 
 def describe_chains(document: Document) -> str:
@@ -107,9 +108,9 @@ def describe_chains(document: Document) -> str:
     chains = sorted(document.chains, key=len, reverse=True)
     name = plain(document.id or "")
     if not chains:
-        return f"{name}: no events\n"
+        return f"{name}: no events found\n"
     count = sum(map(len, chains))
-    lines = [f"{name}: {_counted(len(chains), 'event')}, {_counted(count, 'mention')}"]
+    lines = [f"{name}: {counted(len(chains), 'event')}, {counted(count, 'mention')}"]
     for number, chain in enumerate((own for own in chains if len(own) > 1), 1):
         types = plain(", ".join(dict.fromkeys(str(mention.type) for mention in chain)))
         lines += ["", f"Chain {number} ({types})"]
@@ -149,7 +150,3 @@ def _fitting(units: Iterable[str], columns: int) -> list[str]:
 
 def _padding(text: str, columns: int) -> str:
     return " " * (columns - cell_len(text))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

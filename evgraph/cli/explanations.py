@@ -71,7 +71,7 @@ def explain(
     if as_json:
         show("\n".join(json.dumps(_as_json(own)) for own in explanations))
     else:
-        show("\n\n".join(_as_text(own, top) for own in explanations) or "There are no events.")
+        show("\n\n".join(_as_text(own, top) for own in explanations) or "No events were found.")
 
 
 def _everything(analysis: "Analysis") -> list["Explanation"]:

@@ -17,6 +17,7 @@ from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.packing import PackedGraph, pack
 from evgraph.graph.ragged import Ints, row_starts
 from evgraph.graph.variables import Domain, Evidence, State, Variables, is_integer
+from evgraph.wording import counted
 
 if TYPE_CHECKING:
     from evgraph.view.drawing import Drawing
@@ -48,8 +49,8 @@ class FactorGraph:
         counts = {name: len(group) for name, group in self._groups().items()}
         by_group = ", ".join(f"{name}: {count}" for name, count in counts.items())
         return (
-            f"<FactorGraph: {_plural(len(self._variables), 'variable')}, "
-            f"{_plural(sum(counts.values()), 'factor')}{f' ({by_group})' if counts else ''}>"
+            f"<FactorGraph: {counted(len(self._variables), 'variable')}, "
+            f"{counted(sum(counts.values()), 'factor')}{f' ({by_group})' if counts else ''}>"
         )
 
     def _repr_svg_(self) -> str:
@@ -312,7 +313,3 @@ def require_graph(graph: object, function: str) -> None:
     if not isinstance(graph, FactorGraph):
         hint = " For graph.pack(), use packed_marginals." if isinstance(graph, PackedGraph) else ""
         raise ValueError(f"{function} takes a FactorGraph, not a {type(graph).__name__}.{hint}")
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -9,6 +9,7 @@ from evgraph.document import Document
 from evgraph.model.flaws import Flaw, flaws_of
 from evgraph.model.repeats import repeats
 from evgraph.scoring.protocol import reduced
+from evgraph.wording import counted
 
 Parts = Mapping[str, Sequence[Document]]
 
@@ -57,9 +58,9 @@ def _named(documents: Sequence[Document], part: str) -> list[Document]:
 
 def _size(part: str, documents: Sequence[Document]) -> str:
     return (
-        f"{part}: {_counted(len(documents), 'document')}, "
-        f"{_counted(_mentions(documents), 'mention')}, "
-        f"{_counted(_chains(documents), 'chain')} of two or more"
+        f"{part}: {counted(len(documents), 'document')}, "
+        f"{counted(_mentions(documents), 'mention')}, "
+        f"{counted(_chains(documents), 'chain')} of two or more"
     )
 
 
@@ -91,7 +92,7 @@ def _of_sets(parts: Parts) -> Iterator[str]:
     ):
         if found:
             names = _listed([str(own.id) for own in found])
-            yield f"{_counted(len(found), 'document')} {kind} ({names}). {remedy}"
+            yield f"{counted(len(found), 'document')} {kind} ({names}). {remedy}"
     if not _mentions(parts["train"]):
         yield "train has no mentions, so there is nothing to learn. Annotate some."
     elif not _chains(parts["train"]):
@@ -103,7 +104,7 @@ def _of_sets(parts: Parts) -> Iterator[str]:
         )
     elif (count := _mentions(parts["dev"])) < _FEW_DEV_MENTIONS:
         yield (
-            f"dev has only {_counted(count, 'mention')}, so tuning and its scores will be noisy. "
+            f"dev has only {counted(count, 'mention')}, so tuning and its scores will be noisy. "
             f"Aim for {_FEW_DEV_MENTIONS} or more."
         )
     elif _chains(parts["train"]) and not _chains(parts["dev"]):
@@ -131,12 +132,12 @@ def _of_types(parts: Parts) -> Iterator[str]:
         yield f"types are spelt in several ways ({_listed(spelt)}). Keep one spelling of each."
     if rare:
         yield (
-            f"{_counted(len(rare), 'type')} with under {_FEW_OF_A_TYPE} mentions in train, too few "
+            f"{counted(len(rare), 'type')} with under {_FEW_OF_A_TYPE} mentions in train, too few "
             f"to learn ({_listed(rare)}). Annotate more, or merge types."
         )
     if unseen:
         yield (
-            f"{_counted(len(unseen), 'type')} that train lacks, and so the model will too "
+            f"{counted(len(unseen), 'type')} that train lacks, and so the model will too "
             f"({_listed(unseen)}). Check the spelling, or move examples to train."
         )
 
@@ -149,7 +150,7 @@ def _of_repeats(parts: Parts) -> Iterator[str]:
     ):
         if pairs:
             names = _listed([f"{first.id} = {second.id}" for first, second in pairs])
-            yield f"{_counted(len(pairs), 'annotated text')} {kind} ({names}). {remedy}"
+            yield f"{counted(len(pairs), 'annotated text')} {kind} ({names}). {remedy}"
 
 
 def _flaw_lines(parts: Parts, longest_span: int, triggers: bool) -> tuple[list[str], list[str]]:
@@ -169,7 +170,7 @@ def _flaw_lines(parts: Parts, longest_span: int, triggers: bool) -> tuple[list[s
         del found[Flaw.NO_TYPE]  # a corpus need not have types
     counts, problems = [], []
     for flaw, examples in found.items():
-        label = f"{_counted(len(examples), flaw.noun)} {flaw.description}"
+        label = f"{counted(len(examples), flaw.noun)} {flaw.description}"
         if flaw in _USUAL and 0 < len(examples) < _USUAL_SHARE * total:
             counts.append(label)
         elif examples:
@@ -188,10 +189,6 @@ def _chains(documents: Sequence[Document]) -> int:
 def _listed(entries: Sequence[str], most: int = _EXAMPLES) -> str:
     more = f" and {len(entries) - most:,} more" if len(entries) > most else ""
     return ", ".join(entries[:most]) + more
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _printable(label: str) -> str:

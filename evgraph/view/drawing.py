@@ -20,10 +20,11 @@ from evgraph.graph.variables import Evidence
 from evgraph.view.dot import scene_dot
 from evgraph.view.grid import grid_scene
 from evgraph.view.heat_map import heat_map_dot
-from evgraph.view.labels import counted, shortened
+from evgraph.view.labels import shortened
 from evgraph.view.neighbourhood import Ties, nearest_variables
 from evgraph.view.scene import Scene
 from evgraph.view.staging import Stage
+from evgraph.wording import counted
 
 _FORMATS = {".svg": "svg", ".png": "png", ".dot": "dot", ".gv": "dot"}
 _VARIABLES, _MOST_VARIABLES = 30, 300

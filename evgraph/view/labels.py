@@ -29,10 +29,6 @@ def in_graphviz(text: str) -> str:
     return html.escape(one_line(text)).replace("\\", "\\\\")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _fitting(letters: Iterable[str], room: float) -> int:
     count = 0
     for letter in letters:

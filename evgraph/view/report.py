@@ -24,9 +24,10 @@ from evgraph.files import replacing
 from evgraph.model.analysis import Analysis, analysis_of
 from evgraph.scoring.protocol import Protocol
 from evgraph.view import scene
-from evgraph.view.labels import counted, one_line
+from evgraph.view.labels import one_line
 from evgraph.view.mistakes import CLASSES, Comparison
 from evgraph.view.sheet import sheet
+from evgraph.wording import counted
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,9 @@ import numpy as np
 from evgraph.graph.beliefs import Probabilities
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.factors import Factor
-from evgraph.view.labels import counted, shortened
+from evgraph.view.labels import shortened
 from evgraph.view.scene import Box, Edge, Knot, Scene
+from evgraph.wording import counted
 
 _MOST_LINES = 3
 _MOST_FACTORS_A_VARIABLE = 12

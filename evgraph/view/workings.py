@@ -5,10 +5,10 @@ from typing import Any
 
 from evgraph.model.analysis import Analysis, Candidate
 from evgraph.view.grid import grid_scene
-from evgraph.view.labels import counted
 from evgraph.view.neighbourhood import Ties
 from evgraph.view.scene import Scene
 from evgraph.view.staging import Stage
+from evgraph.wording import counted
 
 NEAR_MISS = 0.1
 """The probability from which a span or a link that was not chosen counts as a near miss."""
