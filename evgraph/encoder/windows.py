@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evgraph.arrays import Ints
 from evgraph.encoder.pretrained import Pretrained
-from evgraph.graph.ragged import Ints, row_and_place
+from evgraph.graph.ragged import row_and_place
 
 MOST_PIECES = 14
 """Of one word. Only the likes of web addresses have more, and their start stands for them."""

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from rich.progress import Progress
 
+from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.experiments.lu_ng_tables import ABLATIONS, SYSTEMS, TUNED, tables
@@ -18,7 +19,6 @@ from evgraph.joint.blueprint import CROSS_TASK
 from evgraph.joint.decoding import Decoder
 from evgraph.joint.epochs import Epoch, best_epoch
 from evgraph.joint.examples import Draft
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe

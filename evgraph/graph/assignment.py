@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from evgraph.arrays import Ints
 from evgraph.graph.elimination import impossible
 from evgraph.graph.factor_graph import FactorGraph, require_graph
 from evgraph.graph.groups import FactorGroup
 from evgraph.graph.numerics import MAX
 from evgraph.graph.packing import clamps, pack
 from evgraph.graph.propagation import checked_damping, propagate
-from evgraph.graph.ragged import Ints, row_and_place, row_starts
+from evgraph.graph.ragged import row_and_place, row_starts
 from evgraph.graph.variables import Evidence, State
 
 _TIE = 1e-3  # in log space; taking a near tie for a tie only costs another run

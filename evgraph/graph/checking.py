@@ -8,8 +8,9 @@ import numpy as np
 from jax.errors import JAXTypeError
 from numpy.typing import ArrayLike, NDArray
 
+from evgraph.arrays import Ints
 from evgraph.graph.groups import FactorGroup, common_shape
-from evgraph.graph.ragged import Ints, row_and_place
+from evgraph.graph.ragged import row_and_place
 from evgraph.graph.variables import Variables
 
 Scope = Sequence[str | int] | Ints

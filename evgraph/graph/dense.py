@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from evgraph.arrays import Ints
 from evgraph.graph import size_classes
 from evgraph.graph.layouts import DenseLayout
-from evgraph.graph.ragged import Ints, padded, row_starts
+from evgraph.graph.ragged import padded, row_starts
 
 _MOST_TERMS = 96  # dense sums are written out term by term, and long ones compile slowly
 _MOST_PADDING = 8  # times the real cells

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from evgraph.arrays import Ints
 from evgraph.graph import checking, pgmpy_exchange, storage
 from evgraph.graph.checking import Scope
 from evgraph.graph.columns import Column, within
 from evgraph.graph.factors import Factor, views
 from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.packing import PackedGraph, pack
-from evgraph.graph.ragged import Ints, row_starts
+from evgraph.graph.ragged import row_starts
 from evgraph.graph.variables import Domain, Evidence, State, Variables, is_integer
 from evgraph.wording import counted
 

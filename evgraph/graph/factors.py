@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Ints
 from evgraph.graph.groups import FactorGroup, Kind
-from evgraph.graph.ragged import Ints, row_starts
+from evgraph.graph.ragged import row_starts
 from evgraph.graph.variables import State, Variables
 
 if TYPE_CHECKING:

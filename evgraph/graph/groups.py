@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.graph.ragged import Ints, row_and_place, row_starts
+from evgraph.arrays import Ints
+from evgraph.graph.ragged import row_and_place, row_starts
 
 Kind = Literal["table", "gated", "at-most-one"]
 ARRAYS = ("lengths", "variables", "cells", "selectors", "selector_states")

@@ -14,11 +14,12 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
+from evgraph.arrays import Ints
 from evgraph.graph import size_classes
 from evgraph.graph.dense import dense_layout, plan_batches
 from evgraph.graph.groups import FactorGroup, join_groups
 from evgraph.graph.layouts import Layout, RaggedLayout
-from evgraph.graph.ragged import Ints, padded, row_and_place, row_starts, table_cells
+from evgraph.graph.ragged import padded, row_and_place, row_starts, table_cells
 from evgraph.graph.stages import AtMostOneStage, GatedStage, Stage, States, TableStage
 
 Potentials = Mapping[str, ArrayLike] | ArrayLike

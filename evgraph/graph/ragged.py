@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ints = NDArray[np.integer]
+from evgraph.arrays import Ints
 
 
 def row_starts(lengths: Ints) -> Ints:

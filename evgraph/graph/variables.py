@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.graph.ragged import Ints, row_starts
+from evgraph.arrays import Ints
+from evgraph.graph.ragged import row_starts
 
 State = str | int
 """A state's name, or its place among its variable's states."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Ints
 from evgraph.document import Document, Span, name_of
 from evgraph.formats.offsets import checked_words, pieces_of
 from evgraph.joint.features.spans import Passage, Spans
-from evgraph.text.parse import Ints
 
 UNKNOWN = -1
 

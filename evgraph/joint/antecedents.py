@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from evgraph.arrays import Floats, Ints
 from evgraph.graph.ragged import row_and_place
-from evgraph.joint.features.pairs import Candidates, Floats, Pairs
+from evgraph.joint.features.pairs import Candidates, Pairs
 from evgraph.joint.recipe import AntecedentOptions
-from evgraph.text.parse import Ints
 
 _LOOK_BACK = 300  # candidates; keeps the work linear even where sentences never end
 _BLOCK = 512  # candidates whose possible antecedents are held at once

@@ -16,6 +16,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.packing import PackedGraph
 from evgraph.graph.ragged import row_and_place, row_starts, table_cells
@@ -23,10 +24,9 @@ from evgraph.joint.antecedents import find_antecedents, link_penalties
 from evgraph.joint.evidence import Evidence
 from evgraph.joint.features.columns import NONE, Column, Rows, View, bins, labels, numbers
 from evgraph.joint.features.dense import Dense
-from evgraph.joint.features.pairs import LOG_ODDS, PERCENTAGES, Candidates, Floats, log_odds
+from evgraph.joint.features.pairs import LOG_ODDS, PERCENTAGES, Candidates, log_odds
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
-from evgraph.text.parse import Hashes, Ints
 
 TASKS = ("subtype", "anaphoricity", "antecedent")
 """The unary groups. End to end, their cells are the graph's states."""

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Floats, Ints
 from evgraph.document import Span
 from evgraph.joint.annotation import UNKNOWN, Annotation
-from evgraph.joint.features.pairs import Candidates, Floats
+from evgraph.joint.features.pairs import Candidates
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.neural.proposer import NeuralProposer
 from evgraph.joint.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.trimming import Trimmer
-from evgraph.text.parse import Ints
 from evgraph.text.synonyms import Synonyms
 
 if TYPE_CHECKING:

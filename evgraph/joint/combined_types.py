@@ -85,7 +85,8 @@ def unmerged(document: Document, linked: list[Mention], combined: Combined) -> l
         return linked
     parts = _by_span(replace(document, mentions=split(linked, combined)))
     taken = {own.id for own in document.mentions or []}
-    mentions, ids = [], {}
+    mentions = []
+    ids: dict[str | None, str] = {}
     for own in document.mentions or []:
         tags = parts[own.start, own.end]
         part = next((tag for tag in tags if _types([tag]) == _types([own])), tags[0])

@@ -9,9 +9,9 @@ import numpy as np
 import optax
 from rich.progress import Progress
 
+from evgraph.arrays import Floats
 from evgraph.errors import EvgraphError
 from evgraph.joint.decoding import Decoder
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.recipe import JointRecipe, Thresholds
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.linear import Descent, Example

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from evgraph.arrays import Hashes
 from evgraph.joint.annotation import Annotation
 from evgraph.joint.blueprint import Blueprint
 from evgraph.joint.features.columns import ABSENT
@@ -14,7 +15,6 @@ from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import Loss
 from evgraph.joint.supervision import Supervision, error_costs, supervise
 from evgraph.learn.linear import Example
-from evgraph.text.parse import Hashes
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import jax
 import numpy as np
 from jax import Array
 
+from evgraph.arrays import Floats
 from evgraph.document import Document, Mention, Span, name_of
 from evgraph.graph.numerics import is_zero
 from evgraph.graph.packing import PackedGraph
@@ -21,7 +22,6 @@ from evgraph.joint.antecedents import pruning_rule
 from evgraph.joint.blueprint import TASKS, Blueprint
 from evgraph.joint.candidates import CandidateFinder
 from evgraph.joint.features.columns import Rows, View
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Spans
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.proposer import single_words

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Hashes, Ints
 from evgraph.joint.annotation import UNKNOWN, Annotation
 from evgraph.joint.features.spans import Spans
 from evgraph.joint.features.table import KeyTable
-from evgraph.text.parse import Hashes, Ints
 
 
 @dataclass(frozen=True)

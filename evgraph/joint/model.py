@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.graph.factor_graph import FactorGraph
@@ -22,7 +23,6 @@ from evgraph.joint.combined_types import merged
 from evgraph.joint.decoding import Decoder
 from evgraph.joint.evidence import local_evidence
 from evgraph.joint.explanations import Explainer
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable

@@ -12,13 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Floats, Ints
 from evgraph.errors import EvgraphError
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.neural.encoding import Encoding
 from evgraph.joint.recipe import JointRecipe
-from evgraph.text.parse import Ints
 
 _BLOCK = 8192  # rows whose features are held at once
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
+from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.joint.annotation import UNKNOWN, Annotation
 from evgraph.joint.features.columns import ABSENT
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.proposer import (
     Proposer,
@@ -19,7 +19,6 @@ from evgraph.joint.proposer import (
     word_vectors,
 )
 from evgraph.joint.recipe import JointRecipe
-from evgraph.text.parse import Hashes, Ints
 
 _STEPS = 80
 _NEGLIGIBLE = 0.01  # weights that stay below this are dropped, to keep models small

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Floats
 from evgraph.joint.annotation import UNKNOWN, Annotation
 from evgraph.joint.blueprint import Blueprint
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.recipe import Loss
 
 _ERRORS = [

@@ -8,10 +8,10 @@ from functools import partial
 import optax
 from rich.progress import Progress
 
+from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.joint.decoding import Decoder
 from evgraph.joint.epochs import best_epoch
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import UserAttribute
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.model import JointModel, check_attributes

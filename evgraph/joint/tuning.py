@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.joint.annotation import annotate
 from evgraph.joint.blueprint import Blueprint
@@ -13,7 +14,6 @@ from evgraph.joint.candidates import CandidateFinder
 from evgraph.joint.combined_types import Combined, merged
 from evgraph.joint.decoding import Decoder
 from evgraph.joint.examples import Draft, draft
-from evgraph.joint.features.pairs import Floats
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import Thresholds

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evgraph.arrays import Floats
 from evgraph.document import Span
 from evgraph.graph.numerics import SUM
 from evgraph.graph.packing import PackedGraph
 from evgraph.graph.propagation import Sweeps, sweep
 from evgraph.joint.blueprint import Blueprint
-from evgraph.joint.features.pairs import Floats
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,9 @@ import optax
 from numpy.typing import NDArray
 from scipy import sparse
 
+from evgraph.arrays import Floats, Ints
 from evgraph.graph.packing import PackedGraph
-from evgraph.graph.ragged import Ints
 from evgraph.learn.loss import softmax_margin
-
-Floats = NDArray[np.floating]
 
 _loss_and_gradient = jax.jit(jax.value_and_grad(softmax_margin, 1), static_argnames="iterations")
 

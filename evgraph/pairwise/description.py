@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evgraph.pairwise.mentions import Ints, Kind
-from evgraph.pairwise.passage import Floats, Passage
+from evgraph.arrays import Floats, Ints
+from evgraph.pairwise.mentions import Kind
+from evgraph.pairwise.passage import Passage
 from evgraph.pairwise.traits import TRAITS, entry, verb_of
 
 _COMMON = ("role", "clause", "predicate", "opener")

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from evgraph.arrays import Ints
 from evgraph.document import Document, Mention
-from evgraph.pairwise.mentions import Ints
 from evgraph.pairwise.pairs import Mask, Pairs, Task
 from evgraph.pairwise.passage import Passage
 from evgraph.pairwise.recipe import PairwiseRecipe

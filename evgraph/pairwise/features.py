@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.pairwise.mentions import Ints, Kind
+from evgraph.arrays import Floats, Ints
+from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Pairs, Task
-from evgraph.pairwise.passage import Floats, Passage
+from evgraph.pairwise.passage import Passage
 from evgraph.pairwise.traits import TRAITS
 
 USED_IN = {

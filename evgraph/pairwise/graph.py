@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evgraph.arrays import Ints
 from evgraph.graph.beliefs import Beliefs
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference import marginals
 from evgraph.pairwise.links import Links
-from evgraph.pairwise.mentions import Ints
 from evgraph.pairwise.pairs import pair_keys
 
 LIKELY = 0.05

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Hashes = NDArray[np.uint64]
+from evgraph.arrays import Hashes
 
 _COMMON = 0.03  # a fragment in this share of the trees is quicker in a dense product
 _STRETCH = np.uint64(0xD1B54A32D192ED03)  # stands for the root in a fragment that has none

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from evgraph.pairwise.mentions import Ints
+from evgraph.arrays import Floats, Ints
 from evgraph.pairwise.pairs import Mask, Pairs
-from evgraph.pairwise.passage import Floats
 from evgraph.pairwise.system import Verdicts
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evgraph.arrays import Ints
 from evgraph.document import Span
 from evgraph.pairwise.words import Words
-
-Ints = NDArray[np.integer]
 
 DEMONSTRATIVES = ("this", "that", "these", "those")
 THIRD_PERSON = {

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.pairwise.mentions import Ints, Kind
+from evgraph.arrays import Ints
+from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.passage import Passage
 from evgraph.pairwise.recipe import PairwiseRecipe, Windows
 

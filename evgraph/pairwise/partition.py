@@ -5,10 +5,10 @@ from scipy import sparse
 from scipy.cluster.vq import vq
 from scipy.sparse.csgraph import connected_components
 
+from evgraph.arrays import Floats, Ints
 from evgraph.pairwise.links import Links
-from evgraph.pairwise.mentions import Ints, Kind
+from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Pairs, best_candidates
-from evgraph.pairwise.passage import Floats
 from evgraph.pairwise.recipe import ChainOptions
 
 LARGEST_COMPONENT = 400

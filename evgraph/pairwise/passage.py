@@ -6,16 +6,14 @@ from functools import cached_property
 from itertools import count, islice
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evgraph.arrays import Floats, Ints
 from evgraph.document import Document, Mention, Span
-from evgraph.pairwise.mentions import Ints, find_mentions
+from evgraph.pairwise.mentions import find_mentions
 from evgraph.pairwise.phrases import Spines, dependency_phrases, gold_phrases
 from evgraph.pairwise.traits import BAGS, TRAITS
 from evgraph.pairwise.words import gold_words, parsed_words
 from evgraph.text.parse import Parse
-
-Floats = NDArray[np.floating]
 
 _BAG = 8  # items kept of each
 

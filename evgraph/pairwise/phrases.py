@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.strings import get_string_id
 
+from evgraph.arrays import Hashes
 from evgraph.document import GoldParse
 from evgraph.errors import EvgraphError
-from evgraph.pairwise.kernel import Hashes, PathTrees, mix
+from evgraph.pairwise.kernel import PathTrees, mix
 from evgraph.pairwise.words import Words
 
 DEPTH = 12

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Floats, Hashes
 from evgraph.pairwise.features import SIDES, Batch, features_of, uses
-from evgraph.pairwise.kernel import Hashes, fragments
+from evgraph.pairwise.kernel import fragments
 from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Pairs, Task
-from evgraph.pairwise.passage import Floats, Passage
+from evgraph.pairwise.passage import Passage
 from evgraph.pairwise.recipe import PairwiseRecipe
 
 _AT_ONCE = 10_000  # pairs

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 from scipy.special import expit
 
+from evgraph.arrays import Floats
 from evgraph.pairwise.description import Description
 from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Mask
-from evgraph.pairwise.passage import Floats
 
 _KINDS = (*Kind, Kind.NP)  # of each regression
 _LEAST_COUNT = 3

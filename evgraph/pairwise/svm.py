@@ -9,10 +9,10 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from evgraph.arrays import Floats, Ints
 from evgraph.pairwise.kernel import Fragments, PathTrees, fragments
-from evgraph.pairwise.mentions import Ints
 from evgraph.pairwise.pairs import Mask, Pairs
-from evgraph.pairwise.passage import Floats, Passage
+from evgraph.pairwise.passage import Passage
 from evgraph.pairwise.recipe import SvmOptions
 from evgraph.pairwise.resolver import Encoding, Resolver, parts
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from evgraph.arrays import Floats
 from evgraph.pairwise.description import describe
 from evgraph.pairwise.mentions import Kind
 from evgraph.pairwise.pairs import Mask, Pairs, Task, candidate_pairs, event_tasks, object_tasks
-from evgraph.pairwise.passage import Floats, Passage
+from evgraph.pairwise.passage import Passage
 from evgraph.pairwise.recipe import PairwiseRecipe
 from evgraph.pairwise.resolver import Encoding, Opinion, Resolver
 from evgraph.pairwise.screen import Screen

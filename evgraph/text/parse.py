@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from evgraph.arrays import Hashes, Ints
 from evgraph.text.pieces import Piece
-
-Ints = NDArray[np.integer]
-Hashes = NDArray[np.uint64]
 
 TENSOR = "evgraph.tensor"
 """The key in `Doc.user_data` of what becomes `Parse.tensor`."""

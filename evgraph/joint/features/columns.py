@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from spacy.strings import StringStore
 
-from evgraph.text.parse import Hashes, Ints
+from evgraph.arrays import Hashes, Ints
 
 ABSENT = np.uint64(0)
 """Pads a bag of values. No feature fires for it."""

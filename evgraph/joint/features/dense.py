@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from spacy.strings import get_string_id
 
-from evgraph.joint.features.pairs import Floats
+from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.joint.features.table import KeyTable
-from evgraph.text.parse import Hashes, Ints
 
 
 @dataclass(frozen=True)

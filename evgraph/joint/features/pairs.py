@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.document import Span
 from evgraph.joint.features.columns import (
     ABSENT,
@@ -24,9 +25,6 @@ from evgraph.joint.features.columns import (
 from evgraph.joint.features.spans import COUNTS, SPAN_ATTRIBUTES, SPAN_VECTORS, Spans
 from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.neural.encoding import Encoding
-from evgraph.text.parse import Hashes, Ints
-
-Floats = NDArray[np.floating]
 
 LOG_ODDS = tuple(range(-6, 6))
 PERCENTAGES = (0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 99)

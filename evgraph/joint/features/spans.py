@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from evgraph.arrays import Ints
 from evgraph.joint.features.columns import NONE, Column, bins, labels, numbers, phrases
 from evgraph.joint.features.syntax import (
     CHARACTER_BAGS,
@@ -19,7 +20,6 @@ from evgraph.joint.features.syntax import (
     follow,
 )
 from evgraph.text import wordnet
-from evgraph.text.parse import Ints
 
 UserAttribute = Callable[[str, int, int], object]
 """Given a text and a span's start and end in it, a label for the span, or None."""

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.strings import StringStore
 
+from evgraph.arrays import Flags, Hashes, Ints
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.features.columns import ABSENT, NONE, number_ids
 from evgraph.text import wordnet
-from evgraph.text.parse import Hashes, Ints, Parse
+from evgraph.text.parse import Parse
 from evgraph.text.synonyms import Synonyms
 
 NO_TOKEN = -1
@@ -27,7 +28,6 @@ _TOPIC_WORDS = 6
 _FURTHEST_ARCS = 12
 _MOST_CHARACTERS = 4
 
-Flags = NDArray[np.bool_]
 
 _Entries = Mapping[str, str]
 SPELLINGS: dict[str, Callable[[str, _Entries], str]] = {

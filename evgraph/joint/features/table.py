@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.text.parse import Hashes, Ints
+from evgraph.arrays import Hashes, Ints
 
 
 class KeyTable:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from spacy.strings import StringStore
 
+from evgraph.arrays import Hashes
 from evgraph.errors import EvgraphError
 from evgraph.joint.features.columns import ABSENT, View
-from evgraph.text.parse import Hashes
 
 
 def attributes_of(template: str) -> list[str]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Ints
 from evgraph.encoder.pretrained import Pretrained
 from evgraph.encoder.windows import Rows, Wording, fill_rows, lay_out
 from evgraph.joint.annotation import Annotation
 from evgraph.joint.neural.inputs import in_slots, label_buckets, wording
 from evgraph.joint.neural.objective import Targets, targets_of
 from evgraph.joint.neural.recipe import EncoderOptions
-from evgraph.text.parse import Ints
 
 Batch = tuple[Rows, Ints, Targets]
 

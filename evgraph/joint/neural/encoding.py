@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
+from evgraph.arrays import Floats, Ints
 from evgraph.joint.neural.reading import Reading, link_scores
-from evgraph.text.parse import Ints
-
-Floats = NDArray[np.floating]
 
 _BLOCK = 4096  # pairs whose vectors are held at once
 

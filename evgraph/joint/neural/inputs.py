@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.arrays import Ints
 from evgraph.encoder.pretrained import Pretrained
 from evgraph.encoder.windows import Rows, Wording
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.neural.network import LABEL_BUCKETS, LABELS
-from evgraph.text.parse import Ints
 
 
 def wording(passage: Passage, pretrained: Pretrained) -> Wording:

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.joint.features.pairs import Floats
+from evgraph.arrays import Floats, Ints
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.neural.encoding import Encoding
 from evgraph.joint.neural.reading import Reading
 from evgraph.joint.proposer import Proposer, spans_around
 from evgraph.joint.recipe import JointRecipe
-from evgraph.text.parse import Ints
 
 if TYPE_CHECKING:
     from evgraph.joint.neural.reader import Reader
