@@ -139,3 +139,11 @@ class Document:
 def name_of(document: Document) -> str:
     """How a message refers to a document, at the start of a sentence."""
     return f"Document {document.id!r}" if document.id else "The text"
+
+
+def free_id(wish: str, taken: set[str | None]) -> str:
+    """An id that is not taken, and from now on is."""
+    while wish in taken:
+        wish += "'"
+    taken.add(wish)
+    return wish

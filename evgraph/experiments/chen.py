@@ -11,6 +11,7 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.experiments.chen_tables import CHAINS, MEASURES, RESOLVERS, tables
 from evgraph.learn.checkpoints import Arrays, Checkpoints
+from evgraph.model.progress import report
 from evgraph.model.recipes import changed
 from evgraph.pairwise.case import Case
 from evgraph.pairwise.examples import Example, make_examples
@@ -55,8 +56,7 @@ def run(
     for split in progress.track(range(1, splits + 1), description="Running the splits"):
         results.append(checkpoints.kept(f"split-{split}", partial(experiment.split, split)))
         figures = ", ".join(f"{name} {results[-1][name][2]:.1f}" for name in CHAINS)
-        line = f"split {split}/{splits}, B³ F: {figures}"
-        progress.console.print(line, markup=False, highlight=False, soft_wrap=True)
+        report(progress, f"split {split}/{splits}, B³ F: {figures}")
     return tables(documents, recipe, results)
 
 

@@ -27,6 +27,7 @@ from evgraph.joint.training_set import TrainingSet
 from evgraph.joint.tuning import HeldOut
 from evgraph.joint.verdicts import Verdict
 from evgraph.learn.checkpoints import Checkpoints
+from evgraph.model.progress import report
 from evgraph.model.recipes import changed
 
 _SEARCH: list[tuple[list[str], list[float]]] = [
@@ -93,7 +94,7 @@ class Experiment:
         def trial(settings: Mapping[str, Any]) -> dict[str, np.ndarray]:
             recipe = changed(self._recipe, {**settings, **epochs})
             merit = self._fit(recipe, self._graphs(recipe), (), Checkpoints()).merit
-            self._report(f"search: {json.dumps(settings)}: {merit:.1f} on dev")
+            report(self._progress, f"search: {json.dumps(settings)}: {merit:.1f} on dev")
             return {"merit": np.array(merit)}
 
         def merit(settings: Mapping[str, Any]) -> float:
@@ -108,7 +109,7 @@ class Experiment:
     def _run_system(self, name: str, without: Collection[str], recipe: JointRecipe) -> None:
         graphs = self._graphs(recipe)
         epoch = self._fit(recipe, graphs, without, self._checkpoints.part(name))
-        self._report(f"{name}: epoch {epoch.number}, {epoch.merit:.1f} on dev")
+        report(self._progress, f"{name}: epoch {epoch.number}, {epoch.merit:.1f} on dev")
         test = self._held_out("test", recipe, graphs.table)
         verdicts = test.verdicts(epoch.weights, without)
         on_dev = graphs.dev.verdicts(epoch.weights, without)
@@ -141,7 +142,7 @@ class Experiment:
         }
         without = ("subtype_anaphoricity", "anaphoricity_antecedent")
         epoch = self._fit(recipe, _Graphs(table, drafts, views[""][0]), without, Checkpoints())
-        self._report(f"PIPELINE: epoch {epoch.number}, {epoch.merit:.1f} on dev")
+        report(self._progress, f"PIPELINE: epoch {epoch.number}, {epoch.merit:.1f} on dev")
         for ending, (dev, test) in views.items():
             decoder = replace(epoch.decoder, by_variable=False) if ending else epoch.decoder
             decoder = dev.tuned(dev.verdicts(epoch.weights, without), decoder).decoder
@@ -174,7 +175,7 @@ class Experiment:
         if distance not in self._compiled:
             self._compiled.clear()
             table, drafts, kept = self._data.compile(recipe)
-            self._report(f"kept by pruning within {distance} sentences: {kept}")
+            report(self._progress, f"kept by pruning within {distance} sentences: {kept}")
             self._compiled[distance] = _Graphs(table, drafts, self._held_out("dev", recipe, table))
         return self._compiled[distance]
 
@@ -227,6 +228,3 @@ class Experiment:
 
     def _path(self, name: str) -> Path:
         return self._folder / f"{name.lower().replace(', ', '-')}.jsonl"
-
-    def _report(self, line: str) -> None:
-        self._progress.console.print(line, markup=False, highlight=False, soft_wrap=True)

@@ -43,7 +43,7 @@ def checked_words(
     convention: str = _CONVENTION,
 ) -> str:
     """The words at these offsets, which must be those that the annotation claims, if any."""
-    found = _words_at(text, pieces)
+    found = words_at(text, pieces)
     if not claimed or (_same_words(found, claimed) and pieces[-1][1] <= len(text)):
         check_spans(pieces, len(text), place)
         return found
@@ -65,7 +65,7 @@ def checked_source_words(
     convention: str = _CONVENTION,
 ) -> str:
     """The same where an annotation's outer white space and escapes may differ from the source's."""
-    found = _words_at(source, pieces)
+    found = words_at(source, pieces)
     if claimed and "".join(unescape(found).split()) == "".join(unescape(claimed).split()):
         claimed = None
     return checked_words(source, pieces, claimed, place, convention)
@@ -80,7 +80,7 @@ def check_ids(mentions: Sequence[Mention], place: str) -> None:
             )
 
 
-def _words_at(text: str, pieces: Sequence[Span]) -> str:
+def words_at(text: str, pieces: Sequence[Span]) -> str:
     return " ".join(text[start:end] for start, end in pieces)
 
 
@@ -101,14 +101,14 @@ def _likely_cause(text: str, pieces: Sequence[Span], claimed: str) -> str | None
 
     with_lf = text.replace("\r\n", "\n")
     readings = {
-        "The end seems to be inclusive": _words_at(text, [(a, b + 1) for a, b in pieces]),
-        "The offsets seem to count each CRLF line end as one character": _words_at(with_lf, pieces),
-        "The offsets seem to be for a copy with CRLF line ends": _words_at(
+        "The end seems to be inclusive": words_at(text, [(a, b + 1) for a, b in pieces]),
+        "The offsets seem to count each CRLF line end as one character": words_at(with_lf, pieces),
+        "The offsets seem to be for a copy with CRLF line ends": words_at(
             with_lf.replace("\n", "\r\n"), pieces
         ),
         "The offsets seem to count UTF-16 units": in_units("utf-16-le", 2),
         "The offsets seem to count UTF-8 bytes": in_units("utf-8", 1),
-        "The offsets seem to count from 1, or to count a byte order mark": _words_at(
+        "The offsets seem to count from 1, or to count a byte order mark": words_at(
             " " + text, pieces
         ),
     }

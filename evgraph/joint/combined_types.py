@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from evgraph.document import Document, Mention, Span
+from evgraph.document import Document, Mention, Span, free_id
 
 Combined = Mapping[str, Sequence[str]]
 """The types that each combined type stands for."""
@@ -33,6 +33,8 @@ def merged(document: Document, combined: Combined) -> Document:
 
     Chains that run over the very same spans become one. Other merged mentions stand alone.
     """
+    if not combined:
+        return document
     names = {tuple(map(str.casefold, parts)): name for name, parts in combined.items()}
     spans_of: dict[str | None, set[Span]] = defaultdict(set)
     for mention in document.mentions or []:
@@ -50,7 +52,7 @@ def merged(document: Document, combined: Combined) -> Document:
         )
         chain = repr(min(spans) if parallel else span) + name if chains else None
         mentions.append(replace(own[0], type=name, chain=chain))
-    return replace(document, mentions=mentions) if names else document
+    return replace(document, mentions=mentions)
 
 
 def split(mentions: list[Mention], combined: Combined) -> list[Mention]:
@@ -107,14 +109,6 @@ def unmerged(document: Document, linked: list[Mention], combined: Combined) -> l
         replace(own, antecedent=ids.get(own.antecedent)) if own.antecedent else own
         for own in mentions
     ]
-
-
-def free_id(wish: str, taken: set[str | None]) -> str:
-    """An id that is not taken, and from now on is."""
-    while wish in taken:
-        wish += "'"
-    taken.add(wish)
-    return wish
 
 
 def _by_span(document: Document) -> dict[Span, list[Mention]]:

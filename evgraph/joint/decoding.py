@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from evgraph.document import Document, Mention, Span
-from evgraph.formats.offsets import pieces_of
-from evgraph.joint.combined_types import Combined, free_id, merged, split, unmerged
+from evgraph.document import Document, Mention, Span, free_id
+from evgraph.formats.offsets import pieces_of, words_at
+from evgraph.joint.combined_types import Combined, merged, split, unmerged
 from evgraph.joint.evidence import stated_links
 from evgraph.joint.recipe import JointRecipe, Thresholds
 from evgraph.joint.verdicts import Verdict
@@ -97,8 +97,7 @@ class Decoder:
 
         chains = len({mention.chain for mention in by_row.values()})
         for mention in mentions:
-            words = (document.text[start:end] for start, end in pieces_of(mention))
-            mention.text = mention.text or " ".join(words)
+            mention.text = mention.text or words_at(document.text, pieces_of(mention))
             mention.probability = 1.0 if mention.probability is None else mention.probability
             if mention.chain is None:  # it touches no token, or lies outside the regions
                 mention.chain, chains = str(chains), chains + 1

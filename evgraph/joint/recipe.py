@@ -16,9 +16,7 @@ from evgraph.joint.features.pairs import candidate_attributes, pair_attributes
 from evgraph.joint.features.spans import SPAN_ATTRIBUTES, SPAN_VECTORS
 from evgraph.joint.features.templates import Templates, attributes_of
 from evgraph.joint.neural.recipe import EncoderOptions
-from evgraph.model.recipes import About, Section, suggest
-
-Share = Annotated[float, Field(gt=0, le=1)]
+from evgraph.model.recipes import About, Section, Share, suggest
 
 
 class CandidateOptions(Section):

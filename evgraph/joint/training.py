@@ -21,6 +21,7 @@ from evgraph.joint.training_set import TrainingSet
 from evgraph.joint.tuning import HeldOut
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.optimisers import named_optimiser
+from evgraph.model.progress import report
 from evgraph.model.storage import Metadata
 from evgraph.scoring import Scores
 from evgraph.text.pipelines import pipeline_version
@@ -73,7 +74,7 @@ class JointTrainer:
             seed=self._seed,
             progress=self._progress,
             checkpoints=self._checkpoints,
-            report=self._report,
+            report=partial(report, self._progress),
         )
         del drafts
         self._note("epoch kept", f"{epoch} of {recipe.training.epochs}")
@@ -92,7 +93,7 @@ class JointTrainer:
                 figures[f"{part}, {setting}"] = scores[-1].to_dict()
                 calibration |= view.calibration(verdicts, decoder) if part == "dev" else {}
             if scores and part == "test":
-                self._report(f"test: {self._summary(*scores)}")
+                report(self._progress, f"test: {self._summary(*scores)}")
         self._note("calibrated on dev", ", ".join(calibration) or "nothing: too few predictions")
 
         kept = KeyTable(table.keys[weights != 0], weights[weights != 0])
@@ -130,10 +131,7 @@ class JointTrainer:
     def _note(self, name: str, value: str) -> None:
         """Report a fact, and keep it for the card."""
         self._facts[name] = value
-        self._report(f"{name}: {value}")
-
-    def _report(self, line: str) -> None:
-        self._progress.console.print(line, markup=False, highlight=False, soft_wrap=True)
+        report(self._progress, f"{name}: {value}")
 
 
 def optimiser_of(recipe: JointRecipe) -> optax.GradientTransformation:

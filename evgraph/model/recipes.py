@@ -4,14 +4,16 @@ import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evgraph.errors import EvgraphError
 from evgraph.model.shipped import shipped_recipes
 
 _INHERITED = "..."
+
+Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class Section(BaseModel):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from evgraph.document import Document, Mention
-from evgraph.formats.offsets import pieces_of
+from evgraph.document import Document, Mention, free_id
+from evgraph.formats.offsets import pieces_of, words_at
 from evgraph.model.corrections import Chains
 from evgraph.pairwise.case import TYPE, Case
 from evgraph.pairwise.graph import pair_graph
@@ -54,7 +54,7 @@ def decode(
         mention = mentions[number]
         mention.chain = labels.setdefault(chains.first(number), str(len(labels)))
         if mention.id is None:
-            mention.id = free_id(number, taken)
+            mention.id = free_id(f"m{number}", taken)
     for pair, confidence in joined:
         earlier, later = (mentions[own] for own in sorted(pair, key=case.span))
         if later.antecedent is None:
@@ -74,13 +74,6 @@ def strongest(links: Links, count: int) -> np.ndarray:
     return strengths
 
 
-def free_id(number: int, taken: set[str | None]) -> str:
-    name = f"m{number}"
-    while name in taken:
-        name += "'"
-    return name
-
-
 def _found(case: Case, number: int, probability: float) -> Mention:
     (start, end), head = case.span(number), case.passage.mentions.head_span(number)
     words = case.document.text[start:end]
@@ -92,10 +85,9 @@ def _stated(case: Case, number: int) -> Mention:
     head = mention.head
     if head is None and (token := words.head((mention.start, mention.end))) is not None:
         head = max(words.starts[token], mention.start), min(words.ends[token], mention.end)
-    text = " ".join(case.document.text[start:end] for start, end in pieces_of(mention))
     return replace(
         mention,
-        text=mention.text or text,
+        text=mention.text or words_at(case.document.text, pieces_of(mention)),
         type=mention.type or TYPE,
         probability=1.0 if mention.probability is None else mention.probability,
         head=head,

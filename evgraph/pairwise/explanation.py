@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from evgraph.document import Mention, Span
+from evgraph.document import Mention, Span, free_id
 from evgraph.model.analysis import Analysis, Candidate, Explanation, Term
 from evgraph.model.corrections import checked_span, quoted
 from evgraph.pairwise.case import TYPE, Case
-from evgraph.pairwise.decoding import free_id, with_mentions
+from evgraph.pairwise.decoding import with_mentions
 from evgraph.pairwise.graph import pair_graph, variable_name
 from evgraph.pairwise.links import Links
 from evgraph.pairwise.mentions import Kind
@@ -51,7 +51,7 @@ class Workings:
         pairs = shown.links.pairs
         numbers = {*self._mentions, *pairs.antecedents.tolist(), *pairs.anaphors.tolist()}
         taken = {own.id for own in self._mentions.values()}
-        ids = {number: free_id(number, taken) for number in numbers}
+        ids = {number: free_id(f"m{number}", taken) for number in numbers}
         ids |= {number: str(own.id) for number, own in self._mentions.items()}
 
         antecedents: dict[int, dict[str, float]] = {number: {} for number in numbers}

@@ -1,6 +1,7 @@
 """Training a pairwise model: the classifiers, the thresholds on dev, and the card's figures."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -8,6 +9,7 @@ from rich.progress import Progress
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
+from evgraph.model.progress import report
 from evgraph.model.storage import Metadata
 from evgraph.pairwise.case import TYPE
 from evgraph.pairwise.examples import Example, make_examples
@@ -26,14 +28,10 @@ def train_pairwise(
     progress: Progress,
 ) -> PairwiseModel:
     """`progress` shows the run's bars, and its console gets the reports."""
-
-    def report(line: str) -> None:
-        progress.console.print(line, markup=False, highlight=False, soft_wrap=True)
-
     examples = training_examples(train, recipe, progress)
     from evgraph.pairwise.fitting import fit_system  # needs the extra
 
-    system = fit_system(examples, recipe, seed, report)
+    system = fit_system(examples, recipe, seed, partial(report, progress))
     thresholds, figures = recipe.thresholds, {}
     for part, documents in (("dev", dev), ("test", test)):
         if not documents:
@@ -45,7 +43,9 @@ def train_pairwise(
         setting = "gold trees" if _has_gold_trees(documents, recipe) else "raw text"
         for name, scores in ((f"{part}, {setting}", found), (f"{part}, given mentions", given)):
             figures[name] = scores.to_dict()
-            report(f"{name}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}")
+            report(
+                progress, f"{name}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}"
+            )
 
     linked = sum(np.count_nonzero(own.events >= 0) for own in examples)
     scoring = scoring_of(recipe)

@@ -18,6 +18,7 @@ from evgraph.joint.training import JointTrainer
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model
+from evgraph.model.progress import report
 from evgraph.model.recipes import read_recipe, system_of
 from evgraph.model.summary import summarise
 from evgraph.pairwise.recipe import PairwiseRecipe
@@ -83,14 +84,14 @@ def prepared(
     """The train, dev and test documents, once summarised and checked, and the run's bars."""
     train, dev, test = map(list, data)
     console = Console(stderr=True, quiet=quiet)
+    progress = Progress(console=console, transient=True, disable=quiet or not console.is_terminal)
     if not quiet:
         for line in summary(recipe, train, dev, test):
-            console.print(line, markup=False, highlight=False, emoji=False, soft_wrap=True)
+            report(progress, line)
     for document in (*train, *dev, *test):
         require_mentions(document, "training")
     keep_compilations()
-    hidden = quiet or not console.is_terminal
-    return (train, dev, test), Progress(console=console, transient=True, disable=hidden)
+    return (train, dev, test), progress
 
 
 def run_checkpoints(

@@ -4,10 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from evgraph.model.recipes import Section
+from evgraph.model.recipes import Section, Share
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
-Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class FineTuning(Section):
