@@ -13,17 +13,17 @@ if TYPE_CHECKING:
     from evgraph.errors import EvgraphError as EvgraphError
     from evgraph.formats import read as read
     from evgraph.formats import write as write
-    from evgraph.graph.assignment import most_probable as most_probable
-    from evgraph.graph.beliefs import Beliefs as Beliefs
-    from evgraph.graph.exact import exact_marginals as exact_marginals
-    from evgraph.graph.factor_graph import FactorGraph as FactorGraph
-    from evgraph.graph.factors import Factor as Factor
-    from evgraph.graph.inference import marginals as marginals
-    from evgraph.graph.inference import packed_marginals as packed_marginals
-    from evgraph.graph.packing import PackedGraph as PackedGraph
-    from evgraph.graph.uai import read_uai as read_uai
-    from evgraph.graph.uai import read_uai_evidence as read_uai_evidence
-    from evgraph.graph.uai import write_uai as write_uai
+    from evgraph.graph.build.factor_graph import FactorGraph as FactorGraph
+    from evgraph.graph.build.factors import Factor as Factor
+    from evgraph.graph.exchange.uai import read_uai as read_uai
+    from evgraph.graph.exchange.uai import read_uai_evidence as read_uai_evidence
+    from evgraph.graph.exchange.uai import write_uai as write_uai
+    from evgraph.graph.inference.assignment import most_probable as most_probable
+    from evgraph.graph.inference.beliefs import Beliefs as Beliefs
+    from evgraph.graph.inference.exact import exact_marginals as exact_marginals
+    from evgraph.graph.inference.marginals import marginals as marginals
+    from evgraph.graph.inference.marginals import packed_marginals as packed_marginals
+    from evgraph.graph.inference.packing import PackedGraph as PackedGraph
     from evgraph.learn.adagrad import adagrad_l1 as adagrad_l1
     from evgraph.learn.loss import softmax_margin as softmax_margin
     from evgraph.model.interface import Model as Model
@@ -37,34 +37,34 @@ if TYPE_CHECKING:
     from evgraph.view.report import write_report as write_report
 
 _HOMES = {
-    "Beliefs": "graph.beliefs",
+    "Beliefs": "graph.inference.beliefs",
     "Comparison": "scoring",
     "Correction": "document",
     "Document": "document",
     "Drawing": "view.drawing",
     "EvgraphError": "errors",
-    "Factor": "graph.factors",
-    "FactorGraph": "graph.factor_graph",
+    "Factor": "graph.build.factors",
+    "FactorGraph": "graph.build.factor_graph",
     "Mention": "document",
     "Model": "model.interface",
-    "PackedGraph": "graph.packing",
+    "PackedGraph": "graph.inference.packing",
     "Scores": "scoring",
     "adagrad_l1": "learn.adagrad",
     "compare": "scoring",
-    "exact_marginals": "graph.exact",
+    "exact_marginals": "graph.inference.exact",
     "load": "runtime.loading",
-    "marginals": "graph.inference",
-    "most_probable": "graph.assignment",
-    "packed_marginals": "graph.inference",
+    "marginals": "graph.inference.marginals",
+    "most_probable": "graph.inference.assignment",
+    "packed_marginals": "graph.inference.marginals",
     "read": "formats",
-    "read_uai": "graph.uai",
-    "read_uai_evidence": "graph.uai",
+    "read_uai": "graph.exchange.uai",
+    "read_uai_evidence": "graph.exchange.uai",
     "score": "scoring",
     "softmax_margin": "learn.loss",
     "train": "runtime.training",
     "write": "formats",
     "write_report": "view.report",
-    "write_uai": "graph.uai",
+    "write_uai": "graph.exchange.uai",
 }
 
 __all__ = list(_HOMES)

@@ -13,15 +13,15 @@ from evgraph.experiments.chen_tables import CHAINS, MEASURES, RESOLVERS, tables
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 from evgraph.model.progress import report
 from evgraph.model.recipes import changed
-from evgraph.pairwise.case import Case
-from evgraph.pairwise.examples import Example, make_examples
-from evgraph.pairwise.fitting import Lesson, fit_objects, fit_screen, fit_task, reserve
-from evgraph.pairwise.links import Links
-from evgraph.pairwise.pairs import best_candidates, event_tasks
+from evgraph.pairwise.clustering.instance import Case
+from evgraph.pairwise.clustering.links import Links
+from evgraph.pairwise.features.pairs import best_candidates, event_tasks
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.system import Reading, System, Verdicts, judge
-from evgraph.pairwise.training import training_examples
-from evgraph.pairwise.tuning import HeldOut
+from evgraph.pairwise.resolvers.system import Reading, System, Verdicts, judge
+from evgraph.pairwise.training.examples import Example, make_examples
+from evgraph.pairwise.training.fitting import Lesson, fit_objects, fit_screen, fit_task, reserve
+from evgraph.pairwise.training.run import training_examples
+from evgraph.pairwise.training.tuning import HeldOut
 
 _TEST_SHARE = 0.2
 _FEWEST = 4

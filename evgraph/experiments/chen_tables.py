@@ -8,9 +8,9 @@ from scipy.stats import ttest_rel
 
 from evgraph.document import Document
 from evgraph.experiments.markdown import table
-from evgraph.pairwise.examples import is_event
-from evgraph.pairwise.pairs import OBJECT_TASKS, event_tasks
+from evgraph.pairwise.features.pairs import OBJECT_TASKS, event_tasks
 from evgraph.pairwise.recipe import PairwiseRecipe
+from evgraph.pairwise.training.examples import is_event
 
 Results = Sequence[Mapping[str, np.ndarray]]
 """For each split, precision, recall and F by name."""

@@ -15,17 +15,17 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.experiments.lu_ng_tables import ABLATIONS, SYSTEMS, TUNED, tables
 from evgraph.formats import read, write
-from evgraph.joint.blueprint import CROSS_TASK
-from evgraph.joint.decoding import Decoder
-from evgraph.joint.epochs import Epoch, best_epoch
-from evgraph.joint.examples import Draft
+from evgraph.joint.decoding.decoder import Decoder
+from evgraph.joint.decoding.marginals import Verdict
+from evgraph.joint.document_graph import CROSS_TASK
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.training import optimiser_of
-from evgraph.joint.training_set import TrainingSet
-from evgraph.joint.tuning import HeldOut
-from evgraph.joint.verdicts import Verdict
+from evgraph.joint.scorers.examples import Draft
+from evgraph.joint.training.epochs import Epoch, best_epoch
+from evgraph.joint.training.held_out import HeldOut
+from evgraph.joint.training.run import optimiser_of
+from evgraph.joint.training.training_set import TrainingSet
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.progress import report
 from evgraph.model.recipes import changed

@@ -7,28 +7,15 @@ from functools import partial
 from pathlib import Path
 
 from evgraph.errors import EvgraphError
-from evgraph.formats import (
-    ace,
-    brat,
-    casie,
-    cec,
-    conll,
-    corefud,
-    ecbplus,
-    ere,
-    jsonl,
-    markup,
-    maven,
-    table,
-    tbf,
-    text,
-)
-from evgraph.formats.conll_writer import ConllWriter
-from evgraph.formats.corefud_writer import CorefudWriter
-from evgraph.formats.input_file import InputFile, Outcome, uncompressed
-from evgraph.formats.table_writer import EventTableWriter, MentionTableWriter
-from evgraph.formats.tbf_writer import TbfWriter
-from evgraph.formats.writer import Writer
+from evgraph.formats.core import markup
+from evgraph.formats.core.input_file import InputFile, Outcome, uncompressed
+from evgraph.formats.core.writer import Writer
+from evgraph.formats.corpora import ace, casie, cec, ecbplus, ere
+from evgraph.formats.exchange import brat, conll, corefud, jsonl, maven, table, tbf, text
+from evgraph.formats.exchange.conll_writer import ConllWriter
+from evgraph.formats.exchange.corefud_writer import CorefudWriter
+from evgraph.formats.exchange.table_writer import EventTableWriter, MentionTableWriter
+from evgraph.formats.exchange.tbf_writer import TbfWriter
 
 
 @dataclass(frozen=True)

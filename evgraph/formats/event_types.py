@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
-from evgraph.formats.input_file import InputFile
+from evgraph.formats.core.input_file import InputFile
 from evgraph.scoring.protocol import reduced
 
 logger = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evgraph.errors import EvgraphError
-from evgraph.formats import table
 from evgraph.formats.catalogue import COMPANION_FILES, FORMATS, READABLE, format_named_by, format_of
-from evgraph.formats.input_file import InputFile, ReadOptions
+from evgraph.formats.core.input_file import InputFile, ReadOptions
+from evgraph.formats.exchange import table
 
 logger = logging.getLogger(__name__)
 

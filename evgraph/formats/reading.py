@@ -11,10 +11,8 @@ from pathlib import Path
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats import table
 from evgraph.formats.catalogue import FORMATS, READABLE, format_of, stem_of
-from evgraph.formats.finding import find_files
-from evgraph.formats.input_file import (
+from evgraph.formats.core.input_file import (
     InputFile,
     OnError,
     Outcome,
@@ -22,7 +20,9 @@ from evgraph.formats.input_file import (
     decoded_lines,
     uncompressed,
 )
-from evgraph.formats.markup import without_quotes
+from evgraph.formats.core.markup import without_quotes
+from evgraph.formats.exchange import table
+from evgraph.formats.finding import find_files
 
 logger = logging.getLogger(__name__)
 

@@ -11,9 +11,9 @@ from typing import Any
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
-from evgraph.formats import brat_writer, maven
 from evgraph.formats.catalogue import FORMATS, format_named_by
-from evgraph.formats.input_file import OnError, is_compressed, uncompressed
+from evgraph.formats.core.input_file import OnError, is_compressed, uncompressed
+from evgraph.formats.exchange import brat_writer, maven
 
 PathName = str | os.PathLike[str]
 

@@ -13,22 +13,22 @@ from numpy.typing import NDArray
 from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.graph.factor_graph import FactorGraph
-from evgraph.graph.inference import marginals
-from evgraph.graph.packing import PackedGraph
-from evgraph.joint.annotation import annotate
-from evgraph.joint.blueprint import TASKS, Blueprint
-from evgraph.joint.candidates import CandidateFinder
-from evgraph.joint.combined_types import merged
-from evgraph.joint.decoding import Decoder
-from evgraph.joint.evidence import local_evidence
-from evgraph.joint.explanations import Explainer
+from evgraph.graph.build.factor_graph import FactorGraph
+from evgraph.graph.inference.marginals import marginals
+from evgraph.graph.inference.packing import PackedGraph
+from evgraph.joint.candidates.annotation import annotate
+from evgraph.joint.candidates.combined_types import merged
+from evgraph.joint.candidates.evidence import local_evidence
+from evgraph.joint.candidates.finder import CandidateFinder
+from evgraph.joint.decoding.decoder import Decoder
+from evgraph.joint.decoding.explanations import Explainer
+from evgraph.joint.decoding.marginals import Verdict, infer
+from evgraph.joint.document_graph import TASKS, Blueprint
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable
-from evgraph.joint.naming import strongest_weights
 from evgraph.joint.recipe import JointRecipe, Thresholds
-from evgraph.joint.verdicts import Verdict, infer
+from evgraph.joint.training.naming import strongest_weights
 from evgraph.model import storage
 from evgraph.model.analysis import Analysis, Candidate
 from evgraph.model.calibration import calibrated

@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from evgraph.joint.features.pairs import candidate_attributes, pair_attributes
+from evgraph.joint.candidates.pairs import candidate_attributes, pair_attributes
 from evgraph.joint.features.spans import SPAN_ATTRIBUTES, SPAN_VECTORS
 from evgraph.joint.features.templates import Templates, attributes_of
 from evgraph.joint.neural.recipe import EncoderOptions

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from evgraph.arrays import Floats, Ints
-from evgraph.graph.packing import PackedGraph
+from evgraph.graph.inference.packing import PackedGraph
 from evgraph.learn.loss import softmax_margin
 
 _loss_and_gradient = jax.jit(jax.value_and_grad(softmax_margin, 1), static_argnames="iterations")

@@ -7,8 +7,14 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
 
-from evgraph.graph.packing import PackedGraph, Potentials, clamps, per_state, require_packed
-from evgraph.graph.propagation import checked_damping, propagate
+from evgraph.graph.inference.packing import (
+    PackedGraph,
+    Potentials,
+    clamps,
+    per_state,
+    require_packed,
+)
+from evgraph.graph.inference.propagation import checked_damping, propagate
 
 
 def softmax_margin(

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from evgraph.document import Document, Span
-from evgraph.graph.columns import Column
+from evgraph.graph.build.columns import Column
 
 if TYPE_CHECKING:
-    from evgraph.graph.beliefs import Beliefs
-    from evgraph.graph.factor_graph import FactorGraph
+    from evgraph.graph.build.factor_graph import FactorGraph
+    from evgraph.graph.inference.beliefs import Beliefs
 
 TermKind = Literal["feature", "prior", "encoder", "message", "correction", "others"]
 

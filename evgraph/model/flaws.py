@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from evgraph.document import Document, Mention, Span
-from evgraph.formats.offsets import pieces_of
+from evgraph.formats.core.offsets import pieces_of
 from evgraph.scoring.protocol import reduced
 
 

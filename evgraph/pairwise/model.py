@@ -9,12 +9,12 @@ from evgraph.model import storage
 from evgraph.model.analysis import Analysis
 from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Source, checked_sources
-from evgraph.pairwise.case import TYPE, Case
-from evgraph.pairwise.decoding import believed, decode
-from evgraph.pairwise.explanation import Workings
-from evgraph.pairwise.links import Links
+from evgraph.pairwise.clustering.decoding import believed, decode
+from evgraph.pairwise.clustering.explanation import Workings
+from evgraph.pairwise.clustering.instance import TYPE, Case
+from evgraph.pairwise.clustering.links import Links
 from evgraph.pairwise.recipe import PairwiseRecipe, Thresholds
-from evgraph.pairwise.system import System
+from evgraph.pairwise.resolvers.system import System
 from evgraph.text.parse import Parse
 from evgraph.text.parser import Parser
 

@@ -14,7 +14,7 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.joint.features.spans import UserAttribute
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.training import JointTrainer
+from evgraph.joint.training.run import JointTrainer
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model
@@ -22,7 +22,7 @@ from evgraph.model.progress import report
 from evgraph.model.recipes import read_recipe, system_of
 from evgraph.model.summary import summarise
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.training import train_pairwise
+from evgraph.pairwise.training.run import train_pairwise
 from evgraph.runtime.compilation import keep_compilations
 
 Recipe = JointRecipe | PairwiseRecipe

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, DocBin
 from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import cache_folder, replacing
-from evgraph.formats.offsets import check_spans
+from evgraph.formats.core.offsets import check_spans
 from evgraph.text.languages import mismatch
 from evgraph.text.normalise import normalised_pieces
 from evgraph.text.parse import TENSOR, Parse, join_parses

@@ -12,11 +12,11 @@ import pygraphviz
 
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
-from evgraph.graph.beliefs import Probabilities
-from evgraph.graph.factor_graph import FactorGraph
-from evgraph.graph.factors import Factor
-from evgraph.graph.inference import marginals
-from evgraph.graph.variables import Evidence
+from evgraph.graph.build.factor_graph import FactorGraph
+from evgraph.graph.build.factors import Factor
+from evgraph.graph.build.variables import Evidence
+from evgraph.graph.inference.beliefs import Probabilities
+from evgraph.graph.inference.marginals import marginals
 from evgraph.view.dot import scene_dot
 from evgraph.view.grid import grid_scene
 from evgraph.view.heat_map import heat_map_dot

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from evgraph.graph.columns import Column
+from evgraph.graph.build.columns import Column
 from evgraph.view.labels import shortened
 from evgraph.view.scene import BOX_WIDTH, Box, Caption, Knot, Point, Scene
 from evgraph.view.staging import Stage

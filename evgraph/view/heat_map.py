@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from evgraph.graph.factors import Factor
-from evgraph.graph.variables import State
+from evgraph.graph.build.factors import Factor
+from evgraph.graph.build.variables import State
 from evgraph.view.dot import BARE, FONT, INK, MUTED, faded, font, graph_of
 from evgraph.view.labels import shortened
 

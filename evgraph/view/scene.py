@@ -5,7 +5,7 @@ Lengths are in points, and y grows downwards.
 
 from dataclasses import dataclass, field
 
-from evgraph.graph.factors import Factor
+from evgraph.graph.build.factors import Factor
 
 Point = tuple[float, float]
 

@@ -8,10 +8,10 @@ from collections import defaultdict
 from typing import Any
 
 from evgraph.document import Document, Mention, name_of
-from evgraph.formats.offsets import check_spans, pieces_of
+from evgraph.formats.core.offsets import check_spans, pieces_of
 from evgraph.model.analysis import Analysis
 from evgraph.view.mistakes import Comparison, Place
-from evgraph.view.workings import NEAR_MISS, Workings
+from evgraph.view.trace import NEAR_MISS, Workings
 
 Mark = dict[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from evgraph.graph.beliefs import Probabilities
-from evgraph.graph.factor_graph import FactorGraph
-from evgraph.graph.factors import Factor
+from evgraph.graph.build.factor_graph import FactorGraph
+from evgraph.graph.build.factors import Factor
+from evgraph.graph.inference.beliefs import Probabilities
 from evgraph.view.labels import shortened
 from evgraph.view.scene import Box, Edge, Knot, Scene
 from evgraph.wording import counted

@@ -13,8 +13,8 @@ import time
 import numpy as np
 
 import evgraph
-from evgraph.pairwise.kernel import PathTrees, fragments
-from evgraph.pairwise.pairs import EVENT_TASKS, candidate_pairs
+from evgraph.pairwise.features.pairs import EVENT_TASKS, candidate_pairs
+from evgraph.pairwise.mentions.kernel import PathTrees, fragments
 from evgraph.pairwise.recipe import Windows
 from evgraph.text.pipelines import load_pipeline
 from tests.pairwise.plain_kernel import nested, plain_gram

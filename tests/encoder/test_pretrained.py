@@ -75,9 +75,9 @@ def test_only_models_with_an_encoder_need_the_extra():
     script = """
 import sys
 sys.modules.update(dict.fromkeys(["huggingface_hub", "safetensors", "tokenizers"]))
-import evgraph.joint.training
+import evgraph.joint.training.run
 print("sparse models import")
-import evgraph.joint.neural.reader
+import evgraph.joint.neural.span_encoder
 """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert printed.stdout == "sparse models import\n"

@@ -8,9 +8,9 @@ from evgraph.experiments import chen
 from evgraph.experiments.chen_tables import _row
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.recipes import read_recipe
-from evgraph.pairwise.pairs import Pairs
+from evgraph.pairwise.features.pairs import Pairs
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.system import Verdicts
+from evgraph.pairwise.resolvers.system import Verdicts
 from tests.pairwise.stories import corpus
 
 

@@ -94,7 +94,7 @@ def test_the_loss_of_regions_is_reported_once(caplog, format):
 
 @pytest.mark.parametrize("content", [b"x" * 200, b"x\n" * 200])
 def test_a_record_past_the_limit_is_refused(monkeypatch, content):
-    monkeypatch.setattr("evgraph.formats.input_file.MAX_CHARACTERS", 100)
+    monkeypatch.setattr("evgraph.formats.core.input_file.MAX_CHARACTERS", 100)
     with pytest.raises(EvgraphError, match="limit of 100 characters"):
         only({"a.txt.gz": gzip.compress(content)})
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 import evgraph
-from evgraph.joint.annotation import annotate
-from evgraph.joint.blueprint import Blueprint, overlapping_sets
-from evgraph.joint.candidates import CandidateFinder
-from evgraph.joint.examples import draft, feature_table
+from evgraph.joint.candidates.annotation import annotate
+from evgraph.joint.candidates.finder import CandidateFinder
+from evgraph.joint.candidates.lexicon import Lexicon
+from evgraph.joint.document_graph import Blueprint, overlapping_sets
 from evgraph.joint.features.table import KeyTable
-from evgraph.joint.lexicon import Lexicon
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.supervision import error_costs, supervise
+from evgraph.joint.scorers.examples import draft, feature_table
+from evgraph.joint.tasks.supervision import error_costs, supervise
 from evgraph.model.recipes import read_recipe
 from tests.invented import marked, passage_of
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 import evgraph
-from evgraph.pairwise.passage import Passage
+from evgraph.pairwise.mentions.passage import Passage
 from evgraph.text.parser import Parser
 from tests.invented import marked
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from evgraph.arrays import Floats, Ints
-from evgraph.joint.neural.reading import Reading, link_scores
+from evgraph.joint.neural.token_scores import Reading, link_scores
 
 _BLOCK = 4096  # pairs whose vectors are held at once
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evgraph.encoder.transformer import PLAIN, Architecture, Arithmetic, Weights, encode
 from evgraph.encoder.windows import Rows
-from evgraph.joint.neural.reading import Reading
+from evgraph.joint.neural.token_scores import Reading
 
 LABELS = ("tag", "dep", "entity")
 """spaCy's labels of a word, which the layers see beside its vectors."""

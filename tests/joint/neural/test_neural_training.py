@@ -7,9 +7,9 @@ from rich.progress import Progress
 
 import evgraph
 from evgraph import EvgraphError
-from evgraph.joint.neural import fine_tuning
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.training_set import TrainingSet
+from evgraph.joint.training import fine_tuning
+from evgraph.joint.training.training_set import TrainingSet
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.recipes import read_recipe
 from tests.invented import QUICK, chain_words, corpus, marked

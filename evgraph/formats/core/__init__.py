@@ -1,0 +1,1 @@
+"""What all formats share: inputs, records, offsets and tokens."""

@@ -1,0 +1,1 @@
+"""The corpora whose formats are only read."""

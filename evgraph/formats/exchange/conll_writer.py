@@ -1,0 +1,71 @@
+"""Writing CoNLL-2012, in a form that its scorer accepts."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+
+from evgraph.document import Document, GoldParse, Span
+from evgraph.formats.core.token_layout import (
+    Placed,
+    brackets,
+    place_mentions,
+    sentence_ranges,
+    tokens_of,
+    without_crossings,
+)
+from evgraph.formats.core.trees import parse_bits
+from evgraph.formats.core.writer import Writer, warn_of
+from evgraph.formats.exchange.conll import PART
+
+
+class ConllWriter(Writer):
+    loses_regions = "CoNLL-2012"
+
+    def lines(self, document: Document, name: str) -> Iterator[str]:
+        parse = tokens_of(document, name)
+        placed = without_crossings(_one_a_span(place_mentions(document, parse, name), name), name)
+        marks = brackets([(own.extent, str(own.chain), str(own.chain)) for own in placed])
+        entities = _entity_column(parse)
+        parted = re.fullmatch(rf"(.+){PART}(\d{{3}})", name)
+        title, part = (parted[1], parted[2]) if parted and int(parted[2]) else (name, "000")
+        yield f"#begin document ({' '.join(title.split())}); part {part}"
+        for number, words in enumerate(sentence_ranges(parse)):
+            bits = parse_bits(parse.trees[number]) if parse.trees else "*" * len(words)
+            for index, word in enumerate(words):
+                start, end = parse.tokens[word]
+                cells = (
+                    *(title.lstrip("#"), str(int(part)), str(index), document.text[start:end]),
+                    *(parse.tags[word] if parse.tags else "-", bits[index], "-", "-", "-", "-"),
+                    *(entities[word], "|".join(marks.get(word, "-"))),
+                )
+                yield "\t".join("_".join(cell.split()) or "-" for cell in cells)
+            yield ""
+        yield "#end document"
+
+
+def _one_a_span(placed: list[Placed], name: str) -> list[Placed]:
+    """The scorer stops at repeated spans, so each stays in the largest of its chains."""
+    sizes = Counter(own.chain for own in placed)
+    kept: dict[Span, Placed] = {}
+    repeats = []
+    for own in sorted(placed, key=lambda own: -sizes[own.chain]):
+        if own.extent in kept:
+            repeats.append(own.mention)
+        else:
+            kept[own.extent] = own._replace(pieces=(own.extent,))
+    warn_of(name, "written once, in its largest chain, as CoNLL has one mention a span", repeats)
+    in_pieces = [own.mention for own in placed if len(own.pieces) > 1]
+    warn_of(name, "written from first word to last, as CoNLL has no pieces", in_pieces)
+    return [kept[extent] for extent in dict.fromkeys(own.extent for own in placed)]
+
+
+def _entity_column(parse: GoldParse) -> list[str]:
+    starts, ends = [start for start, _ in parse.tokens], [end for _, end in parse.tokens]
+    cells = ["*"] * len(starts)
+    for start, end, kind in sorted(parse.entities or (), key=lambda own: own[1] - own[0]):
+        first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
+        if first <= last:
+            cells[first] = f"({re.sub(r'[()*]', '_', kind) or '_'}{cells[first]}"
+            cells[last] += ")"
+    return [re.sub(r"^(\([^(*]+)\*\)$", r"\1)", cell) for cell in cells]

@@ -1,0 +1,76 @@
+"""The layers that a JSON Lines document may have beside its mentions."""
+
+from itertools import pairwise
+
+from pydantic import BaseModel, StrictBool, StrictStr
+
+from evgraph.document import Correction, GoldParse
+from evgraph.errors import EvgraphError
+from evgraph.formats.core.offsets import check_spans
+from evgraph.formats.core.records import Label, Offset, SpanRecord
+from evgraph.formats.core.token_layout import sentence_ranges
+from evgraph.formats.core.trees import check_tree
+
+
+class CorrectionRecord(BaseModel, extra="forbid"):
+    span: SpanRecord
+    event: StrictBool | None = None
+    type: Label | None = None
+    same_as: SpanRecord | None = None
+    different_from: SpanRecord | None = None
+
+    def checked(self, length: int, place: str) -> Correction:
+        others = [span for span in (self.same_as, self.different_from) if span]
+        check_spans([self.span, *others], length, place)
+        implies_event = bool(others) or self.type is not None
+        if self.event is None and not implies_event:
+            raise EvgraphError(
+                f"{place}: it says nothing of its span. "
+                "Add `event`, `type`, `same_as` or `different_from`."
+            )
+        if self.event is False and implies_event:
+            raise EvgraphError(
+                f'{place}: "event": false contradicts a type or a link. Remove one or the other.'
+            )
+        return Correction(**dict(self))
+
+
+class ParseRecord(BaseModel, extra="forbid"):
+    tokens: tuple[SpanRecord, ...]
+    sentences: tuple[Offset, ...]
+    lemmas: tuple[StrictStr, ...] | None = None
+    tags: tuple[StrictStr, ...] | None = None
+    pos: tuple[StrictStr, ...] | None = None
+    parents: tuple[Offset, ...] | None = None
+    relations: tuple[StrictStr, ...] | None = None
+    trees: tuple[StrictStr, ...] | None = None
+    entities: tuple[tuple[Offset, Offset, StrictStr], ...] | None = None
+
+    def checked(self, length: int, place: str) -> GoldParse:
+        def require(holds: bool, rule: str) -> None:
+            if not holds:
+                raise EvgraphError(f"{place}: {rule}. Correct it, or remove `gold_parse`.")
+
+        parse, count = GoldParse(**dict(self)), len(self.tokens)
+        check_spans([*self.tokens, *(own[:2] for own in self.entities or ())], length, place)
+        require(
+            all(a[1] <= b[0] or a == b for a, b in pairwise(self.tokens)),
+            "`tokens` must be in text order, with no overlaps",
+        )
+        edges = (*self.sentences, count)
+        require(
+            edges[0] == 0 and all(a < b for a, b in pairwise(edges)),
+            "`sentences` must be rising token numbers, from 0",
+        )
+        for key in ("lemmas", "tags", "pos", "parents", "relations"):
+            layer = getattr(self, key)
+            require(layer is None or len(layer) == count, f"`{key}` must have one entry a token")
+        sentences = sentence_ranges(parse)
+        if (parents := self.parents) is not None:
+            inside = all(parents[word] in words for words in sentences for word in words)
+            require(inside, "each of `parents` must be a token of the same sentence")
+        if self.trees is not None:
+            require(len(self.trees) == len(sentences), "`trees` must have one entry a sentence")
+            for index, (tree, words) in enumerate(zip(self.trees, sentences, strict=True)):
+                check_tree(tree, len(words), f"{place}.trees[{index}]")
+        return parse

@@ -1,0 +1,115 @@
+"""Writing CSV and TSV for spreadsheets: a row a mention, or a row an event."""
+
+import csv
+import io
+import json
+import logging
+import re
+from abc import abstractmethod
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any
+
+from evgraph.document import Document, Mention
+from evgraph.formats.core.token_layout import sentence_ends
+from evgraph.formats.core.writer import Writer, own_fields
+
+logger = logging.getLogger(__name__)
+
+_CONTEXT = ("sentence", "names", "dates")
+_OTHER = "other_fields"
+_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]|[\t\r]")
+_NUMBER = re.compile(r"-\d+([.,]\d+)?")
+# Excel holds 32,767 UTF-16 units in a cell, and spills the rest into new rows.
+_MAX_CELL = 32_000
+
+
+class _TableWriter(Writer):
+    line_end = "\r\n"
+    columns: tuple[str, ...]
+
+    def __init__(self, delimiter: str = ",") -> None:
+        self._delimiter = delimiter
+        self._own_columns: list[str] = []
+
+    def header(self, first: Document | None) -> Iterator[str]:
+        self._own_columns = list(self._own_fields(first)) if first else []
+        names = (*self.columns, *_CONTEXT, *self._own_columns, _OTHER)
+        # Without a byte order mark, Excel does not take the file for UTF-8.
+        yield "\ufeff" + self._line([_cell(own, "the header") for own in names], csv.QUOTE_MINIMAL)
+
+    def lines(self, document: Document, name: str) -> Iterator[str]:
+        fields = self._own_fields(document)
+        own = [_cell(fields.pop(column, None), name) for column in self._own_columns]
+        own.append(_cell(fields or None, name))
+        ends = sentence_ends(document.text)
+        for cells, mentions in self._rows(document):
+            sentence = mentions[0].extra.get("sentence") or _around(mentions[0], document, ends)
+            names, dates = _gathered(mentions, "names"), _gathered(mentions, "dates")
+            context = " ".join(str(sentence).split()), names, dates
+            yield self._line([_cell(value, name) for value in (name, *cells, *context)] + own)
+
+    @abstractmethod
+    def _rows(self, document: Document) -> Iterator[tuple[tuple[Any, ...], list[Mention]]]:
+        """Each row's cells for the columns after `document`, and the mentions it stands for."""
+
+    def _own_fields(self, document: Document) -> dict[str, Any]:
+        return own_fields(document.extra, (*self.columns, *_CONTEXT, _OTHER))
+
+    def _line(self, cells: list[Any], quoting: Any = csv.QUOTE_NONNUMERIC) -> str:
+        # Quotes also keep a cell whole in a spreadsheet that cuts rows at semicolons.
+        line = io.StringIO()
+        csv.writer(line, delimiter=self._delimiter, quoting=quoting).writerow(cells)
+        return line.getvalue().removesuffix(self.line_end)
+
+
+class MentionTableWriter(_TableWriter):
+    columns = ("document", "start", "end", "text", "type", "chain", "probability")
+
+    def _rows(self, document: Document) -> Iterator[tuple[tuple[Any, ...], list[Mention]]]:
+        for own in sorted(document.mentions or [], key=lambda own: (own.start, own.end)):
+            cells = own.start, own.end, _words(own, document), own.type, own.chain, own.probability
+            yield cells, [own]
+
+
+class EventTableWriter(_TableWriter):
+    columns = ("document", "chain", "type", "size", "probability", "mentions")
+
+    def _rows(self, document: Document) -> Iterator[tuple[tuple[Any, ...], list[Mention]]]:
+        for chain in document.chains:
+            types = Counter(mention.type for mention in chain if mention.type)
+            beliefs = [mention.probability for mention in chain if mention.probability is not None]
+            kind = max(types, key=types.__getitem__, default=None)
+            words = "; ".join(_words(mention, document) for mention in chain)
+            yield (chain[0].chain, kind, len(chain), max(beliefs, default=None), words), chain
+
+
+def _words(mention: Mention, document: Document) -> str:
+    return " ".join((mention.text or document.text[mention.start : mention.end]).split())
+
+
+def _around(mention: Mention, document: Document, ends: list[int]) -> str:
+    before, after = bisect_right(ends, mention.start), bisect_left(ends, mention.end)
+    start, end = ends[before - 1] if before else 0, ends[after] if after < len(ends) else None
+    return "" if document.skeleton else document.text[start:end]
+
+
+def _gathered(mentions: list[Mention], key: str) -> str:
+    lists = (mention.extra.get(key) or [] for mention in mentions)
+    values = (value for own in lists for value in (own if isinstance(own, list | tuple) else [own]))
+    return "; ".join(dict.fromkeys(map(str, values)))
+
+
+def _cell(value: Any, name: str) -> Any:
+    if value is None or isinstance(value, Real):
+        return value
+    if isinstance(value, dict | list | tuple):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    text = str(value)
+    units = text.encode("utf-16-le", "surrogatepass")
+    if len(units) > 2 * _MAX_CELL:
+        logger.warning("%s: cut a cell of %d characters to fit a spreadsheet", name, len(text))
+        text = units[: 2 * _MAX_CELL].decode("utf-16-le", "ignore") + "…"
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -1,0 +1,1 @@
+"""Building a factor graph: variables, groups of factors, and their checks."""

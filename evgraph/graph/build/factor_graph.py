@@ -1,0 +1,317 @@
+"""The factor graph that users build and that documents are compiled into."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evgraph.arrays import Ints
+from evgraph.graph.build import checking
+from evgraph.graph.build.checking import Scope
+from evgraph.graph.build.columns import Column, within
+from evgraph.graph.build.factors import Factor, views
+from evgraph.graph.build.groups import FactorGroup, join_groups
+from evgraph.graph.build.variables import Domain, Evidence, State, Variables, is_integer
+from evgraph.graph.exchange import pgmpy_exchange, storage
+from evgraph.graph.inference.packing import PackedGraph, pack
+from evgraph.graph.ragged import row_starts
+from evgraph.wording import counted
+
+if TYPE_CHECKING:
+    from evgraph.view.drawing import Drawing
+
+
+class FactorGraph:
+    """Discrete variables, and factors that score them: p(x) ∝ exp Σ_f θ_f(x_f).
+
+    Every factor belongs to a named group, which holds factors of one kind and arity in arrays.
+    Inference updates the groups one after another, in the order in which they were first used.
+
+    Attributes:
+        columns: How a drawing lines the variables up. A model sets this on a document's graph.
+
+    >>> graph = FactorGraph()
+    >>> graph.add_variable("rain", ["no", "yes"])
+    >>> graph.add_variable("wet", ["no", "yes"])
+    >>> graph.add_factor(["rain", "wet"], [[1.0, -1.0], [-np.inf, 0.0]])
+    >>> graph
+    <FactorGraph: 2 variables, 1 factor (pairwise: 1)>
+    """
+
+    def __init__(self) -> None:
+        self._variables = Variables()
+        self._parts: dict[str, list[FactorGroup]] = {}
+        self.columns: tuple[Column, ...] = ()
+
+    def __repr__(self) -> str:
+        counts = {name: len(group) for name, group in self._groups().items()}
+        by_group = ", ".join(f"{name}: {count}" for name, count in counts.items())
+        return (
+            f"<FactorGraph: {counted(len(self._variables), 'variable')}, "
+            f"{counted(sum(counts.values()), 'factor')}{f' ({by_group})' if counts else ''}>"
+        )
+
+    def _repr_svg_(self) -> str:
+        return self.draw().svg
+
+    def __copy__(self) -> "FactorGraph":
+        return self.with_log_potentials({})
+
+    @property
+    def variables(self) -> list[str]:
+        """The variables' names, in the order of adding."""
+        return list(self._variables.names)
+
+    def states(self, variable: str) -> list[State]:
+        """A variable's states: their names, or 0, 1, ... if it was given a count."""
+        return list(self._variables.states(self._variables.number(variable)))
+
+    @property
+    def log_potentials(self) -> dict[str, NDArray[np.floating]]:
+        """Each group's tables, read-only: `[factor, *shape]`, or flat if their shapes differ."""
+        tables = {}
+        for name, group in self._groups().items():
+            if group.arity:
+                tables[name] = group.cells.reshape(group.potentials_shape(self._variables.sizes))
+                tables[name].flags.writeable = False
+        return tables
+
+    def add_variable(self, name: str, states: Domain) -> None:
+        """Add a variable, with its states' names or their count."""
+        self._variables.add([name], [states])
+
+    def add_variables(
+        self, names: Sequence[str], states: Domain | Sequence[Sequence[str]] | Ints
+    ) -> Ints:
+        """Add variables that share their states, or have one entry of `states` each.
+
+        An entry each is a list of lists of names, or a NumPy array of counts.
+        Returns their numbers, which may stand for their names wherever factors are added.
+        """
+        if isinstance(names, str):
+            raise ValueError(f"add_variables takes a list of names, not the string {names!r}.")
+        names = list(names)
+        domains: Any = list(states) if np.iterable(states) and not isinstance(states, str) else None
+        if domains is None or any(isinstance(state, str) for state in domains):
+            domains = [states] * len(names)
+        elif not isinstance(states, np.ndarray) and any(map(is_integer, domains)):
+            raise ValueError(
+                "A list of integers could be the states' labels or each variable's count. "
+                "Give labels as strings, or counts as a NumPy array."
+            )
+        if len(domains) != len(names):
+            raise ValueError(f"There are {len(names)} names, but states for {len(domains)}.")
+        return self._variables.add(names, domains)
+
+    def add_factor(
+        self, variables: Scope, log_potentials: ArrayLike, *, group: str | None = None
+    ) -> None:
+        """Add a table with an axis for each variable, in the order given. -inf forbids."""
+        self._add(group, checking.one_table(self._variables, variables, log_potentials))
+
+    def add_factors(
+        self, variables: Sequence[Scope] | Ints, log_potentials: Any, *, group: str | None = None
+    ) -> None:
+        """Add many tables of one arity.
+
+        Args:
+            variables: `[factor, axis]`.
+            log_potentials: `[factor, *shape]`, or one table that all share. Where the shapes
+                differ: a list of tables, or all their cells in one flat array.
+        """
+        if not checking.no_scopes(variables):
+            self._add(group, checking.many_tables(self._variables, variables, log_potentials))
+
+    def add_gated_factor(
+        self,
+        selector: str,
+        state: State,
+        variables: Scope,
+        log_potentials: ArrayLike,
+        *,
+        group: str | None = None,
+    ) -> None:
+        """Add a table over `variables` that counts only while `selector` is in `state`."""
+        table = checking.one_table(self._variables, variables, log_potentials)
+        self._add(group, checking.gated(self._variables, [selector], [state], table))
+
+    def add_gated_factors(
+        self,
+        selectors: Scope,
+        states: State | Sequence[State] | Ints,
+        variables: Sequence[Scope] | Ints,
+        log_potentials: Any,
+        *,
+        group: str | None = None,
+    ) -> None:
+        """Add many gated factors: a selector each, a state each or one for all, and tables.
+
+        `variables` and `log_potentials` are as in `add_factors`.
+        """
+        if checking.no_scopes(variables) and checking.no_scopes(selectors):
+            return
+        tables = checking.many_tables(self._variables, variables, log_potentials)
+        self._add(group, checking.gated(self._variables, selectors, states, tables))
+
+    def add_at_most_one(self, variables: Scope, *, group: str | None = None) -> None:
+        """Let at most one of the variables leave its first state."""
+        self.add_at_most_ones([variables], group=group)
+
+    def add_at_most_ones(self, sets: Sequence[Scope] | Ints, *, group: str | None = None) -> None:
+        """Add an `add_at_most_one` factor for each set of variables."""
+        self._add(group, checking.at_most_ones(self._variables, sets))
+
+    def factors(self, variable: str | None = None, *, group: str | None = None) -> list[Factor]:
+        """The factors, group by group: all of them, or those on one variable or in one group."""
+        groups = self._groups()
+        if group is not None:
+            if group not in groups:
+                raise ValueError(f"The graph has no group {group!r}. It has {list(groups)}.")
+            groups = {group: groups[group]}
+        chosen = np.ones(len(self._variables), bool) if variable is None else self._mark([variable])
+        return [
+            factor
+            for name, own in groups.items()
+            for factor in views(self._variables, name, own, np.flatnonzero(own.touches(chosen)))
+        ]
+
+    def neighbours(self, variable: str) -> list[str]:
+        """The other variables that share a factor with this one, in the order of adding."""
+        centre = self._mark([variable])
+        return [self._variables.names[n] for n in np.flatnonzero(self._grow(centre) & ~centre)]
+
+    def subgraph(self, around: str | Sequence[str], *, radius: int = 1) -> "FactorGraph":
+        """The variables up to `radius` factors from `around`, and the factors among them."""
+        if radius < 0:
+            raise ValueError(f"The radius must be at least 0, not {radius}.")
+        kept = self._mark([around] if isinstance(around, str) else around)
+        for _ in range(radius):
+            before, kept = kept, self._grow(kept)
+            if (kept == before).all():
+                break
+        parts = {
+            name: own.within(kept, self._variables.sizes) for name, own in self._groups().items()
+        }
+        return self._rebuilt(kept, {name: part for name, part in parts.items() if len(part)})
+
+    def with_log_potentials(self, log_potentials: Mapping[str, ArrayLike]) -> "FactorGraph":
+        """A copy of the graph in which the groups named have new tables, such as learnt ones."""
+        groups = self._groups()
+        for name, tables in log_potentials.items():
+            if name not in groups or not groups[name].arity:
+                known = list(self.log_potentials)
+                raise ValueError(f"The groups with tables are {known}, not {name!r}.")
+            cells = checking.many_tables(self._variables, groups[name].scopes, tables).cells
+            groups[name] = replace(groups[name], cells=cells)
+        return self._rebuilt(np.ones(len(self._variables), bool), groups)
+
+    def by_variable(self, values: Any) -> dict[str, Any]:
+        """Split a NumPy or JAX array, whose last axis is `[state]`, into each variable's part."""
+        sizes = self._variables.sizes
+        if not values.ndim or values.shape[-1] < sizes.sum():
+            raise ValueError(f"The graph has {sizes.sum()} states, too many for {values.shape}.")
+        places = zip(self._variables.names, row_starts(sizes).tolist(), sizes.tolist(), strict=True)
+        return {name: values[..., start : start + size] for name, start, size in places}
+
+    def allowed_states(self, evidence: Evidence) -> NDArray[np.bool_]:
+        """Whether the evidence allows each state, variable after variable."""
+        return self._variables.allowed(evidence)
+
+    def pack(self, shares: Mapping[str, float] | None = None) -> PackedGraph:
+        """The graph's structure as padded arrays, for use under `jit`, `grad` and `vmap`.
+
+        Args:
+            shares: The room for `"variables"` and for each non-unary group, relative to one
+                another (1 where not given). Graphs with the same groups and shares differ in
+                their size class alone, so a corpus compiles a few times and stacks for `vmap`.
+                By default the layout is fitted to this graph, which runs quicker.
+        """
+        return pack(self._variables.sizes, self._groups(), shares)
+
+    def draw(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        around: str | Sequence[str] | None = None,
+        radius: int = 1,
+        limit: int | None = None,
+        evidence: Evidence | None = None,
+        beliefs: Mapping[str, NDArray[np.floating]] | None = None,
+    ) -> "Drawing":
+        """Draw the graph with its beliefs. One too large to read is cut, and says so.
+
+        Args:
+            path: A `.svg`, `.png` or `.dot` file to save the drawing in.
+            around: Draw only what is within `radius` factors of these variables. In a
+                document's graph, a mention's id will do.
+            limit: The most variables or, in a document's graph, candidates. By default 30
+                variables, fewer where they are densely joined, or 6 candidates.
+            beliefs: What to show. By default, `marginals(graph, evidence)`.
+        """
+        from evgraph.view.drawing import draw_graph
+
+        return draw_graph(self, path, around, radius, limit, evidence, beliefs)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the graph, exactly, as one NumPy `.npz` archive. Any file name will do."""
+        storage.save(self, Path(path))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "FactorGraph":
+        """Read a file that `save` wrote."""
+        return storage.load_into(cls(), Path(path))
+
+    def to_pgmpy(self, kind: Literal["factor", "markov", "bayesian"] = "factor") -> Any:
+        """The same distribution as a pgmpy factor graph, Markov network or Bayesian network."""
+        return pgmpy_exchange.export(self, kind)
+
+    @classmethod
+    def from_pgmpy(cls, model: Any) -> "FactorGraph":
+        """The distribution of a pgmpy factor graph, or discrete Markov or Bayesian network."""
+        return pgmpy_exchange.import_into(cls(), model)
+
+    def _groups(self) -> dict[str, FactorGroup]:
+        for parts in self._parts.values():
+            parts[:] = [join_groups(parts)]
+        return {name: parts[0] for name, parts in self._parts.items()}
+
+    def _add(self, name: str | None, part: FactorGroup) -> None:
+        name = part.description if name is None else name
+        if not isinstance(name, str) or name == "variables":
+            raise ValueError(f"A group needs a string other than 'variables' as a name: {name!r}.")
+        parts = self._parts.get(name, [part])
+        if (parts[0].kind, parts[0].arity) != (part.kind, part.arity):
+            raise ValueError(
+                f"The group {name!r} holds {parts[0].description} factors, not "
+                f"{part.description} ones. Choose another name."
+            )
+        self._parts.setdefault(name, []).append(part)
+
+    def _mark(self, variables: Sequence[str]) -> NDArray[np.bool_]:
+        return np.isin(np.arange(len(self._variables)), self._variables.numbers(variables))
+
+    def _grow(self, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The chosen variables and their neighbours."""
+        grown = chosen.copy()
+        for group in self._groups().values():
+            factors, variables = group.edges()
+            grown[variables[group.touches(chosen)[factors]]] = True
+        return grown
+
+    def _rebuilt(self, kept: NDArray[np.bool_], groups: dict[str, FactorGroup]) -> "FactorGraph":
+        graph, numbers = FactorGraph(), np.flatnonzero(kept).tolist()
+        names = [self._variables.names[number] for number in numbers]
+        graph._variables.add(names, [self._variables.domain(number) for number in numbers])
+        graph._parts = {name: [group] for name, group in groups.items()}
+        graph.columns = within(self.columns, set(names)) if not kept.all() else self.columns
+        return graph
+
+
+def require_graph(graph: object, function: str) -> None:
+    if not isinstance(graph, FactorGraph):
+        hint = " For graph.pack(), use packed_marginals." if isinstance(graph, PackedGraph) else ""
+        raise ValueError(f"{function} takes a FactorGraph, not a {type(graph).__name__}.{hint}")

@@ -1,0 +1,112 @@
+"""To and from pgmpy, which is imported on use because that takes seconds."""
+
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evgraph.graph.build.factors import scaled
+from evgraph.graph.inference.elimination import Table, conditionals
+
+if TYPE_CHECKING:
+    from evgraph.graph.build.factor_graph import FactorGraph
+
+_LARGEST_LOG_PRODUCT = 300  # a float ends near 709, and sums over assignments need room too
+
+
+def export(graph: "FactorGraph", kind: str) -> Any:
+    if kind not in ("factor", "markov", "bayesian"):
+        raise ValueError(f"The kind must be 'factor', 'markov' or 'bayesian', not {kind!r}.")
+    if kind == "bayesian":
+        return bayesian_network(graph, conditionals(graph, {})[0])
+    tables = _merged_tables(graph)
+    # pgmpy multiplies the tables in any order, so maxima of opposite signs need not cancel.
+    extreme = sum(abs(values.max()) for _, values in tables) > _LARGEST_LOG_PRODUCT
+
+    from pgmpy import models
+    from pgmpy.factors.discrete import DiscreteFactor
+
+    model = models.FactorGraph() if kind == "factor" else models.DiscreteMarkovNetwork()
+    model.add_nodes_from(graph.variables)
+    for scope, values in tables:
+        states = {name: graph.states(name) for name in scope}
+        weights = np.exp(scaled(values, always=extreme))
+        factor = DiscreteFactor(scope, values.shape, weights, state_names=states)
+        if kind == "factor":
+            model.add_edges_from([(name, factor) for name in scope])
+        else:
+            model.add_edges_from(itertools.combinations(scope, 2))
+        model.add_factors(factor)
+    return model
+
+
+def bayesian_network(graph: "FactorGraph", tables: Sequence[Table]) -> Any:
+    """The network of `elimination.conditionals`."""
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    model = DiscreteBayesianNetwork()
+    model.add_nodes_from(graph.variables)
+    for (child, *parents), values in tables:
+        states = {name: graph.states(name) for name in (child, *parents)}
+        model.add_edges_from([(parent, child) for parent in parents])
+        columns = values.reshape(len(values), -1)
+        model.add_cpds(TabularCPD(child, len(values), columns, parents, values.shape[1:], states))
+    return model
+
+
+def import_into(graph: "FactorGraph", model: Any) -> "FactorGraph":
+    from pgmpy import models
+    from pgmpy.factors.discrete import DiscreteFactor
+
+    if isinstance(model, models.DiscreteBayesianNetwork):
+        factors = model.cpds
+        described = {cpd.variable for cpd in factors}
+    elif isinstance(model, models.FactorGraph | models.DiscreteMarkovNetwork):
+        factors = model.factors
+        described = {variable for factor in factors for variable in factor.variables}
+    else:
+        raise ValueError(
+            "from_pgmpy takes a FactorGraph, a DiscreteMarkovNetwork or a "
+            f"DiscreteBayesianNetwork, not a {type(model).__name__}."
+        )
+    states: dict[Any, list[Any]] = {}
+    for factor in factors:
+        states = {name: list(factor.state_names[name]) for name in factor.variables} | states
+    for node in model.nodes:
+        if isinstance(node, DiscreteFactor):
+            continue
+        if node not in described:
+            raise ValueError(f"The pgmpy model has no table for {node!r}. Add one.")
+        own = states[node]
+        numbered = all(str(state) == str(place) != state for place, state in enumerate(own))
+        graph.add_variable(str(node), len(own) if numbered else [str(state) for state in own])
+    for factor in factors:
+        values = np.asarray(factor.values, float)
+        if not ((values >= 0) & (values < np.inf)).all():
+            raise ValueError(f"The table over {factor.variables} has negative or undefined values.")
+        for axis, name in enumerate(factor.variables):
+            own = list(factor.state_names[name])
+            if set(own) != set(states[name]):
+                raise ValueError(f"The tables disagree on {name!r}: {states[name]} and {own}.")
+            values = values.take([own.index(state) for state in states[name]], axis)
+        with np.errstate(divide="ignore"):
+            graph.add_factor([str(name) for name in factor.variables], np.log(values))
+    return graph
+
+
+def _merged_tables(graph: "FactorGraph") -> list[Table]:
+    """One table for each set of variables, and at least one on each variable.
+
+    pgmpy takes equal factors for one, and knows a variable's states only from its factors.
+    """
+    merged: dict[frozenset[str], Table] = {}
+    for factor in graph.factors():
+        table, key = Table(factor.variables, factor.table()), frozenset(factor.variables)
+        if earlier := merged.get(key):
+            table = Table(earlier.variables, earlier.values + table.along(earlier.variables))
+        merged[key] = table
+    covered = set().union(*merged)
+    bare = [name for name in graph.variables if name not in covered]
+    return [*merged.values(), *(Table((name,), np.zeros(len(graph.states(name)))) for name in bare)]

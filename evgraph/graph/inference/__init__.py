@@ -1,0 +1,1 @@
+"""From a graph to its marginals, partition function and best assignment."""

@@ -1,0 +1,1 @@
+"""Which spans, types and antecedents get a place in the graph."""

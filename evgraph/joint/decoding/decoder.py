@@ -1,0 +1,171 @@
+"""From beliefs to mentions and chains, by minimum Bayes risk with a consistent result."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from evgraph.document import Document, Mention, Span, free_id
+from evgraph.formats.core.offsets import pieces_of, words_at
+from evgraph.joint.candidates.combined_types import Combined, merged, split, unmerged
+from evgraph.joint.candidates.evidence import stated_links
+from evgraph.joint.decoding.marginals import Verdict
+from evgraph.joint.recipe import JointRecipe, Thresholds
+from evgraph.model.corrections import Chains, Constraints
+
+_UNCORRECTED = Constraints()
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """Attributes:
+    thresholds: The least beliefs, as tuned on dev.
+    by_variable: Take each variable's likeliest state, as the paper does, and use no thresholds.
+    calibrate: Gives a probability for a kind of decision and the beliefs behind it.
+    least: The user's least probabilities, which replace either rule.
+    """
+
+    thresholds: Thresholds
+    by_variable: bool = False
+    calibrate: Callable[..., float] = lambda kind, belief, *others: belief
+    combined: Combined = field(default_factory=dict)
+    least: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, recipe: JointRecipe, combined: Combined) -> "Decoder":
+        return cls(recipe.thresholds, recipe.inference.decoding == "variables", combined=combined)
+
+    def probability(self, verdict: Verdict) -> float:
+        return round(self.calibrate("trigger", verdict.probability), 4)
+
+    def decode(
+        self, document: Document, verdicts: list[Verdict], constraints: Constraints = _UNCORRECTED
+    ) -> list[Mention]:
+        """The stated events and the likely triggers, none overlapping another, each in a chain."""
+        mentions: dict[int, Mention] = {}
+        stands_for: dict[int, int] = {}
+        owners: dict[int, int] = {}  # the chosen candidate that covers each character
+        stated = {
+            own.span: row for row, own in enumerate(verdicts) if own.span in constraints.events
+        }
+        for row in sorted(
+            range(len(verdicts)),
+            key=lambda row: (verdicts[row].span not in stated, -verdicts[row].probability),
+        ):
+            verdict = verdicts[row]
+            start, end = verdict.span
+            is_stated = stated.get(verdict.span) == row
+            rival = next((owners[place] for place in range(start, end) if place in owners), None)
+            if rival is not None and not is_stated:
+                stands_for[row] = rival
+            elif is_stated or self._is_trigger(verdict):
+                stands_for[row] = row
+                owners |= dict.fromkeys(range(start, end), row)
+                mentions[row] = Mention(
+                    start,
+                    end,
+                    document.text[start:end],
+                    constraints.events.get(verdict.span) or verdict.type,
+                    probability=1.0 if is_stated else self.probability(verdict),
+                    id=f"m{row}",
+                    head=verdict.head,
+                )
+        self._link(mentions, verdicts, stands_for, "link", constraints, stated)
+        return split([mentions[row] for row in sorted(mentions)], self.combined)
+
+    def link_given(
+        self, document: Document, verdicts: list[Verdict], constraints: Constraints = _UNCORRECTED
+    ) -> list[Mention]:
+        """Copies of the document's mentions, in their order, with chains and any missing types.
+
+        The verdicts are on the mentions of `merged(document)`.
+        """
+        mentions = [
+            replace(own, chain=None, antecedent=None, link_probability=None)
+            for own in merged(document, self.combined).mentions or []
+        ]
+        by_row = {
+            row: mentions[own.source] for row, own in enumerate(verdicts) if own.source is not None
+        }
+        taken = {mention.id for mention in mentions}
+        for row, mention in by_row.items():
+            kind = verdicts[row].type
+            mention.type = mention.type or self.combined.get(kind, [kind])[0]
+            mention.head = mention.head or verdicts[row].head
+            mention.id = mention.id or free_id(f"m{row}", taken)
+        rows = {(own.start, own.end): row for row, own in reversed(by_row.items())}
+        self._link(by_row, verdicts, {row: row for row in by_row}, "given_link", constraints, rows)
+
+        chains = len({mention.chain for mention in by_row.values()})
+        for mention in mentions:
+            mention.text = mention.text or words_at(document.text, pieces_of(mention))
+            mention.probability = 1.0 if mention.probability is None else mention.probability
+            if mention.chain is None:  # it touches no token, or lies outside the regions
+                mention.chain, chains = str(chains), chains + 1
+        return unmerged(document, mentions, self.combined)
+
+    def _is_trigger(self, verdict: Verdict) -> bool:
+        if "trigger" in self.least:
+            return verdict.probability > 0 and self.probability(verdict) >= self.least["trigger"]
+        if self.by_variable:
+            return verdict.type_probability > 1 - verdict.probability
+        return verdict.probability >= self.thresholds.trigger
+
+    def _link(
+        self,
+        mentions: dict[int, Mention],
+        verdicts: list[Verdict],
+        stands_for: dict[int, int],
+        kind: str,
+        constraints: Constraints,
+        rows: Mapping[Span, int],
+    ) -> None:
+        """Put each mention in the earlier chain that holds most of its belief, or in a new one.
+
+        Args:
+            mentions: By candidate.
+            stands_for: For a candidate, the mention that gets its share: itself, or one that it
+                overlaps.
+            rows: The candidate of each stated event.
+        """
+        tags = defaultdict(list)
+        for row, mention in mentions.items():
+            tags[mention.start, mention.end].append(row)
+        chains = Chains(constraints, rows, tags)
+        stated = {later: earlier for earlier, later in stated_links(constraints, rows)}
+        for row in sorted(mentions):
+            mention, verdict = mentions[row], verdicts[row]
+            if row in stated:
+                mention.antecedent, mention.link_probability = mentions[stated[row]].id, 1.0
+            by_chain: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+            for antecedent, belief in self._antecedents(verdict).items():
+                earlier = stands_for.get(antecedent, row)
+                if belief > 0 and earlier < row and chains.may_join(earlier, row):
+                    by_chain[chains.first(earlier)][earlier] += belief
+            if not by_chain:
+                continue
+            best = max(by_chain.values(), key=lambda members: sum(members.values()))
+            earlier = max(best, key=best.__getitem__)
+            # The belief given that this is a trigger. On cycles the two marginals can disagree.
+            share = sum(best.values()) / max(verdict.probability, sum(verdict.antecedents.values()))
+            beliefs = min(share, 1.0), verdict.probability, verdicts[earlier].probability
+            probability = round(self.calibrate(kind, *beliefs), 4)
+            if getattr(self.thresholds, kind) == 1:  # the model has never seen a link
+                linked = False
+            elif "link" in self.least:
+                linked = probability >= self.least["link"]
+            elif self.by_variable:
+                linked = best[earlier] > 1 - sum(verdict.antecedents.values())
+            else:
+                linked = share > getattr(self.thresholds, kind)
+            if linked:
+                chains.join(earlier, row)
+                if mention.antecedent is None:
+                    mention.antecedent, mention.link_probability = mentions[earlier].id, probability
+        labels: dict[int, int] = {}
+        for row in sorted(mentions):
+            mentions[row].chain = str(labels.setdefault(chains.first(row), len(labels)))
+
+    def _antecedents(self, verdict: Verdict) -> dict[int, float]:
+        if self.by_variable and verdict.antecedents:
+            return dict([max(verdict.antecedents.items(), key=lambda item: item[1])])
+        return verdict.antecedents

@@ -1,0 +1,1 @@
+"""From parameters and an example to log-potentials, as pure JAX functions."""

@@ -1,0 +1,1 @@
+"""What the graph decides about each candidate: a file a task."""

@@ -1,0 +1,1 @@
+"""Learning a joint model from annotated documents."""

@@ -1,0 +1,90 @@
+"""Annotated documents as batches of one shape, in which a document's sentences stay together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evgraph.arrays import Ints
+from evgraph.encoder.pretrained import Pretrained
+from evgraph.encoder.windows import Rows, Wording, fill_rows, lay_out
+from evgraph.joint.candidates.annotation import Annotation
+from evgraph.joint.neural.inputs import in_slots, label_buckets, wording
+from evgraph.joint.neural.recipe import EncoderOptions
+from evgraph.joint.training.encoder_objective import Targets, targets_of
+
+Batch = tuple[Rows, Ints, Targets]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A document, or some of its sentences, with what is to be learnt of each word."""
+
+    text: Wording
+    labels: Ints
+    targets: Targets
+
+    @classmethod
+    def of(
+        cls, gold: Annotation, number: int, traits: Sequence[str], longest: int, base: Pretrained
+    ) -> "Lesson":
+        passage = gold.spans.passage
+        targets = targets_of(gold, number, traits, longest)
+        return cls(wording(passage, base), label_buckets(passage), targets)
+
+    def sample(self, rate: float, rng: np.random.Generator) -> tuple[Ints, NDArray[np.floating]]:
+        """The words of the sentences that have a mention, and of a share of the others.
+
+        Also returns how many words each stands for.
+        """
+        sentences = self.text.sentences
+        mentions = np.bincount(sentences, self.targets.types[:, 1:].any(axis=1))
+        chances = np.where(mentions > 0, 1, rate)
+        words = np.flatnonzero((rng.random(len(chances)) < chances)[sentences])
+        return words, (1 / chances[sentences[words]]).astype(np.float32)
+
+
+class Batches:
+    """The batches of several epochs, one for each of `rates`. Each is made when it is asked for."""
+
+    def __init__(
+        self,
+        lessons: Sequence[Lesson],
+        rates: Sequence[float],
+        base: Pretrained,
+        options: EncoderOptions,
+        seed: Sequence[int],
+    ) -> None:
+        self._base, self._seed, self._word_dropout = base, seed, options.fine_tuning.word_dropout
+        self._shape = options.fine_tuning.rows, options.window
+        rng = np.random.default_rng(seed)
+        self._visits = [
+            (lessons[number], *lessons[number].sample(rate, rng))
+            for rate in rates
+            for number in rng.permutation(len(lessons))
+        ]
+        self._texts = [lesson.text.select(words) for lesson, words, _ in self._visits]
+        self._rows = fill_rows(self._texts, options.window)
+
+    def __len__(self) -> int:
+        return -(-len(self._rows) // self._shape[0])
+
+    def make(self, step: int) -> tuple[Batch, int]:
+        """A batch, and a seed for its dropout."""
+        rng, (size, length) = np.random.default_rng([*self._seed, step]), self._shape
+        rows = self._rows[step * size : (step + 1) * size]
+        laid = lay_out(self._texts, rows, self._shape, self._base.marks)
+        blanked = (rng.random(self._shape) < self._word_dropout) & (laid.slots < length)
+        laid.pieces[blanked] = self._base.blank
+
+        parts = []
+        for text, start, end, _ in (window for row in rows for window in row):
+            lesson, words, importance = self._visits[text]
+            words = words[start:end]
+            targets = Targets(*(own[words] for own in lesson.targets))
+            parts.append(
+                (lesson.labels[words], *targets._replace(importance=importance[start:end]))
+            )
+        labels, *rest = (in_slots(np.concatenate(own), laid) for own in zip(*parts, strict=True))
+        return (laid, labels, Targets(*rest)), int(rng.integers(2**31))

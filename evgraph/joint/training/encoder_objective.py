@@ -1,0 +1,104 @@
+"""What fine-tuning asks of the network: the types, extents, traits and chains of gold mentions."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
+
+from evgraph.joint.candidates.annotation import UNKNOWN, Annotation
+from evgraph.joint.candidates.proposer import possible_heads, spans_around
+from evgraph.joint.neural.recipe import FineTuning
+from evgraph.joint.neural.token_scores import Reading, link_scores
+
+
+class Targets(NamedTuple):
+    """Arrays over words, or over `[row, slot]`. Where all are zero, nothing is asked.
+
+    Attributes:
+        types: `[1 + type]`, what the word may head: nothing, or a mention of each type.
+        importance: How many words it stands for, where sentences are sampled.
+        extents, gold_extents: `[left, right]`, the spans that it heads, and the right ones.
+        traits, known_traits: `[trait]`, for its mention.
+        documents, chains: For a mention whose chain is known, numbers from 1.
+    """
+
+    types: Any
+    importance: Any
+    extents: Any
+    gold_extents: Any
+    traits: Any
+    known_traits: Any
+    documents: Any
+    chains: Any
+
+
+def targets_of(gold: Annotation, number: int, traits: Sequence[str], longest: int) -> Targets:
+    passage, heads = gold.spans.passage, gold.spans.head
+    count = len(passage.syntax.parse)
+    types = np.zeros((count, 1 + gold.types.shape[1]), bool)
+    types[possible_heads(passage), 0] = True
+    types[heads, 0] = False
+    np.logical_or.at(types[:, 1:], heads, gold.types)
+
+    spans, _ = spans_around(passage, np.unique(heads), longest)
+    extents = np.zeros((2, count, longest, longest), bool)
+    cells = spans.head, spans.head - spans.first, spans.last - spans.head
+    extents[0][cells], extents[1][cells] = True, gold.find(spans) != UNKNOWN
+
+    has_traits = np.zeros((2, count, len(traits)), bool)
+    for column, definition in enumerate(traits):
+        has_traits[0, heads, column], has_traits[1, heads, column] = gold.trait(definition)
+    chains = np.zeros(count, np.int32)
+    chains[heads] = gold.chains - UNKNOWN
+    documents = np.where(chains, 1 + number, 0).astype(np.int32)
+    return Targets(
+        types,
+        np.ones(count, np.float32),
+        extents[0],
+        extents[1],
+        has_traits[0],
+        has_traits[1],
+        documents,
+        chains,
+    )
+
+
+def total_loss(reading: Reading, targets: Targets, options: FineTuning) -> Array:
+    """The negative log-likelihood of a batch, summed over its words."""
+    reading, targets = jax.tree.map(
+        lambda own: own.reshape(own.shape[0] * own.shape[1], *own.shape[2:]), (reading, targets)
+    )
+    types = _choice_loss(jnp.pad(reading.types, ((0, 0), (1, 0))), True, targets.types)
+    extents = _choice_loss(
+        jax.lax.collapse(reading.left[:, :, None] + reading.right[:, None, :], 1),
+        jax.lax.collapse(targets.extents, 1),
+        jax.lax.collapse(targets.gold_extents, 1),
+    )
+    traits = optax.sigmoid_binary_cross_entropy(reading.traits, targets.traits)
+    return (
+        types @ targets.importance
+        + extents.sum()
+        + options.trait_weight * (traits * targets.known_traits).sum()
+        + options.pair_weight * _link_loss(reading, targets)
+    )
+
+
+def _choice_loss(scores: Array, possible: Array | bool, right: Array) -> Array:
+    """Of choosing a right one among the possible, for each row; 0 where none is right."""
+    whole, part = (jax.nn.logsumexp(jnp.where(own, scores, -1e4), 1) for own in (possible, right))
+    return jnp.where(right.any(axis=1), whole - part, 0)
+
+
+def _link_loss(reading: Reading, targets: Targets) -> Array:
+    """Over the pairs of a document's mentions that are in one batch, as `[later, earlier]`."""
+    trigger, context = (own @ own.T for own in (reading.trigger, reading.context))
+    scores = link_scores(trigger, context, reading.roles[None, :, 0], reading.roles[:, None, 1])
+    documents, chains = targets.documents, targets.chains
+    pairs = jnp.tril((documents[:, None] == documents) & (documents > 0), -1)
+    losses = optax.sigmoid_binary_cross_entropy(scores, chains[:, None] == chains)
+    # The number of pairs grows with the square of a document's length, and their weight must not.
+    return ((losses * pairs).sum(axis=1) / jnp.sqrt(1 + pairs.sum(axis=1))).sum()

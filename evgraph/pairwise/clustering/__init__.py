@@ -1,0 +1,1 @@
+"""From the confidences of pairs to chains."""

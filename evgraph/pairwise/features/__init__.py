@@ -1,0 +1,1 @@
+"""The pairs that are judged, and their features."""

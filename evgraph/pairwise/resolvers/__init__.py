@@ -1,0 +1,1 @@
+"""The trained classifiers: from mentions to the confidences of their pairs."""

@@ -1,0 +1,1 @@
+"""Learning a pairwise model from annotated documents."""
