@@ -80,7 +80,7 @@ def thresholds(trigger: float | None, link: float | None) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """The inputs, and the options that say how to read them."""
 
     inputs: list[str]

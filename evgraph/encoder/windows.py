@@ -16,7 +16,7 @@ MOST_PIECES = 14
 
 
 @dataclass(frozen=True)
-class Wording:
+class Tokenisation:
     """A text as pieces. Word i has `pieces[bounds[i] : bounds[i + 1]]`."""
 
     pieces: Ints
@@ -24,18 +24,18 @@ class Wording:
     sentences: Ints
 
     @classmethod
-    def of(cls, words: Sequence[str], sentences: Ints, pretrained: Pretrained) -> "Wording":
+    def of(cls, words: Sequence[str], sentences: Ints, pretrained: Pretrained) -> "Tokenisation":
         distinct = list(dict.fromkeys(words))
         known = dict(zip(distinct, pretrained.pieces(distinct), strict=True))
         by_word = [known[word][:MOST_PIECES] for word in words]
         pieces = np.array([piece for own in by_word for piece in own], np.int32)
         return cls(pieces, np.cumsum([0, *map(len, by_word)]), sentences)
 
-    def select(self, words: Ints) -> "Wording":
+    def select(self, words: Ints) -> "Tokenisation":
         sizes = np.diff(self.bounds)[words]
         word, place = row_and_place(sizes)
         pieces = self.pieces[self.bounds[words][word] + place]
-        return Wording(pieces, np.append(0, sizes.cumsum()), self.sentences[words])
+        return Tokenisation(pieces, np.append(0, sizes.cumsum()), self.sentences[words])
 
     def runs(self, room: int) -> Iterator[tuple[int, int]]:
         """The words of each sentence, or of parts of it that have at most `room` pieces."""
@@ -58,7 +58,7 @@ class Window(NamedTuple):
     place: int
 
 
-class Rows(NamedTuple):
+class WindowRows(NamedTuple):
     """The encoder's input, `[row, place]`. A window's words have slots from its `place` on.
 
     Attributes:
@@ -73,7 +73,7 @@ class Rows(NamedTuple):
     sentences: Ints
 
 
-def fill_rows(texts: Sequence[Wording], length: int) -> list[list[Window]]:
+def fill_rows(texts: Sequence[Tokenisation], length: int) -> list[list[Window]]:
     """The windows of each row. Every word is in exactly one."""
     rows: list[list[Window]] = []
     used = length
@@ -93,13 +93,13 @@ def fill_rows(texts: Sequence[Wording], length: int) -> list[list[Window]]:
 
 
 def lay_out(
-    texts: Sequence[Wording],
+    texts: Sequence[Tokenisation],
     rows: Sequence[Sequence[Window]],
     shape: tuple[int, int],
     marks: tuple[int, int],
-) -> Rows:
+) -> WindowRows:
     """`marks` are the pieces that open and close a window."""
-    laid = Rows(*np.zeros((len(Rows._fields), *shape), np.int32))
+    laid = WindowRows(*np.zeros((len(WindowRows._fields), *shape), np.int32))
     laid.slots[:] = shape[1]
     for row, windows in enumerate(rows):
         for text, start, end, place in windows:

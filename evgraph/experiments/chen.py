@@ -13,7 +13,7 @@ from evgraph.experiments.chen_tables import CHAINS, MEASURES, RESOLVERS, tables
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 from evgraph.model.progress import report
 from evgraph.model.recipes import changed
-from evgraph.pairwise.clustering.instance import Case
+from evgraph.pairwise.clustering.instance import Instance
 from evgraph.pairwise.clustering.links import Links
 from evgraph.pairwise.features.pairs import best_candidates, event_tasks
 from evgraph.pairwise.recipe import PairwiseRecipe
@@ -86,7 +86,7 @@ class _Experiment:
             verdicts = [judge(resolvers, reading, own) for _, reading in unseen]
             results |= _pair_figures(name, unseen, verdicts, len(dev))
 
-            cases = [Case(example.document, example.passage) for example, _ in unseen]
+            cases = [Instance(example.document, example.passage) for example, _ in unseen]
             links = list(map(Links.of, verdicts))
             for system, (trained, method) in CHAINS.items():
                 if trained == name:

@@ -16,12 +16,12 @@ from evgraph.errors import EvgraphError
 from evgraph.experiments.lu_ng_tables import ABLATIONS, SYSTEMS, TUNED, tables
 from evgraph.formats import read, write
 from evgraph.joint.decoding.decoder import Decoder
-from evgraph.joint.decoding.marginals import Verdict
+from evgraph.joint.decoding.marginals import CandidateMarginals
 from evgraph.joint.document_graph import CROSS_TASK
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.scorers.examples import Draft
+from evgraph.joint.scorers.examples import FeaturisedGraph
 from evgraph.joint.training.epochs import Epoch, best_epoch
 from evgraph.joint.training.held_out import HeldOut
 from evgraph.joint.training.run import optimiser_of
@@ -43,7 +43,7 @@ _SEARCH_EPOCHS = 3
 
 class _Graphs(NamedTuple):
     table: KeyTable
-    drafts: list[Draft]
+    drafts: list[FeaturisedGraph]
     dev: HeldOut
 
 
@@ -93,23 +93,23 @@ class Experiment:
 
         def trial(settings: Mapping[str, Any]) -> dict[str, np.ndarray]:
             recipe = changed(self._recipe, {**settings, **epochs})
-            merit = self._fit(recipe, self._graphs(recipe), (), Checkpoints()).merit
-            report(self._progress, f"search: {json.dumps(settings)}: {merit:.1f} on dev")
-            return {"merit": np.array(merit)}
+            dev_score = self._fit(recipe, self._graphs(recipe), (), Checkpoints()).dev_score
+            report(self._progress, f"search: {json.dumps(settings)}: {dev_score:.1f} on dev")
+            return {"dev_score": np.array(dev_score)}
 
-        def merit(settings: Mapping[str, Any]) -> float:
+        def dev_score(settings: Mapping[str, Any]) -> float:
             name = "-".join(["search", *(str(settings.get(keys[0])) for keys, _ in _SEARCH)])
-            return float(self._checkpoints.kept(name, partial(trial, settings))["merit"])
+            return float(self._checkpoints.kept(name, partial(trial, settings))["dev_score"])
 
         best: dict[str, Any] = {}
         for keys, values in _SEARCH:
-            best = max([best, *(best | dict.fromkeys(keys, own) for own in values)], key=merit)
+            best = max([best, *(best | dict.fromkeys(keys, own) for own in values)], key=dev_score)
         return best
 
     def _run_system(self, name: str, without: Collection[str], recipe: JointRecipe) -> None:
         graphs = self._graphs(recipe)
         epoch = self._fit(recipe, graphs, without, self._checkpoints.part(name))
-        report(self._progress, f"{name}: epoch {epoch.number}, {epoch.merit:.1f} on dev")
+        report(self._progress, f"{name}: epoch {epoch.number}, {epoch.dev_score:.1f} on dev")
         test = self._held_out("test", recipe, graphs.table)
         verdicts = test.verdicts(epoch.weights, without)
         on_dev = graphs.dev.verdicts(epoch.weights, without)
@@ -142,7 +142,7 @@ class Experiment:
         }
         without = ("subtype_anaphoricity", "anaphoricity_antecedent")
         epoch = self._fit(recipe, _Graphs(table, drafts, views[""][0]), without, Checkpoints())
-        report(self._progress, f"PIPELINE: epoch {epoch.number}, {epoch.merit:.1f} on dev")
+        report(self._progress, f"PIPELINE: epoch {epoch.number}, {epoch.dev_score:.1f} on dev")
         for ending, (dev, test) in views.items():
             decoder = replace(epoch.decoder, by_variable=False) if ending else epoch.decoder
             decoder = dev.tuned(dev.verdicts(epoch.weights, without), decoder).decoder
@@ -154,7 +154,7 @@ class Experiment:
     ) -> Epoch:
         def judge(weights: Floats, decoder: Decoder) -> tuple[float, Decoder, str]:
             result = graphs.dev.tuned(graphs.dev.verdicts(weights, without), decoder)
-            return result.merit, result.decoder, ""
+            return result.dev_score, result.decoder, ""
 
         return best_epoch(
             [own.example(recipe.loss, without) for own in graphs.drafts],
@@ -212,7 +212,7 @@ class Experiment:
             return self._test
         return [replace(own, id=str(number)) for number, own in enumerate(self._test, 1)]
 
-    def _with_anaphors(self, output: Document, verdicts: list[Verdict]) -> Document:
+    def _with_anaphors(self, output: Document, verdicts: list[CandidateMarginals]) -> Document:
         """The paper scores the anaphoricity variables on their own, whatever the chains say."""
         anaphors = [
             list(own.span)

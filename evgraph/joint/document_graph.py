@@ -45,7 +45,7 @@ _SHARES = {
 
 
 @dataclass(frozen=True)
-class Firing:
+class FeatureBlock:
     """The cells of a group in which one kind of template fires, and the row that each sees."""
 
     kind: str
@@ -70,11 +70,11 @@ class Group:
 
     scopes: Ints
     base: Floats
-    firings: tuple[Firing, ...]
+    firings: tuple[FeatureBlock, ...]
     dense: Dense | None = None
 
 
-class Blueprint:
+class DocumentGraph:
     """The variables and factors of one document, ready to be given weights."""
 
     def __init__(
@@ -222,19 +222,19 @@ class Blueprint:
             "subtype": Group(
                 self._t[:, None],
                 subtype,
-                (Firing("subtype", self.type_states, mentions, self.type_owners, of_type),),
+                (FeatureBlock("subtype", self.type_states, mentions, self.type_owners, of_type),),
             ),
             "anaphoricity": Group(
                 self._a[:, None],
                 np.zeros(2 * len(rows), np.float32),
-                (Firing("anaphoricity", 2 * rows + 1, mentions, rows),),
+                (FeatureBlock("anaphoricity", 2 * rows + 1, mentions, rows),),
             ),
             "antecedent": Group(
                 self._c[:, None],
                 antecedent,
                 (
-                    Firing("new", self.new_states - before, mentions, rows),
-                    Firing(
+                    FeatureBlock("new", self.new_states - before, mentions, rows),
+                    FeatureBlock(
                         "link", self.link_states - before, self.pairs, np.arange(len(self.pairs))
                     ),
                 ),
@@ -294,7 +294,7 @@ class Blueprint:
         forbidden = clash & self.recipe.inference.hard_constraints
         cells = np.flatnonzero(~forbidden)
         own = {name: column[cells] for name, column in own.items()}
-        firing = Firing(kind, cells, base, rows[cells], own)
+        firing = FeatureBlock(kind, cells, base, rows[cells], own)
         return Group(scopes, np.where(forbidden, -np.inf, 0).astype(np.float32), (firing,))
 
     def _type_at(self, candidate: Ints, state: Ints) -> Hashes:

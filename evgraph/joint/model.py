@@ -22,8 +22,8 @@ from evgraph.joint.candidates.evidence import local_evidence
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.decoding.decoder import Decoder
 from evgraph.joint.decoding.explanations import Explainer
-from evgraph.joint.decoding.marginals import Verdict, infer
-from evgraph.joint.document_graph import TASKS, Blueprint
+from evgraph.joint.decoding.marginals import CandidateMarginals, infer
+from evgraph.joint.document_graph import TASKS, DocumentGraph
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable
@@ -42,11 +42,11 @@ from evgraph.text.parser import Parser
 
 class _Solution(NamedTuple):
     output: Document
-    blueprint: Blueprint
+    blueprint: DocumentGraph
     graph: FactorGraph
     packed: PackedGraph
     cells: tuple[Floats, Floats]  # with the stated links as evidence, and without
-    verdicts: list[Verdict]
+    verdicts: list[CandidateMarginals]
 
 
 class JointModel(Model):
@@ -145,7 +145,7 @@ class JointModel(Model):
                 stated = constraints.applied_to(replace(document, mentions=[]))
                 candidates = finder.including(candidates, annotate(passage, stated, finder.types))
         evidence = local_evidence(candidates, constraints)
-        blueprint = Blueprint(candidates, finder.recipe, finder.types, evidence)
+        blueprint = DocumentGraph(candidates, finder.recipe, finder.types, evidence)
         potentials = blueprint.log_potentials(self._weights)
         graph = blueprint.graph(blueprint.clamped(potentials))
         packed = blueprint.pack(graph)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from evgraph.document import Document, Span
-from evgraph.graph.build.columns import Column
+from evgraph.graph.build.columns import VariableColumn
 
 if TYPE_CHECKING:
     from evgraph.graph.build.factor_graph import FactorGraph
@@ -92,7 +92,7 @@ class Analysis:
 
     def __post_init__(self) -> None:
         self.graph.columns = tuple(
-            Column(own.id, self.document.text[slice(*own.span)], own.variables)
+            VariableColumn(own.id, self.document.text[slice(*own.span)], own.variables)
             for own in self.candidates
         )
 

@@ -11,7 +11,7 @@ from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Source, checked_sources
 from evgraph.pairwise.clustering.decoding import believed, decode
 from evgraph.pairwise.clustering.explanation import Workings
-from evgraph.pairwise.clustering.instance import TYPE, Case
+from evgraph.pairwise.clustering.instance import TYPE, Instance
 from evgraph.pairwise.clustering.links import Links
 from evgraph.pairwise.recipe import PairwiseRecipe, Thresholds
 from evgraph.pairwise.resolvers.system import System
@@ -58,7 +58,7 @@ class PairwiseModel(Model):
 
     def _solve(self, document: Document, parse: Parse, given: bool) -> Workings:
         recipe = self._system.recipe
-        case = Case.of(document, parse, recipe, given=given)
+        case = Instance.of(document, parse, recipe, given=given)
         system = self._system.shifted(self._tuned.given_shift) if given else self._system
         reading = case.reading(system)
         verdicts = system.verdicts(reading)

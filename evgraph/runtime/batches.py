@@ -86,7 +86,7 @@ class Job:
         return types
 
 
-class Resolver:
+class BatchResolver:
     """Does a job's batches. The model is loaded on first use, from `folder` if that is given."""
 
     def __init__(self, job: Job, folder: Path | None = None) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.runtime.batches import Batch, Outcome, Resolver, batched
+from evgraph.runtime.batches import Batch, BatchResolver, Outcome, batched
 from evgraph.runtime.journal import Journal
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def resolve_corpus(
     records: Iterable[tuple[str, Document]],
-    resolver: Resolver,
+    resolver: BatchResolver,
     *,
     on_error: Callable[[EvgraphError], None],
     types: Sequence[str] | None = None,
@@ -44,7 +44,7 @@ def resolve_corpus(
 def reporting(
     results: Iterable[tuple[Document, Document]],
     report: "Report",
-    resolver: Resolver,
+    resolver: BatchResolver,
     *,
     workings: bool,
 ) -> Generator[tuple[Document, Document]]:
@@ -67,7 +67,10 @@ def _of_types(document: Document, types: Sequence[str]) -> Document:
 
 
 def _outcomes(
-    batches: Iterator[Batch], resolver: Resolver, cluster: int | str | None, journal: Journal | None
+    batches: Iterator[Batch],
+    resolver: BatchResolver,
+    cluster: int | str | None,
+    journal: Journal | None,
 ) -> Generator[tuple[Batch, list[Outcome]]]:
     if journal:
         yield from journal.replay(batches)

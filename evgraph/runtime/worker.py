@@ -13,7 +13,7 @@ from pathlib import Path
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.runtime.batches import Job, Outcome, Resolver
+from evgraph.runtime.batches import BatchResolver, Job, Outcome
 
 _one_at_a_time = threading.Lock()  # a worker may have threads, and spaCy is not safe with them
 
@@ -45,7 +45,7 @@ def resolve(documents: list[Document], parcel: Parcel) -> tuple[list[Outcome], l
 
 
 @lru_cache(maxsize=2)  # two clients may take turns
-def _resolver(parcel: Parcel) -> Resolver:
+def _resolver(parcel: Parcel) -> BatchResolver:
     if (own := version("evgraph")) != parcel.version:
         raise EvgraphError(
             f"A worker has evgraph {own}, and this machine {parcel.version}. "
@@ -57,7 +57,7 @@ def _resolver(parcel: Parcel) -> Resolver:
     with tempfile.TemporaryDirectory() as folder:
         for name, content in parcel.model_files.items():
             Path(folder, name).write_bytes(content)
-        resolver = Resolver(parcel.job, Path(folder))
+        resolver = BatchResolver(parcel.job, Path(folder))
         try:
             _ = resolver.model  # while the folder is there
         except EvgraphError as error:

@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from evgraph.view.labels import in_graphviz, shortened
-from evgraph.view.scene import BOX_FOOT, BOX_HEADER, BOX_LINE, BOX_WIDTH, Box, Knot, Point, Scene
+from evgraph.view.scene import (
+    BOX_FOOT,
+    BOX_HEADER,
+    BOX_LINE,
+    BOX_WIDTH,
+    Box,
+    FactorNode,
+    Point,
+    Scene,
+)
 
 FONT = "Arial,Helvetica,sans-serif"
 INK, MUTED, RULE = "#1f2329", "#636b77", "#c3c8d0"
@@ -97,7 +106,7 @@ def _bar(belief: float | None) -> str:
     return f'<table {BARE} width="{_INNER}" height="3" fixedsize="true"><tr>{cells}</tr></table>'
 
 
-def _knot(scene: Scene, node: str, knot: Knot) -> Iterator[str]:
+def _knot(scene: Scene, node: str, knot: FactorNode) -> Iterator[str]:
     factor = knot.factor
     shape, side, _ = _SHAPES[factor.kind]
     colour = faded(knot.colour, 0.25 + 0.75 * knot.strength)

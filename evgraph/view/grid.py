@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from evgraph.graph.build.columns import Column
+from evgraph.graph.build.columns import VariableColumn
 from evgraph.view.labels import shortened
-from evgraph.view.scene import BOX_WIDTH, Box, Caption, Knot, Point, Scene
+from evgraph.view.scene import BOX_WIDTH, Box, Caption, FactorNode, Point, Scene
 from evgraph.view.staging import Stage
 
 # Gates join the first two rows, so with these adjacent no edge runs through a box.
@@ -17,7 +17,7 @@ _STUB = 14  # from a box to a factor beside it
 _LANE = 14
 
 
-def grid_scene(stage: Stage, columns: Sequence[Column], focus: Collection[str]) -> Scene:
+def grid_scene(stage: Stage, columns: Sequence[VariableColumn], focus: Collection[str]) -> Scene:
     """These columns, laid out. `focus` names those that stand out."""
     shown = [column.name for column in columns]
     used = dict.fromkeys(row for column in columns for row in column.variables)
@@ -78,17 +78,17 @@ class _Grid:
         for knot in scene.knots:
             self._place(knot)
 
-    def _extent(self, knot: Knot) -> tuple[int, int, int, int]:
+    def _extent(self, knot: FactorNode) -> tuple[int, int, int, int]:
         """The first and last column, and the first and last row."""
         columns, rows = zip(*(self._cells[edge.box] for edge in knot.edges), strict=True)
         return min(columns), max(columns), min(rows), max(rows)
 
-    def _band(self, knot: Knot) -> tuple[int, int]:
+    def _band(self, knot: FactorNode) -> tuple[int, int]:
         """Its band, and how many columns it reaches across."""
         left, right, top, bottom = self._extent(knot)
         return top + (bottom > top), right - left
 
-    def _place(self, knot: Knot) -> None:
+    def _place(self, knot: FactorNode) -> None:
         left, right, top, bottom = self._extent(knot)
         band, reach = self._band(knot)
         x = _x((left + right) / 2)

@@ -70,7 +70,7 @@ class Mistake:
     pruned: str | None = None
 
 
-class Comparison:
+class GoldComparison:
     """A model's output beside the gold annotation, with mentions paired as the scorer pairs them.
 
     Args:

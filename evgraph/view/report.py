@@ -25,7 +25,7 @@ from evgraph.model.analysis import Analysis, analysis_of
 from evgraph.scoring.protocol import Protocol
 from evgraph.view import scene
 from evgraph.view.labels import one_line
-from evgraph.view.mistakes import CLASSES, Comparison
+from evgraph.view.mistakes import CLASSES, GoldComparison
 from evgraph.view.sheet import sheet
 from evgraph.wording import counted
 
@@ -106,7 +106,9 @@ class Report:
         scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
         self._stream.write(f'<script type="module">\n{scripts}</script>\n')
 
-    def _compare(self, document: Document, gold: Document, analysis: Analysis | None) -> Comparison:
+    def _compare(
+        self, document: Document, gold: Document, analysis: Analysis | None
+    ) -> GoldComparison:
         if gold.mentions is None:
             raise EvgraphError(f"{name_of(gold)} is not annotated, so it cannot serve as gold.")
         if gold.text != document.text:
@@ -114,7 +116,7 @@ class Report:
                 f"{name_of(document)} has another text than its gold document. "
                 "Give both in the same order."
             )
-        comparison = Comparison(document, gold, self._protocol, analysis)
+        comparison = GoldComparison(document, gold, self._protocol, analysis)
         self._compared += 1
         self._checked_for_pruning += analysis is not None
         self._mistakes.update(own.kind for own in comparison.mistakes)

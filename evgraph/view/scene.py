@@ -49,7 +49,7 @@ class Edge:
 
 
 @dataclass
-class Knot:
+class FactorNode:
     """A factor.
 
     Attributes:
@@ -98,7 +98,7 @@ class Scene:
     """
 
     boxes: list[Box]
-    knots: list[Knot]
+    knots: list[FactorNode]
     captions: list[Caption] = field(default_factory=list)
     size: Point | None = None
     notes: list[str] = field(default_factory=list)

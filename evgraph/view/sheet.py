@@ -10,14 +10,14 @@ from typing import Any
 from evgraph.document import Document, Mention, name_of
 from evgraph.formats.core.offsets import check_spans, pieces_of
 from evgraph.model.analysis import Analysis
-from evgraph.view.mistakes import Comparison, Place
-from evgraph.view.trace import NEAR_MISS, Workings
+from evgraph.view.mistakes import GoldComparison, Place
+from evgraph.view.trace import NEAR_MISS, Trace
 
 Mark = dict[str, Any]
 
 
 def sheet(
-    document: Document, analysis: Analysis | None, comparison: Comparison | None
+    document: Document, analysis: Analysis | None, comparison: GoldComparison | None
 ) -> dict[str, Any]:
     mentions = document.mentions or []
     for mention in mentions:
@@ -54,7 +54,7 @@ def _mark(mention: Mention, kind: str) -> Mark:
     }
 
 
-def _add_gold(marks: list[Mark], comparison: Comparison) -> dict[str, Any]:
+def _add_gold(marks: list[Mark], comparison: GoldComparison) -> dict[str, Any]:
     numbers = {Place(False, number): number for number in range(len(marks))}
     gold_chains: list[list[int]] = []
     for chain in comparison.gold_chains:
@@ -99,7 +99,7 @@ def _add_workings(
     for mistake in mistakes:
         if mistake["kind"] != "extent":
             links[mistake["mark"]].append(mistake["other"])
-    workings = Workings(analysis, marked)
+    workings = Trace(analysis, marked)
     for candidate in analysis.candidates:
         if (number := marked.get(candidate.id)) is not None:
             earlier = marks[number].get("antecedent"), *links[number]

@@ -9,7 +9,7 @@ from evgraph.graph.build.factor_graph import FactorGraph
 from evgraph.graph.build.factors import Factor
 from evgraph.graph.inference.beliefs import Probabilities
 from evgraph.view.labels import shortened
-from evgraph.view.scene import Box, Edge, Knot, Scene
+from evgraph.view.scene import Box, Edge, FactorNode, Scene
 from evgraph.wording import counted
 
 _MOST_LINES = 3
@@ -76,7 +76,7 @@ class Stage:
             scene.notes.append(f"Cut to {len(factors):,} of the {len(among):,} factors here.")
         return scene
 
-    def _knot(self, factor: Factor, places: Mapping[str, int]) -> Knot:
+    def _knot(self, factor: Factor, places: Mapping[str, int]) -> FactorNode:
         gated, strength = factor.kind == "gated", 1.0
         if gated and self.beliefs is not None:
             opening = factor.states[0].index(factor.selector_state)
@@ -86,7 +86,7 @@ class Stage:
             for axis, name in enumerate(factor.variables)
             if name in places
         ]
-        return Knot(factor, self._colours.get(factor.group, _UNARY_COLOUR), strength, edges)
+        return FactorNode(factor, self._colours.get(factor.group, _UNARY_COLOUR), strength, edges)
 
     def _lines_of(self, variable: str) -> list[tuple[str, float | None]]:
         if variable not in self._lines:

@@ -18,7 +18,7 @@ _NEGLIGIBLE = 0.02
 _INFINITE = 1e6  # JSON has no infinity; the page reads this as one
 
 
-class Workings:
+class Trace:
     """Args:
     marks: For each candidate that the page marks in the text, by id, that mark's number.
     """

@@ -6,7 +6,7 @@ from huggingface_hub import hf_hub_download
 
 from evgraph.encoder.pretrained import load_pretrained
 from evgraph.encoder.transformer import Arithmetic, encode
-from evgraph.encoder.windows import Wording, fill_rows, lay_out
+from evgraph.encoder.windows import Tokenisation, fill_rows, lay_out
 from tests.small_encoder import save_small_encoder
 
 TEXTS = [
@@ -18,7 +18,7 @@ TEXTS = [
 
 def test_minilm_matches_its_onnx_export_even_with_several_texts_in_a_row():
     base = load_pretrained("sentence-transformers/all-MiniLM-L6-v2")
-    texts = [Wording.of(own.split(), np.zeros(len(own.split()), int), base) for own in TEXTS]
+    texts = [Tokenisation.of(own.split(), np.zeros(len(own.split()), int), base) for own in TEXTS]
     (windows,) = rows = fill_rows(texts, 64)
     laid = lay_out(texts, rows, (1, 64), base.marks)
     found = jax.jit(encode, static_argnums=0)(base.architecture, base.weights, *laid[:3])[-1][0]

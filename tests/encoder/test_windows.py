@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evgraph.encoder.windows import MOST_PIECES, Wording, fill_rows, lay_out
+from evgraph.encoder.windows import MOST_PIECES, Tokenisation, fill_rows, lay_out
 
 MARKS = -1, -2
 
@@ -10,7 +10,7 @@ def random_text(rng):
     """Its pieces are their own numbers. Some sentences are longer than any row."""
     sentences = np.repeat(np.arange(6), rng.choice([0, 1, 3, 8, 60], 6))
     bounds = np.append(0, rng.choice([1, 1, 1, 2, MOST_PIECES], len(sentences)).cumsum())
-    return Wording(np.arange(bounds[-1]), bounds, sentences)
+    return Tokenisation(np.arange(bounds[-1]), bounds, sentences)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -29,7 +29,7 @@ def test_every_word_is_read_once_and_whole(seed):
 
 
 def test_a_sentence_that_fits_is_not_split_and_texts_do_not_share_a_window():
-    texts = [Wording(np.arange(1, 16), np.arange(16), np.repeat([0, 1, 2], 5))] * 2
+    texts = [Tokenisation(np.arange(1, 16), np.arange(16), np.repeat([0, 1, 2], 5))] * 2
     rows = fill_rows(texts, 16)
     spans = [[(text, start, end) for text, start, end, _ in row] for row in rows]
     assert spans == [[(0, 0, 10)], [(0, 10, 15), (1, 0, 5)], [(1, 5, 15)]]

@@ -9,7 +9,7 @@ import evgraph
 from evgraph.joint.candidates.annotation import annotate
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.lexicon import Lexicon
-from evgraph.joint.document_graph import Blueprint, overlapping_sets
+from evgraph.joint.document_graph import DocumentGraph, overlapping_sets
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.scorers.examples import draft, feature_table
@@ -35,7 +35,7 @@ def compiled(markup, settings=None, training=True):
     recipe = read_recipe(JointRecipe, "lu-ng-2017", LOSS | (settings or {}))
     finder = CandidateFinder(recipe, TYPES, Lexicon.count([gold_of(SEEN)]), None)
     gold = gold_of(markup)
-    blueprint = Blueprint(
+    blueprint = DocumentGraph(
         finder.find(gold.spans.passage, gold if training else None), recipe, TYPES
     )
     graph = blueprint.graph({name: group.base for name, group in blueprint.groups.items()})
@@ -141,7 +141,7 @@ def test_gold_mentions_that_overlap_leave_the_clamped_graph_possible():
     settings = {"candidates.exclude_overlaps": True, "inference.hard_constraints": True}
     recipe = read_recipe(JointRecipe, "lu-ng-2017", settings)
     finder = CandidateFinder(recipe, TYPES, Lexicon.count([gold]), None)
-    blueprint = Blueprint(finder.find(gold.spans.passage, gold), recipe, TYPES)
+    blueprint = DocumentGraph(finder.find(gold.spans.passage, gold), recipe, TYPES)
     assert len(blueprint.exclusive_sets) == 1
     own = draft(blueprint, gold).example(recipe.loss)
     assert np.isfinite(evgraph.softmax_margin(own.packed, own.base, own.observed, iterations=5))

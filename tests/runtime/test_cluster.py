@@ -13,7 +13,7 @@ from distributed import Client
 
 import evgraph
 from evgraph.runtime import cluster, worker
-from evgraph.runtime.batches import Job, Resolver, batched
+from evgraph.runtime.batches import BatchResolver, Job, batched
 from evgraph.runtime.corpus import resolve_corpus
 
 
@@ -29,7 +29,7 @@ def client():
 
 def results(records, client, on_error=pytest.fail):
     address = client.scheduler.address
-    pairs = resolve_corpus(records, Resolver(Job("model")), on_error=on_error, cluster=address)
+    pairs = resolve_corpus(records, BatchResolver(Job("model")), on_error=on_error, cluster=address)
     return (result for _, result in pairs)
 
 

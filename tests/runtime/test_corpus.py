@@ -6,7 +6,7 @@ from pathlib import Path
 import evgraph
 from evgraph.joint.model import JointModel
 from evgraph.runtime import batches
-from evgraph.runtime.batches import Job, Resolver
+from evgraph.runtime.batches import BatchResolver, Job
 from evgraph.runtime.corpus import resolve_corpus
 from evgraph.text.pipelines import load_pipeline
 from tests.invented import trained
@@ -20,7 +20,7 @@ def test_the_command_answers_as_the_model_does(archive, unbroken):
 def test_an_endless_input_streams(archive):
     numbers = count()
     records = (("", evgraph.Document("Lee died.", id=str(number))) for number in numbers)
-    pairs = resolve_corpus(records, Resolver(Job("model")), on_error=print)
+    pairs = resolve_corpus(records, BatchResolver(Job("model")), on_error=print)
     assert [result.id for _, result in islice(pairs, 7)] == list("0123456")
     assert next(numbers) == 10  # two batches
 
@@ -55,7 +55,7 @@ def test_a_fault_of_the_models_own_stops_the_run_at_once(resolve, capsys):
 
 def test_spacys_vocabulary_does_not_grow_for_ever(archive, monkeypatch):
     monkeypatch.setattr(batches, "_PIPELINE_CHARACTERS", 10)
-    resolver, document = Resolver(Job("model")), evgraph.Document("The pilot died in Qwzx.")
+    resolver, document = BatchResolver(Job("model")), evgraph.Document("The pilot died in Qwzx.")
     before = resolver([document])
     old = weakref.ref(load_pipeline("en_core_web_md"))
     assert resolver([document]) == before

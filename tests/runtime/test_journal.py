@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import evgraph
-from evgraph.runtime.batches import Job, Resolver
+from evgraph.runtime.batches import BatchResolver, Job
 from evgraph.runtime.journal import open_journal
 from tests.invented import trained
 
@@ -25,20 +25,20 @@ main()
 @pytest.fixture
 def worked_on(monkeypatch):
     """The ids of the documents that reach the model."""
-    ids, call = [], Resolver.__call__
+    ids, call = [], BatchResolver.__call__
 
     def counting(self, documents):
         ids.extend(document.id for document in documents)
         return call(self, documents)
 
-    monkeypatch.setattr(Resolver, "__call__", counting)
+    monkeypatch.setattr(BatchResolver, "__call__", counting)
     return ids
 
 
 @pytest.fixture
 def interrupt(resolve, monkeypatch):
     """Runs the command until Ctrl-C in the third batch."""
-    call = Resolver.__call__
+    call = BatchResolver.__call__
 
     def stopping(self, documents):
         if documents[0].id == "d3-4":
@@ -47,7 +47,7 @@ def interrupt(resolve, monkeypatch):
 
     def interrupt(arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(Resolver, "__call__", stopping)
+            patch.setattr(BatchResolver, "__call__", stopping)
             assert resolve(arguments) == 130
 
     return interrupt

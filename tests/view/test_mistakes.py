@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from evgraph.scoring.protocol import Protocol
-from evgraph.view.mistakes import CLASSES, Comparison
+from evgraph.view.mistakes import CLASSES, GoldComparison
 from tests.invented import marked
 from tests.view import analyses
 
@@ -12,7 +12,7 @@ def mistakes(found, gold, analysis=None, typed=True, singletons=True, threshold=
     """Each as its class and the words at its ends, and its pruning rule if it has one."""
     protocol = Protocol.of(typed, singletons, "span", None, threshold)
     told = []
-    for mistake in Comparison(found, gold, protocol, analysis).mistakes:
+    for mistake in GoldComparison(found, gold, protocol, analysis).mistakes:
         ends = [own for own in (mistake.at, mistake.other) if own is not None]
         words = [(gold if own.gold else found).mentions[own.number].text for own in ends]
         told.append(

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 
-class Column(NamedTuple):
+class VariableColumn(NamedTuple):
     """Variables that are drawn one above another, as those of one candidate mention are.
 
     Attributes:
@@ -17,7 +17,7 @@ class Column(NamedTuple):
     variables: Mapping[str, str]
 
 
-def within(columns: Iterable[Column], kept: Container[str]) -> tuple[Column, ...]:
+def within(columns: Iterable[VariableColumn], kept: Container[str]) -> tuple[VariableColumn, ...]:
     """The columns with only these variables. Emptied ones stay, as states may stand for them."""
     return tuple(
         own._replace(variables={row: name for row, name in own.variables.items() if name in kept})

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from evgraph.arrays import Ints
 from evgraph.graph.build import checking
 from evgraph.graph.build.checking import Scope
-from evgraph.graph.build.columns import Column, within
+from evgraph.graph.build.columns import VariableColumn, within
 from evgraph.graph.build.factors import Factor, views
 from evgraph.graph.build.groups import FactorGroup, join_groups
 from evgraph.graph.build.variables import Domain, Evidence, State, Variables, is_integer
@@ -45,7 +45,7 @@ class FactorGraph:
     def __init__(self) -> None:
         self._variables = Variables()
         self._parts: dict[str, list[FactorGroup]] = {}
-        self.columns: tuple[Column, ...] = ()
+        self.columns: tuple[VariableColumn, ...] = ()
 
     def __repr__(self) -> str:
         counts = {name: len(group) for name, group in self._groups().items()}

@@ -12,7 +12,7 @@ from numpy.lib.npyio import NpzFile
 
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
-from evgraph.graph.build.columns import Column
+from evgraph.graph.build.columns import VariableColumn
 from evgraph.graph.build.groups import ARRAYS, FactorGroup
 
 if TYPE_CHECKING:
@@ -76,10 +76,10 @@ def load_into(graph: "FactorGraph", path: Path) -> "FactorGraph":
     )
 
 
-def _column(graph: "FactorGraph", name: str, heading: str, variables: Any) -> Column:
+def _column(graph: "FactorGraph", name: str, heading: str, variables: Any) -> VariableColumn:
     names = graph._variables.names
     rows = {row: names[graph._variables.number(own)] for row, own in dict(variables).items()}
-    return Column(str(name), str(heading), rows)
+    return VariableColumn(str(name), str(heading), rows)
 
 
 def _add(graph: "FactorGraph", name: str, group: FactorGroup) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from evgraph.arrays import Floats, Ints
 from evgraph.graph.ragged import row_and_place
-from evgraph.joint.candidates.pairs import Candidates, Pairs
+from evgraph.joint.candidates.pairs import AntecedentPairs, Candidates
 from evgraph.joint.recipe import AntecedentOptions
 
 _LOOK_BACK = 300  # candidates; keeps the work linear even where sentences never end
@@ -18,13 +18,13 @@ _Rule = Callable[[Ints, Ints], Any]
 
 def find_antecedents(
     candidates: Candidates, options: AntecedentOptions, stated: Sequence[tuple[int, int]] = ()
-) -> Pairs:
+) -> AntecedentPairs:
     """The pairs that pass the rules, and those that the user `stated`, earlier first."""
     rows = np.arange(len(candidates))
     blocks = [_pairs(candidates, rows[start : start + _BLOCK], options) for start in rows[::_BLOCK]]
     pairs = np.concatenate([np.array(stated, int).reshape(-1, 2).T, *blocks], axis=1)
     later, earlier = np.unique(pairs[::-1], axis=1) if stated else pairs[::-1]
-    return Pairs(candidates, earlier, later)
+    return AntecedentPairs(candidates, earlier, later)
 
 
 def pruning_rule(
@@ -102,7 +102,7 @@ def _pairs(candidates: Candidates, rows: Ints, options: AntecedentOptions) -> In
     return np.array([earlier[best], later[best]])
 
 
-def link_penalties(pairs: Pairs, options: AntecedentOptions) -> Floats:
+def link_penalties(pairs: AntecedentPairs, options: AntecedentOptions) -> Floats:
     """A fixed cost for each link, for models that learn from short excerpts.
 
     Excerpts have no distant pairs and few antecedents. Unchecked, a mention in a whole article has

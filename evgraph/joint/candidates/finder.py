@@ -15,13 +15,13 @@ from evgraph.joint.candidates.lexicon import Lexicon
 from evgraph.joint.candidates.neural_proposer import NeuralProposer
 from evgraph.joint.candidates.pairs import Candidates
 from evgraph.joint.candidates.proposer import Proposer
-from evgraph.joint.candidates.subwords import Trimmer
+from evgraph.joint.candidates.subwords import SubwordTriggers
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.recipe import JointRecipe
 from evgraph.text.synonyms import Synonyms
 
 if TYPE_CHECKING:
-    from evgraph.joint.neural.span_encoder import Reader
+    from evgraph.joint.neural.span_encoder import SpanEncoder
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class CandidateFinder:
     types: tuple[str, ...]
     lexicon: Lexicon
     proposer: Proposer | None
-    trimmer: Trimmer | None = None
+    trimmer: SubwordTriggers | None = None
     synonyms: Synonyms | None = None
 
     @classmethod
@@ -45,16 +45,16 @@ class CandidateFinder:
             types,
             Lexicon.from_arrays(arrays),
             Proposer.from_arrays(arrays) if options.source == "proposer" else None,
-            Trimmer.from_arrays(arrays) if options.parts_of_words else None,
+            SubwordTriggers.from_arrays(arrays) if options.parts_of_words else None,
             Synonyms.from_arrays(arrays) if recipe.synonyms else None,
         )
         if not recipe.encoder.base:
             return finder
-        from evgraph.joint.neural.span_encoder import Reader  # needs the extra
+        from evgraph.joint.neural.span_encoder import SpanEncoder  # needs the extra
 
-        return finder.reading_with(Reader.from_arrays(arrays, recipe, len(types)))
+        return finder.reading_with(SpanEncoder.from_arrays(arrays, recipe, len(types)))
 
-    def reading_with(self, reader: "Reader") -> "CandidateFinder":
+    def reading_with(self, reader: "SpanEncoder") -> "CandidateFinder":
         assert self.proposer, "a recipe with an encoder has a proposer"
         recipe = self.recipe.model_copy(update={"encoder": reader.options})
         return replace(self, recipe=recipe, proposer=NeuralProposer.over(self.proposer, reader))

@@ -10,19 +10,19 @@ from evgraph.arrays import Floats, Ints
 from evgraph.joint.candidates.proposer import Proposer, spans_around
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.neural.encoding import Encoding
-from evgraph.joint.neural.token_scores import Reading
+from evgraph.joint.neural.token_scores import TokenScores
 from evgraph.joint.recipe import JointRecipe
 
 if TYPE_CHECKING:
-    from evgraph.joint.neural.span_encoder import Reader
+    from evgraph.joint.neural.span_encoder import SpanEncoder
 
 
 @dataclass(frozen=True)
 class NeuralProposer(Proposer):
-    reader: "Reader"
+    reader: "SpanEncoder"
 
     @classmethod
-    def over(cls, sparse: Proposer, reader: "Reader") -> "NeuralProposer":
+    def over(cls, sparse: Proposer, reader: "SpanEncoder") -> "NeuralProposer":
         return cls(sparse.words, sparse.vectors, sparse.extents, sparse.traits, reader)
 
     def type_scores(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
@@ -38,7 +38,7 @@ class NeuralProposer(Proposer):
         return _blend(super().trait_scores(spans, recipe), neural, recipe.encoder.share)
 
     def encoding(self, spans: Spans, recipe: JointRecipe) -> Encoding:
-        heads = Reading(*(own[spans.head] for own in self.reader.read(spans.passage)))
+        heads = TokenScores(*(own[spans.head] for own in self.reader.read(spans.passage)))
         distinct, rows = np.unique(spans.head, return_inverse=True)
         rivals, owner = spans_around(spans.passage, distinct, recipe.candidates.longest_span)
         totals = np.bincount(owner, np.exp(self._extents(rivals)), len(distinct))

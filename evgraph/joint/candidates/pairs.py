@@ -97,7 +97,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Pairs:
+class AntecedentPairs:
     """The candidate antecedents of each candidate: sorted by `later`, then by `earlier`."""
 
     candidates: Candidates
@@ -114,8 +114,8 @@ class Pairs:
         return self._columns[attribute]
 
     @cached_property
-    def mentions(self) -> "Mentions":
-        return Mentions(self)
+    def mentions(self) -> "CandidateAttributes":
+        return CandidateAttributes(self)
 
     @cached_property
     def counts(self) -> Ints:
@@ -151,10 +151,10 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Mentions:
+class CandidateAttributes:
     """The attributes of candidates: those of their spans, and those that need the others."""
 
-    pairs: Pairs
+    pairs: AntecedentPairs
     _columns: dict[str, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -185,12 +185,12 @@ def log_odds(probabilities: Floats) -> Floats:
     return np.log(clipped / (1 - clipped))
 
 
-def _same_lemma(pairs: Pairs) -> NDArray[np.bool_]:
+def _same_lemma(pairs: AntecedentPairs) -> NDArray[np.bool_]:
     lemmas = pairs.candidates.spans["head.lemma"].values[:, 0]
     return lemmas[pairs.earlier] == lemmas[pairs.later]
 
 
-def _antecedent_words(candidates: Candidates, pairs: Pairs) -> Column:
+def _antecedent_words(candidates: Candidates, pairs: AntecedentPairs) -> Column:
     bags = np.full((len(candidates), pairs.counts.max(initial=2)), ABSENT)
     bags[pairs.later, pairs.places] = candidates.spans["head.word"].values[pairs.earlier, 0]
     bags.sort(axis=1)
@@ -207,12 +207,12 @@ def _first_of_overlapping(candidates: Candidates) -> Ints:
     return np.searchsorted(np.maximum.accumulate(candidates.spans.last), candidates.spans.first)
 
 
-def _type_count_before(candidates: Candidates, _: Pairs) -> Column:
+def _type_count_before(candidates: Candidates, _: AntecedentPairs) -> Column:
     before = candidates.expected_before[_first_of_overlapping(candidates)]
     return bins(_of_best_type(candidates, before) + 0.5, COUNTS)
 
 
-def _between(pairs: Pairs, *, same_type: bool) -> Column:
+def _between(pairs: AntecedentPairs, *, same_type: bool) -> Column:
     """The expected number of mentions between the two."""
     candidates = pairs.candidates
     spans, before = candidates.spans, candidates.expected_before
@@ -222,11 +222,11 @@ def _between(pairs: Pairs, *, same_type: bool) -> Column:
     return bins((own_type if same_type else between.sum(axis=1)) + 0.5, COUNTS)
 
 
-def _difference(pairs: Pairs, values: Ints) -> Ints:
+def _difference(pairs: AntecedentPairs, values: Ints) -> Ints:
     return values[pairs.later] - values[pairs.earlier]
 
 
-def _arc(pairs: Pairs) -> Column:
+def _arc(pairs: AntecedentPairs) -> Column:
     """The relation by which one head depends on the other, directly or through one word."""
     spans = pairs.candidates.spans
     relation = np.full(len(pairs), NONE)
@@ -237,7 +237,7 @@ def _arc(pairs: Pairs) -> Column:
     return labels(relation)
 
 
-_OF_CANDIDATES: dict[str, Callable[[Candidates, Pairs], Column]] = {
+_OF_CANDIDATES: dict[str, Callable[[Candidates, AntecedentPairs], Column]] = {
     "given": lambda own, _: numbers(np.full(len(own), own.given)),
     "prior": lambda own, _: bins(log_odds(own.priors.sum(axis=1)), LOG_ODDS),
     "best_type": lambda own, _: labels(own.type_ids[own.best_types]),
@@ -253,7 +253,7 @@ _OF_CANDIDATES: dict[str, Callable[[Candidates, Pairs], Column]] = {
     ),
 }
 
-_OF_PAIRS: dict[str, Callable[[Pairs], Column]] = {
+_OF_PAIRS: dict[str, Callable[[AntecedentPairs], Column]] = {
     "bias": lambda pairs: numbers(np.ones(len(pairs))),
     "given": lambda pairs: pairs["later.given"],
     "sentence_distance": lambda pairs: bins(

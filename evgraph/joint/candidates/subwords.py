@@ -23,13 +23,15 @@ _NEW_CHARACTER = 0.002  # the chance of each character in a part that was never 
 
 
 @dataclass(frozen=True)
-class Trimmer:
+class SubwordTriggers:
     """How often each string was a mention's prefix, trigger and suffix. Most affixes are empty."""
 
     counts: Mapping[str, Counter[str]]
 
     @classmethod
-    def count(cls, documents: Sequence[Document], annotations: Sequence[Annotation]) -> "Trimmer":
+    def count(
+        cls, documents: Sequence[Document], annotations: Sequence[Annotation]
+    ) -> "SubwordTriggers":
         counts: dict[str, Counter[str]] = {part: Counter() for part in _PARTS}
         for document, gold in zip(documents, annotations, strict=True):
             mentions = document.mentions or []
@@ -62,7 +64,7 @@ class Trimmer:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "Trimmer":
+    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "SubwordTriggers":
         counts = {}
         for part in _PARTS:
             strings = arrays[f"trimmer.{part}.strings"].tobytes().decode().split("\n")

@@ -8,7 +8,7 @@ from evgraph.document import Document, Mention, Span, free_id
 from evgraph.formats.core.offsets import pieces_of, words_at
 from evgraph.joint.candidates.combined_types import Combined, merged, split, unmerged
 from evgraph.joint.candidates.evidence import stated_links
-from evgraph.joint.decoding.marginals import Verdict
+from evgraph.joint.decoding.marginals import CandidateMarginals
 from evgraph.joint.recipe import JointRecipe, Thresholds
 from evgraph.model.corrections import Chains, Constraints
 
@@ -34,11 +34,14 @@ class Decoder:
     def of(cls, recipe: JointRecipe, combined: Combined) -> "Decoder":
         return cls(recipe.thresholds, recipe.inference.decoding == "variables", combined=combined)
 
-    def probability(self, verdict: Verdict) -> float:
+    def probability(self, verdict: CandidateMarginals) -> float:
         return round(self.calibrate("trigger", verdict.probability), 4)
 
     def decode(
-        self, document: Document, verdicts: list[Verdict], constraints: Constraints = _UNCORRECTED
+        self,
+        document: Document,
+        verdicts: list[CandidateMarginals],
+        constraints: Constraints = _UNCORRECTED,
     ) -> list[Mention]:
         """The stated events and the likely triggers, none overlapping another, each in a chain."""
         mentions: dict[int, Mention] = {}
@@ -73,7 +76,10 @@ class Decoder:
         return split([mentions[row] for row in sorted(mentions)], self.combined)
 
     def link_given(
-        self, document: Document, verdicts: list[Verdict], constraints: Constraints = _UNCORRECTED
+        self,
+        document: Document,
+        verdicts: list[CandidateMarginals],
+        constraints: Constraints = _UNCORRECTED,
     ) -> list[Mention]:
         """Copies of the document's mentions, in their order, with chains and any missing types.
 
@@ -103,7 +109,7 @@ class Decoder:
                 mention.chain, chains = str(chains), chains + 1
         return unmerged(document, mentions, self.combined)
 
-    def _is_trigger(self, verdict: Verdict) -> bool:
+    def _is_trigger(self, verdict: CandidateMarginals) -> bool:
         if "trigger" in self.least:
             return verdict.probability > 0 and self.probability(verdict) >= self.least["trigger"]
         if self.by_variable:
@@ -113,7 +119,7 @@ class Decoder:
     def _link(
         self,
         mentions: dict[int, Mention],
-        verdicts: list[Verdict],
+        verdicts: list[CandidateMarginals],
         stands_for: dict[int, int],
         kind: str,
         constraints: Constraints,
@@ -165,7 +171,7 @@ class Decoder:
         for row in sorted(mentions):
             mentions[row].chain = str(labels.setdefault(chains.first(row), len(labels)))
 
-    def _antecedents(self, verdict: Verdict) -> dict[int, float]:
+    def _antecedents(self, verdict: CandidateMarginals) -> dict[int, float]:
         if self.by_variable and verdict.antecedents:
             return dict([max(verdict.antecedents.items(), key=lambda item: item[1])])
         return verdict.antecedents

@@ -21,8 +21,8 @@ from evgraph.graph.inference.stages import Messages
 from evgraph.joint.candidates.antecedents import pruning_rule
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.proposer import single_words
-from evgraph.joint.decoding.marginals import Verdict, run_sweeps
-from evgraph.joint.document_graph import TASKS, Blueprint
+from evgraph.joint.decoding.marginals import CandidateMarginals, run_sweeps
+from evgraph.joint.document_graph import TASKS, DocumentGraph
 from evgraph.joint.features.columns import Rows, View
 from evgraph.joint.features.spans import Spans
 from evgraph.joint.features.table import KeyTable
@@ -53,10 +53,10 @@ class Explainer:
         output: Document,
         finder: CandidateFinder,
         weights: KeyTable,
-        blueprint: Blueprint,
+        blueprint: DocumentGraph,
         packed: PackedGraph,
         cells: tuple[Floats, Floats],
-        verdicts: list[Verdict],
+        verdicts: list[CandidateMarginals],
     ) -> None:
         self._output, self._finder, self._weights = output, finder, weights
         self._blueprint, self._packed, self._cells = blueprint, packed, cells

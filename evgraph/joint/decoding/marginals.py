@@ -9,11 +9,11 @@ from evgraph.document import Span
 from evgraph.graph.inference.numerics import SUM
 from evgraph.graph.inference.packing import PackedGraph
 from evgraph.graph.inference.propagation import Sweeps, sweep
-from evgraph.joint.document_graph import Blueprint
+from evgraph.joint.document_graph import DocumentGraph
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CandidateMarginals:
     """What the beliefs say of one candidate.
 
     Attributes:
@@ -33,12 +33,12 @@ class Verdict:
     anaphoric: float = 0.0
 
 
-def run_sweeps(blueprint: Blueprint, packed: PackedGraph, cells: Floats) -> Sweeps:
+def run_sweeps(blueprint: DocumentGraph, packed: PackedGraph, cells: Floats) -> Sweeps:
     no_offsets = np.zeros(packed.states.capacity, np.float32)
     return sweep(packed, cells, no_offsets, blueprint.recipe.inference.iterations, None, None, SUM)
 
 
-def infer(blueprint: Blueprint, packed: PackedGraph, cells: Floats) -> list[Verdict]:
+def infer(blueprint: DocumentGraph, packed: PackedGraph, cells: Floats) -> list[CandidateMarginals]:
     candidates, pairs = blueprint.candidates, blueprint.pairs
     if not len(candidates):
         return []
@@ -52,7 +52,7 @@ def infer(blueprint: Blueprint, packed: PackedGraph, cells: Floats) -> list[Verd
     sources = candidates.sources
     return list(
         map(
-            Verdict,
+            CandidateMarginals,
             candidates.offsets,
             candidates.heads,
             [blueprint.types[best] for best in by_type.argmax(axis=1).tolist()],

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from evgraph.arrays import Floats, Ints
-from evgraph.joint.neural.token_scores import Reading, link_scores
+from evgraph.joint.neural.token_scores import TokenScores, link_scores
 
 _BLOCK = 4096  # pairs whose vectors are held at once
 
@@ -21,7 +21,7 @@ class Encoding:
         evidence: `[candidate, type]`, what the encoder added to the log-odds in the priors.
     """
 
-    heads: Reading
+    heads: TokenScores
     words: Floats
     evidence: Floats
 

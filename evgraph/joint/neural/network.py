@@ -10,8 +10,8 @@ from jax import Array
 from numpy.typing import NDArray
 
 from evgraph.encoder.transformer import PLAIN, Architecture, Arithmetic, Weights, encode
-from evgraph.encoder.windows import Rows
-from evgraph.joint.neural.token_scores import Reading
+from evgraph.encoder.windows import WindowRows
+from evgraph.joint.neural.token_scores import TokenScores
 
 LABELS = ("tag", "dep", "entity")
 """spaCy's labels of a word, which the layers see beside its vectors."""
@@ -53,11 +53,11 @@ class Network:
     def read(
         self,
         weights: Weights,
-        rows: Rows,
+        rows: WindowRows,
         labels: Any,
         arithmetic: Arithmetic = PLAIN,
         key: Array | None = None,
-    ) -> Reading:
+    ) -> TokenScores:
         """`labels[row, slot, label]` are the buckets of each word's `LABELS`."""
 
         def dense(name: str, inputs: Array) -> Array:
@@ -82,7 +82,7 @@ class Network:
         )
         context = _means(sentences[:, :, None] == sentences[:, None, :], dense("context", words))
         trigger = dense("trigger", words)
-        return Reading(types, left, right, traits, _unit(trigger), _unit(context), roles)
+        return TokenScores(types, left, right, traits, _unit(trigger), _unit(context), roles)
 
     def _edge_scores(self, weights: Weights, side: int, vectors: Array) -> Array:
         """A span's edge is judged from its head, its outermost word, and the word beyond."""

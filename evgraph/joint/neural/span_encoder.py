@@ -19,7 +19,7 @@ from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.neural.inputs import in_slots, label_buckets, wording
 from evgraph.joint.neural.network import Network
 from evgraph.joint.neural.recipe import EncoderOptions
-from evgraph.joint.neural.token_scores import Reading
+from evgraph.joint.neural.token_scores import TokenScores
 from evgraph.joint.recipe import JointRecipe
 
 _ROWS = 2  # at once: one shape to compile, and little padding in a short text
@@ -28,7 +28,7 @@ _PREFIX, _DIGEST = "network.", "encoder.sha256"
 _read = jax.jit(Network.read, static_argnums=0)
 
 
-class Reader:
+class SpanEncoder:
     """`stored` is what `compress` made of the weights that learnt."""
 
     def __init__(
@@ -40,15 +40,15 @@ class Reader:
     ) -> None:
         self.options = options.model_copy(update={"base": base.name, "revision": base.revision})
         self._network, self._base, self._stored = network, base, stored
-        self._readings: weakref.WeakKeyDictionary[Syntax, Reading] = weakref.WeakKeyDictionary()
+        self._readings: weakref.WeakKeyDictionary[Syntax, TokenScores] = weakref.WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Reader, (self._network, self._base, self._stored, self.options)
+        return SpanEncoder, (self._network, self._base, self._stored, self.options)
 
     @classmethod
     def from_arrays(
         cls, arrays: Mapping[str, NDArray], recipe: JointRecipe, types: int
-    ) -> "Reader":
+    ) -> "SpanEncoder":
         network, base = set_up(recipe, types)
         if arrays[_DIGEST].tobytes() != base.digest:
             raise EvgraphError(
@@ -78,7 +78,7 @@ class Reader:
             vectors[row] = table[pieces].sum(axis=0)
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
-    def read(self, passage: Passage) -> Reading:
+    def read(self, passage: Passage) -> TokenScores:
         """Arrays over the passage's words, computed once and kept while the passage lives."""
         if passage.syntax not in self._readings:
             self._readings[passage.syntax] = self._compute(passage)
@@ -88,7 +88,7 @@ class Reader:
     def _weights(self) -> Weights:
         return jax.device_put(self._base.weights | restore(self._stored, self._base.weights))
 
-    def _compute(self, passage: Passage) -> Reading:
+    def _compute(self, passage: Passage) -> TokenScores:
         text, labels = wording(passage, self._base), label_buckets(passage)
         rows = fill_rows([text], self.options.window)
         parts, done = [], 0
@@ -100,7 +100,7 @@ class Reader:
             reading = _read(self._network, self._weights, laid, own_labels)
             parts.append([np.asarray(own)[filled] for own in reading])
             done += filled.sum()
-        return Reading(*map(np.concatenate, zip(*parts, strict=True)))
+        return TokenScores(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def set_up(recipe: JointRecipe, types: int) -> tuple[Network, Pretrained]:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 
-class Reading(NamedTuple):
+class TokenScores(NamedTuple):
     """Arrays whose last axis is described here. The others are over words.
 
     Attributes:

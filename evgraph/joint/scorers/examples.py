@@ -9,7 +9,7 @@ from scipy import sparse
 
 from evgraph.arrays import Hashes
 from evgraph.joint.candidates.annotation import Annotation
-from evgraph.joint.document_graph import Blueprint
+from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.columns import ABSENT
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import Loss
@@ -18,7 +18,7 @@ from evgraph.learn.linear import Example
 
 
 @dataclass(frozen=True)
-class Draft:
+class FeaturisedGraph:
     """A graph with its features, which can be trained with any costs and cross-task factors.
 
     Attributes:
@@ -31,7 +31,7 @@ class Draft:
     cells: dict[str, slice]
     supervision: Supervision
 
-    def numbered(self, table: KeyTable) -> "Draft":
+    def numbered(self, table: KeyTable) -> "FeaturisedGraph":
         rows = table.rows(self.keys)
         known = np.flatnonzero(rows < len(table))
         own = replace(self._example, counts=self._example.counts[:, known], features=rows[known])
@@ -55,7 +55,7 @@ class Draft:
         return replace(own, base=np.where(kept, own.base, 0), counts=counts)
 
 
-def draft(blueprint: Blueprint, gold: Annotation | None = None) -> Draft:
+def draft(blueprint: DocumentGraph, gold: Annotation | None = None) -> FeaturisedGraph:
     """Without `gold`, it serves for prediction only."""
     bases = {name: group.base for name, group in blueprint.groups.items()}
     packed = blueprint.pack(blueprint.graph(bases))
@@ -89,10 +89,12 @@ def draft(blueprint: Blueprint, gold: Annotation | None = None) -> Draft:
     example = Example(
         packed, packed.flatten(bases), counts, np.arange(0), unknown.observed, np.zeros(0)
     )
-    return Draft(example, distinct, places, unknown if gold is None else supervise(blueprint, gold))
+    return FeaturisedGraph(
+        example, distinct, places, unknown if gold is None else supervise(blueprint, gold)
+    )
 
 
-def feature_table(drafts: Sequence[Draft], least_count: int) -> KeyTable:
+def feature_table(drafts: Sequence[FeaturisedGraph], least_count: int) -> KeyTable:
     """The features that fire in at least `least_count` examples, each with a weight of zero."""
     keys, counts = np.unique(np.concatenate([own.keys for own in drafts]), return_counts=True)
     keys = keys[counts >= least_count]

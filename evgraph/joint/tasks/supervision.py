@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evgraph.arrays import Floats
 from evgraph.joint.candidates.annotation import UNKNOWN, Annotation
-from evgraph.joint.document_graph import Blueprint
+from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.recipe import Loss
 
 _ERRORS = [
@@ -39,7 +39,7 @@ def error_costs(loss: Loss) -> Floats:
     return np.array([0, *costs], np.float32)
 
 
-def supervise(blueprint: Blueprint, gold: Annotation) -> Supervision:
+def supervise(blueprint: DocumentGraph, gold: Annotation) -> Supervision:
     candidates, pairs = blueprint.candidates, blueprint.pairs
     found = np.arange(len(gold)) if candidates.given else gold.find(candidates.spans)
     is_trigger = found != UNKNOWN

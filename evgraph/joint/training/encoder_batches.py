@@ -8,27 +8,27 @@ from numpy.typing import NDArray
 
 from evgraph.arrays import Ints
 from evgraph.encoder.pretrained import Pretrained
-from evgraph.encoder.windows import Rows, Wording, fill_rows, lay_out
+from evgraph.encoder.windows import Tokenisation, WindowRows, fill_rows, lay_out
 from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.neural.inputs import in_slots, label_buckets, wording
 from evgraph.joint.neural.recipe import EncoderOptions
 from evgraph.joint.training.encoder_objective import Targets, targets_of
 
-Batch = tuple[Rows, Ints, Targets]
+Batch = tuple[WindowRows, Ints, Targets]
 
 
 @dataclass(frozen=True)
-class Lesson:
+class EncoderExample:
     """A document, or some of its sentences, with what is to be learnt of each word."""
 
-    text: Wording
+    text: Tokenisation
     labels: Ints
     targets: Targets
 
     @classmethod
     def of(
         cls, gold: Annotation, number: int, traits: Sequence[str], longest: int, base: Pretrained
-    ) -> "Lesson":
+    ) -> "EncoderExample":
         passage = gold.spans.passage
         targets = targets_of(gold, number, traits, longest)
         return cls(wording(passage, base), label_buckets(passage), targets)
@@ -50,7 +50,7 @@ class Batches:
 
     def __init__(
         self,
-        lessons: Sequence[Lesson],
+        lessons: Sequence[EncoderExample],
         rates: Sequence[float],
         base: Pretrained,
         options: EncoderOptions,

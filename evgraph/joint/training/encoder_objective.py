@@ -12,7 +12,7 @@ from jax import Array
 from evgraph.joint.candidates.annotation import UNKNOWN, Annotation
 from evgraph.joint.candidates.proposer import possible_heads, spans_around
 from evgraph.joint.neural.recipe import FineTuning
-from evgraph.joint.neural.token_scores import Reading, link_scores
+from evgraph.joint.neural.token_scores import TokenScores, link_scores
 
 
 class Targets(NamedTuple):
@@ -67,7 +67,7 @@ def targets_of(gold: Annotation, number: int, traits: Sequence[str], longest: in
     )
 
 
-def total_loss(reading: Reading, targets: Targets, options: FineTuning) -> Array:
+def total_loss(reading: TokenScores, targets: Targets, options: FineTuning) -> Array:
     """The negative log-likelihood of a batch, summed over its words."""
     reading, targets = jax.tree.map(
         lambda own: own.reshape(own.shape[0] * own.shape[1], *own.shape[2:]), (reading, targets)
@@ -93,7 +93,7 @@ def _choice_loss(scores: Array, possible: Array | bool, right: Array) -> Array:
     return jnp.where(right.any(axis=1), whole - part, 0)
 
 
-def _link_loss(reading: Reading, targets: Targets) -> Array:
+def _link_loss(reading: TokenScores, targets: Targets) -> Array:
     """Over the pairs of a document's mentions that are in one batch, as `[later, earlier]`."""
     trigger, context = (own @ own.T for own in (reading.trigger, reading.context))
     scores = link_scores(trigger, context, reading.roles[None, :, 0], reading.roles[:, None, 1])

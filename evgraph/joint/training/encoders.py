@@ -9,9 +9,9 @@ from evgraph.encoder.pretrained import Pretrained
 from evgraph.errors import EvgraphError
 from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.neural.network import Network
-from evgraph.joint.neural.span_encoder import Reader
+from evgraph.joint.neural.span_encoder import SpanEncoder
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.training.encoder_batches import Lesson
+from evgraph.joint.training.encoder_batches import EncoderExample
 from evgraph.joint.training.fine_tuning import FineTuner
 from evgraph.learn.checkpoints import Checkpoints
 
@@ -24,7 +24,7 @@ def train_readers(
     seed: int,
     checkpoints: Checkpoints,
     progress: Progress,
-) -> list[Reader]:
+) -> list[SpanEncoder]:
     count = len(annotations)
     if count < 2:
         raise EvgraphError("Training an encoder takes at least two documents. Add more.")
@@ -35,14 +35,14 @@ def train_readers(
         )
     traits = list(recipe.proposer.traits.values())
     lessons = [
-        Lesson.of(gold, number, traits, network.longest_span, base)
+        EncoderExample.of(gold, number, traits, network.longest_span, base)
         for number, gold in enumerate(annotations)
     ]
     # Neighbours often tell the same story, so a half is a run of them.
     middle = (count + 1) // 2
     tuner = FineTuner(network, base, recipe.encoder, seed, checkpoints, progress)
     of_first, of_second, of_all = (
-        Reader(network, base, stored, recipe.encoder)
+        SpanEncoder(network, base, stored, recipe.encoder)
         for stored in tuner.run(lessons[:middle], lessons[middle:])
     )
     return [of_all] + [of_second] * middle + [of_first] * (count - middle)

@@ -19,12 +19,12 @@ from evgraph.learn.linear import Descent, Example
 _LARGEST_WEIGHT = 1e6
 
 Judge = Callable[[Floats, Decoder], tuple[float, Decoder, str]]
-"""Gives the merit of weights, the decoder as tuned for them, and a line for the report."""
+"""Gives the dev score of weights, the decoder as tuned for them, and a line for the report."""
 
 
 class Epoch(NamedTuple):
     number: int
-    merit: float
+    dev_score: float
     weights: Floats
     decoder: Decoder
 
@@ -57,7 +57,7 @@ def best_epoch(
         descent.restore(saved)
         thresholds = Thresholds.model_validate_json(str(saved["thresholds"]))
         decoder = replace(decoder, thresholds=thresholds)
-        best = Epoch(int(saved["number"]), float(saved["merit"]), saved["weights"], decoder)
+        best = Epoch(int(saved["number"]), float(saved["dev_score"]), saved["weights"], decoder)
         report(f"going on after epoch {descent.epochs}")
     task = progress.add_task("Training", total=(epochs - descent.epochs) * len(examples))
     while descent.epochs < epochs:
@@ -65,12 +65,12 @@ def best_epoch(
         weights = descent.weights
         if not (np.isfinite(loss) and np.abs(weights).max(initial=0) < _LARGEST_WEIGHT):
             raise EvgraphError("Training diverged. Lower training.learning_rate.")
-        merit, decoder, line = (
+        dev_score, decoder, line = (
             judge(weights, best.decoder) if judge else (descent.epochs, decoder, "")
         )
-        if merit > best.merit:
-            best = Epoch(descent.epochs, merit, weights, decoder)
-        of_best = {"number": best.number, "merit": best.merit, "weights": best.weights}
+        if dev_score > best.dev_score:
+            best = Epoch(descent.epochs, dev_score, weights, decoder)
+        of_best = {"number": best.number, "dev_score": best.dev_score, "weights": best.weights}
         tuned = {"thresholds": best.decoder.thresholds.model_dump_json()}
         checkpoints.save("epochs", descent.to_arrays() | of_best | tuned)
         report(f"epoch {descent.epochs}/{epochs}: loss {loss:.2f}{line}")

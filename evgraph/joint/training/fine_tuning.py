@@ -21,7 +21,7 @@ from evgraph.encoder.transformer import Arithmetic, Weights
 from evgraph.errors import EvgraphError
 from evgraph.joint.neural.network import Network
 from evgraph.joint.neural.recipe import EncoderOptions, FineTuning
-from evgraph.joint.training.encoder_batches import Batch, Batches, Lesson
+from evgraph.joint.training.encoder_batches import Batch, Batches, EncoderExample
 from evgraph.joint.training.encoder_objective import total_loss
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 
@@ -45,7 +45,9 @@ class FineTuner:
         self._network, self._base, self._options, self._seed = network, base, options, seed
         self._checkpoints, self._progress = checkpoints, progress
 
-    def run(self, first: Sequence[Lesson], second: Sequence[Lesson]) -> list[Arrays]:
+    def run(
+        self, first: Sequence[EncoderExample], second: Sequence[EncoderExample]
+    ) -> list[Arrays]:
         """The compressed weights that learnt from the first half, the second, and both."""
         base, options = self._base.weights, self._options.fine_tuning
         layers = reversed(range(self._network.architecture.layers))
@@ -61,7 +63,7 @@ class FineTuner:
         return [*halves, self._stage(2, mean, [*first, *second], rates)]
 
     def _stage(
-        self, stage: int, start: Arrays, lessons: Sequence[Lesson], rates: Sequence[float]
+        self, stage: int, start: Arrays, lessons: Sequence[EncoderExample], rates: Sequence[float]
     ) -> Arrays:
         def learn() -> Arrays:
             batches = Batches(lessons, rates, self._base, self._options, [self._seed, stage])
@@ -86,9 +88,16 @@ class FineTuner:
         for step in range(done, steps):
             batch, seed = batches.make(step)
             rising, falling = (step + 1) / _WARM_UP, (steps - step) / (1 - _WARM_UP)
-            pace = min(rising, falling, steps) / steps
+            lr_scale = min(rising, falling, steps) / steps
             weights, state, loss = _step(
-                self._network, self._options.fine_tuning, weights, state, frozen, batch, seed, pace
+                self._network,
+                self._options.fine_tuning,
+                weights,
+                state,
+                frozen,
+                batch,
+                seed,
+                lr_scale,
             )
             if not np.isfinite(loss):
                 raise EvgraphError("Fine-tuning diverged. Lower the encoder's learning rates.")
@@ -109,7 +118,7 @@ def _step(
     frozen: Weights,
     batch: Batch,
     seed: int,
-    pace: float,
+    lr_scale: float,
 ) -> tuple[Weights, Any, jax.Array]:
     rows, labels, targets = batch
     arithmetic = Arithmetic(options.precision == "bfloat16", options.dropout)
@@ -125,5 +134,7 @@ def _step(
         name: options.head_learning_rate if name.startswith("top.") else options.learning_rate
         for name in weights
     }
-    moved = {name: weights[name] - pace * rate * direction[name] for name, rate in rates.items()}
+    moved = {
+        name: weights[name] - lr_scale * rate * direction[name] for name, rate in rates.items()
+    }
     return moved, state, loss

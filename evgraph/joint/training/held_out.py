@@ -12,12 +12,12 @@ from evgraph.joint.candidates.annotation import annotate
 from evgraph.joint.candidates.combined_types import Combined, merged
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.decoding.decoder import Decoder
-from evgraph.joint.decoding.marginals import Verdict, infer
-from evgraph.joint.document_graph import Blueprint
+from evgraph.joint.decoding.marginals import CandidateMarginals, infer
+from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import Thresholds
-from evgraph.joint.scorers.examples import Draft, draft
+from evgraph.joint.scorers.examples import FeaturisedGraph, draft
 from evgraph.model.calibration import fit_calibration
 from evgraph.model.evaluation import blinded
 from evgraph.scoring import Scores, score
@@ -32,7 +32,7 @@ class Result:
 
     decoder: Decoder
     scores: Scores
-    merit: float
+    dev_score: float
 
 
 class HeldOut:
@@ -61,35 +61,37 @@ class HeldOut:
             blinded(replace(own, id=str(number)), typed=self._typed or given is not documents)
             for number, own in enumerate(given or documents)
         ]
-        self._graphs: list[tuple[Blueprint, Draft]] = []
+        self._graphs: list[tuple[DocumentGraph, FeaturisedGraph]] = []
         for document, passage in zip(self._blind, passages, strict=True):
             mentions = (
                 annotate(passage, merged(document, combined), finder.types) if self._given else None
             )
             candidates = finder.find(passage) if mentions is None else finder.given(mentions)
-            blueprint = Blueprint(candidates, finder.recipe, finder.types)
+            blueprint = DocumentGraph(candidates, finder.recipe, finder.types)
             self._graphs.append((blueprint, draft(blueprint).numbered(table)))
 
-    def verdicts(self, weights: Floats, without: Collection[str] = ()) -> list[list[Verdict]]:
+    def verdicts(
+        self, weights: Floats, without: Collection[str] = ()
+    ) -> list[list[CandidateMarginals]]:
         examples = (own.example(self._recipe.loss, without) for _, own in self._graphs)
         return [
             infer(blueprint, own.packed, own.log_potentials(weights))
             for (blueprint, _), own in zip(self._graphs, examples, strict=True)
         ]
 
-    def outputs(self, verdicts: list[list[Verdict]], decoder: Decoder) -> list[Document]:
+    def outputs(self, verdicts: list[list[CandidateMarginals]], decoder: Decoder) -> list[Document]:
         decode = decoder.link_given if self._given else decoder.decode
         return [
             replace(document, mentions=decode(document, own))
             for document, own in zip(self._blind, verdicts, strict=True)
         ]
 
-    def result(self, verdicts: list[list[Verdict]], decoder: Decoder) -> Result:
+    def result(self, verdicts: list[list[CandidateMarginals]], decoder: Decoder) -> Result:
         scores = score(self.gold, self.outputs(verdicts, decoder), typed=self._typed)
         coreference = getattr(scores, self._recipe.evaluation.coreference)
         return Result(decoder, scores, scores.trigger.f1 + coreference)
 
-    def tuned(self, verdicts: list[list[Verdict]], decoder: Decoder) -> Result:
+    def tuned(self, verdicts: list[list[CandidateMarginals]], decoder: Decoder) -> Result:
         """The result under the best thresholds that are found from the decoder's."""
 
         @cache
@@ -103,7 +105,7 @@ class HeldOut:
         return result(thresholds)
 
     def calibration(
-        self, verdicts: list[list[Verdict]], decoder: Decoder
+        self, verdicts: list[list[CandidateMarginals]], decoder: Decoder
     ) -> dict[str, list[float]]:
         """The coefficients for each kind of decision that is made here."""
         beliefs: list[tuple[float, ...]] = []
@@ -129,8 +131,8 @@ class HeldOut:
 
 def _best(thresholds: Thresholds, name: str, result: Callable[[Thresholds], Result]) -> Thresholds:
     choices = [thresholds.model_copy(update={name: value}) for value in _GRID]
-    merits = np.array([result(choice).merit for choice in choices])
+    dev_scores = np.array([result(choice).dev_score for choice in choices])
     # A development set is small, so a value is judged with its neighbours.
-    smoothed = np.convolve(np.pad(merits, 1, mode="edge"), [1, 2, 1], "valid")
+    smoothed = np.convolve(np.pad(dev_scores, 1, mode="edge"), [1, 2, 1], "valid")
     nearness = -np.abs(np.array(_GRID) - getattr(thresholds, name))
     return choices[np.lexsort((nearness, smoothed.round(6)))[-1]]

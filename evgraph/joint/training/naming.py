@@ -9,7 +9,7 @@ from spacy.strings import StringStore
 from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.proposer import possible_heads, single_words, spans_around
-from evgraph.joint.document_graph import Blueprint
+from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.columns import View
 from evgraph.joint.features.dense import Dense
 from evgraph.joint.features.table import KeyTable
@@ -23,7 +23,7 @@ def name_weights(
     finder: CandidateFinder,
     weights: KeyTable,
     annotations: Sequence[Annotation],
-    blueprints: Iterable[Blueprint],
+    blueprints: Iterable[DocumentGraph],
 ) -> dict[str, NDArray[np.uint8]]:
     """For each table of weights, the names of its rows as lines of UTF-8."""
     recipe = finder.recipe
@@ -66,7 +66,7 @@ def strongest_weights(
     return sorted(found, key=lambda pair: -abs(pair[1]))[:count]
 
 
-def _graph_views(blueprints: Iterable[Blueprint]) -> Iterator[_Source]:
+def _graph_views(blueprints: Iterable[DocumentGraph]) -> Iterator[_Source]:
     for blueprint in blueprints:
         for group in blueprint.groups.values():
             if group.dense:

@@ -119,7 +119,7 @@ class JointTrainer:
         raw = dev[0].tuned(dev[0].verdicts(weights), decoder)
         given = dev[1].tuned(dev[1].verdicts(weights), raw.decoder)
         line = f"; dev: {self._summary(raw.scores, given.scores)}"
-        return raw.merit + given.merit / 2, given.decoder, line
+        return raw.dev_score + given.dev_score / 2, given.decoder, line
 
     def _summary(self, raw: Scores, given: Scores) -> str:
         key = self._recipe.evaluation.coreference

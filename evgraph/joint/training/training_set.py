@@ -17,13 +17,13 @@ from evgraph.joint.candidates.combined_types import commonest_combinations, merg
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.lexicon import Lexicon
 from evgraph.joint.candidates.proposer import Proposer
-from evgraph.joint.candidates.subwords import Trimmer
-from evgraph.joint.document_graph import Blueprint
+from evgraph.joint.candidates.subwords import SubwordTriggers
+from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.scorers.examples import Draft, draft, feature_table
+from evgraph.joint.scorers.examples import FeaturisedGraph, draft, feature_table
 from evgraph.joint.training.proposer import ProposerTrainer
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 from evgraph.text.parser import Parser
@@ -73,7 +73,9 @@ class TrainingSet:
             finders = self.finder, *self._fold_finders
             self.finder, *self._fold_finders = map(CandidateFinder.reading_with, finders, readers)
         if recipe.candidates.parts_of_words:
-            self.finder = replace(self.finder, trimmer=Trimmer.count(documents, self.annotations))
+            self.finder = replace(
+                self.finder, trimmer=SubwordTriggers.count(documents, self.annotations)
+            )
 
     def parse(self, documents: Sequence[Document], part: str) -> list[Passage]:
         parser = Parser(self._recipe.pipeline)
@@ -88,17 +90,17 @@ class TrainingSet:
 
     def blueprints(
         self, recipe: JointRecipe, purpose: str, *, found: bool = True
-    ) -> Iterator[tuple[Blueprint, Annotation]]:
+    ) -> Iterator[tuple[DocumentGraph, Annotation]]:
         """Graphs over the candidates that are `found` and, if the recipe asks, the gold ones."""
         documents = self._progress.track(self.annotations, description=purpose)
         for gold, finder in zip(documents, self._fold_finders, strict=True):
             choices = [finder.find(gold.spans.passage, gold)] if found else []
             choices += [finder.given(gold)] if recipe.training.given_mentions or not found else []
-            yield from ((Blueprint(own, recipe, finder.types), gold) for own in choices)
+            yield from ((DocumentGraph(own, recipe, finder.types), gold) for own in choices)
 
     def compile(
         self, recipe: JointRecipe, *, found: bool = True
-    ) -> tuple[KeyTable, list[Draft], str]:
+    ) -> tuple[KeyTable, list[FeaturisedGraph], str]:
         """The table of features, the graphs, and a line on what pruning kept."""
         drafts = []
         reach: Counter[str] = Counter()

@@ -8,7 +8,7 @@ from evgraph.document import Document, Mention, free_id
 from evgraph.formats.core.offsets import pieces_of, words_at
 from evgraph.model.corrections import Chains
 from evgraph.pairwise.clustering.graph import pair_graph
-from evgraph.pairwise.clustering.instance import TYPE, Case
+from evgraph.pairwise.clustering.instance import TYPE, Instance
 from evgraph.pairwise.clustering.links import Links
 from evgraph.pairwise.clustering.partition import chosen_links
 from evgraph.pairwise.mentions.finding import Kind
@@ -23,7 +23,11 @@ def believed(links: Links, options: ChainOptions) -> Links:
 
 
 def decode(
-    case: Case, links: Links, options: ChainOptions, threshold: float, least_mention: float = 0.0
+    case: Instance,
+    links: Links,
+    options: ChainOptions,
+    threshold: float,
+    least_mention: float = 0.0,
 ) -> dict[int, Mention]:
     """The output's mentions by number: those that are stated, and those that have a link."""
     kinds = np.append(case.passage.mentions.kinds, np.full(len(case.stated), Kind.NP))
@@ -62,7 +66,7 @@ def decode(
     return mentions if case.given else {number: mentions[number] for number in in_order}
 
 
-def with_mentions(case: Case, mentions: dict[int, Mention]) -> Document:
+def with_mentions(case: Instance, mentions: dict[int, Mention]) -> Document:
     return replace(case.document, mentions=[*mentions.values()], extra=dict(case.document.extra))
 
 
@@ -74,13 +78,13 @@ def strongest(links: Links, count: int) -> np.ndarray:
     return strengths
 
 
-def _found(case: Case, number: int, probability: float) -> Mention:
+def _found(case: Instance, number: int, probability: float) -> Mention:
     (start, end), head = case.span(number), case.passage.mentions.head_span(number)
     words = case.document.text[start:end]
     return Mention(start, end, words, TYPE, probability=round(probability, 4), head=head)
 
 
-def _stated(case: Case, number: int) -> Mention:
+def _stated(case: Instance, number: int) -> Mention:
     mention, words = case.stated[number], case.passage.words
     head = mention.head
     if head is None and (token := words.head((mention.start, mention.end))) is not None:

@@ -11,7 +11,7 @@ from evgraph.model.analysis import Analysis, Candidate, Explanation, Term
 from evgraph.model.corrections import checked_span, quoted
 from evgraph.pairwise.clustering.decoding import with_mentions
 from evgraph.pairwise.clustering.graph import pair_graph, variable_name
-from evgraph.pairwise.clustering.instance import TYPE, Case
+from evgraph.pairwise.clustering.instance import TYPE, Instance
 from evgraph.pairwise.clustering.links import Links
 from evgraph.pairwise.features.pairs import MOST_NEAR, pair_keys
 from evgraph.pairwise.mentions.finding import Kind
@@ -33,7 +33,7 @@ class Workings:
     def __init__(
         self,
         recipe: PairwiseRecipe,
-        case: Case,
+        case: Instance,
         reading: Reading,
         verdicts: list[Verdicts],
         links: Links,

@@ -19,7 +19,7 @@ TYPE = "event"
 
 
 @dataclass(frozen=True)
-class Case:
+class Instance:
     """A document, parsed, and what is stated of it.
 
     Attributes:
@@ -35,7 +35,9 @@ class Case:
     constraints: Constraints = field(default_factory=Constraints)
 
     @classmethod
-    def of(cls, document: Document, parse: Parse, recipe: PairwiseRecipe, *, given: bool) -> "Case":
+    def of(
+        cls, document: Document, parse: Parse, recipe: PairwiseRecipe, *, given: bool
+    ) -> "Instance":
         constraints = read_constraints(document, [TYPE])
         check_words(document, constraints, parse)
         if given:

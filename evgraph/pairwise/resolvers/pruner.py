@@ -23,7 +23,7 @@ _LEAST_COUNT = 3
 
 
 @dataclass(frozen=True)
-class Screen:
+class MentionPruner:
     """The weights of the four regressions.
 
     Attributes:
@@ -46,7 +46,7 @@ class Screen:
         return {"screen.names": names, "screen.named": self.named, "screen.dense": self.dense}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "Screen":
+    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "MentionPruner":
         names = arrays["screen.names"].tobytes().decode().split("\n")
         rows = {name: row for row, name in enumerate(names)}
         return cls(rows, arrays["screen.named"], arrays["screen.dense"])
@@ -57,7 +57,7 @@ def fit_screens(
     labels: Sequence[tuple[Mask, Mask]],
     subsets: Sequence[Mask],
     c: float,
-) -> list[Screen]:
+) -> list[MentionPruner]:
     """A screen for each subset of the documents. `labels` are as the results of `log_odds`."""
     names = [own for description in descriptions for own in description.names]
     counts = Counter(name for own in names for name in own)
@@ -75,7 +75,7 @@ def fit_screens(
         for kind, right in zip(_KINDS, [chained] * 3 + [eventive], strict=True):
             own = inside & (kinds == kind)
             columns.append(_regress(named[own], vectors[own], right[own], c))
-        screens.append(Screen(rows, *np.split(np.array(columns, np.float32).T, [len(rows)])))
+        screens.append(MentionPruner(rows, *np.split(np.array(columns, np.float32).T, [len(rows)])))
     return screens
 
 

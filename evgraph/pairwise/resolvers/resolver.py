@@ -22,7 +22,7 @@ from evgraph.pairwise.recipe import PairwiseRecipe
 _AT_ONCE = 10_000  # pairs
 
 
-class Opinion(NamedTuple):
+class StackedFeature(NamedTuple):
     """Another classifier's result for single mentions of some kinds, and its usual range."""
 
     name: str
@@ -34,7 +34,9 @@ class Opinion(NamedTuple):
 class Encoding:
     """How one resolver's pairs become rows of features and opinions, and those become vectors."""
 
-    def __init__(self, task: Task, recipe: PairwiseRecipe, opinions: Sequence[Opinion]) -> None:
+    def __init__(
+        self, task: Task, recipe: PairwiseRecipe, opinions: Sequence[StackedFeature]
+    ) -> None:
         self._arguments = task, recipe, opinions
         self.task, self.decay = task, recipe.svm.decay
         self.has_trees = uses(task, "structure", recipe.features) and recipe.svm.tree_weight > 0
@@ -70,7 +72,9 @@ class Encoding:
                 values[part, column] = feature.of(batch)
         return values
 
-    def rows(self, values: Floats, pairs: Pairs, opinions: Mapping[Opinion, Floats]) -> Floats:
+    def rows(
+        self, values: Floats, pairs: Pairs, opinions: Mapping[StackedFeature, Floats]
+    ) -> Floats:
         ends = pairs.antecedents, pairs.anaphors
         more = [opinions[own][ends[side]].astype(np.float16) for own, side in self._opinions]
         return np.column_stack([values, *more])

@@ -21,12 +21,12 @@ from evgraph.pairwise.features.pairs import (
 from evgraph.pairwise.mentions.finding import Kind
 from evgraph.pairwise.mentions.passage import Passage
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.resolvers.pruner import Screen
-from evgraph.pairwise.resolvers.resolver import Encoding, Opinion, Resolver
+from evgraph.pairwise.resolvers.pruner import MentionPruner
+from evgraph.pairwise.resolvers.resolver import Encoding, Resolver, StackedFeature
 
-_CHAINED = Opinion("log-odds of being in an event chain", tuple(Kind), -2, 1.5)
-_EVENTIVE = Opinion("log-odds of naming an event", (Kind.NP,), 0, 2)
-_OBJECT = Opinion("confidence of a link to an object", (Kind.NP, Kind.PRONOUN), 0, 1 / 3)
+_CHAINED = StackedFeature("log-odds of being in an event chain", tuple(Kind), -2, 1.5)
+_EVENTIVE = StackedFeature("log-odds of naming an event", (Kind.NP,), 0, 2)
+_OBJECT = StackedFeature("confidence of a link to an object", (Kind.NP, Kind.PRONOUN), 0, 1 / 3)
 
 
 def encoding_of(task: Task, recipe: PairwiseRecipe) -> Encoding:
@@ -45,7 +45,7 @@ class Reading:
 
     passage: Passage
     active: Mask
-    opinions: dict[Opinion, Floats] = field(default_factory=dict)
+    opinions: dict[StackedFeature, Floats] = field(default_factory=dict)
     _values: dict[Task, tuple[Pairs, Floats]] = field(default_factory=dict)
 
     @classmethod
@@ -100,7 +100,7 @@ def note_objects(reading: Reading, verdicts: Sequence[Verdicts]) -> None:
 @dataclass(frozen=True)
 class System:
     recipe: PairwiseRecipe
-    screen: Screen | None
+    screen: MentionPruner | None
     objects: list[Resolver]
     events: list[Resolver]
 
@@ -143,5 +143,8 @@ class System:
             for tasks in (object_tasks(recipe), event_tasks(recipe))
         )
         return cls(
-            recipe, Screen.from_arrays(arrays) if recipe.screen.enabled else None, objects, events
+            recipe,
+            MentionPruner.from_arrays(arrays) if recipe.screen.enabled else None,
+            objects,
+            events,
         )

@@ -9,7 +9,7 @@ import numpy as np
 from evgraph.pairwise.features.description import describe
 from evgraph.pairwise.features.pairs import Mask, Task, closest_instances, event_tasks, object_tasks
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.resolvers.pruner import Screen, fit_screens
+from evgraph.pairwise.resolvers.pruner import MentionPruner, fit_screens
 from evgraph.pairwise.resolvers.resolver import Resolver
 from evgraph.pairwise.resolvers.system import Reading, System, encoding_of, judge, note_objects
 from evgraph.pairwise.training.examples import Example
@@ -53,7 +53,7 @@ def reserve(count: int, share: float, random: np.random.Generator) -> Mask:
 
 def fit_screen(
     examples: Sequence[Example], recipe: PairwiseRecipe
-) -> tuple[Screen | None, list[Reading]]:
+) -> tuple[MentionPruner | None, list[Reading]]:
     """The screen, and each document as read by one that lacks its fold."""
     if not recipe.screen.enabled:
         return None, [Reading.of(own.passage) for own in examples]

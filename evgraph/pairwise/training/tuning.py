@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from evgraph.pairwise.clustering.decoding import believed, decode, with_mentions
-from evgraph.pairwise.clustering.instance import TYPE, Case
+from evgraph.pairwise.clustering.instance import TYPE, Instance
 from evgraph.pairwise.clustering.links import Links
 from evgraph.pairwise.recipe import PairwiseRecipe, Thresholds
 from evgraph.pairwise.resolvers.system import System
@@ -30,12 +30,12 @@ def assess(
 ) -> tuple[Thresholds, Scores, Scores]:
     """The thresholds, tuned if asked, and the scores with found and with given mentions."""
 
-    def links(system: System, cases: Sequence[Case]) -> list[Links]:
+    def links(system: System, cases: Sequence[Instance]) -> list[Links]:
         return [Links.of(system.verdicts(case.reading(system))) for case in cases]
 
     recipe = system.recipe
-    found = [Case(own.document, own.passage) for own in examples]
-    given = [Case.of(own.document, own.parse, recipe, given=True) for own in examples]
+    found = [Instance(own.document, own.passage) for own in examples]
+    given = [Instance.of(own.document, own.parse, recipe, given=True) for own in examples]
     shift = _given_shift(given, links(system, given)) if tune else thresholds.given_shift
     raw = HeldOut(found, links(system, found), recipe)
     linking = HeldOut(given, links(system.shifted(shift), given), recipe)
@@ -46,7 +46,7 @@ def assess(
     return thresholds, raw.scores(thresholds.link), linking.scores(thresholds.given_link)
 
 
-def _given_shift(cases: Sequence[Case], links: Sequence[Links]) -> float:
+def _given_shift(cases: Sequence[Instance], links: Sequence[Links]) -> float:
     """Pairs of known events corefer more often: the log-odds that makes the confidences add up."""
     right = sum(
         case.stated[one].chain == case.stated[other].chain is not None
@@ -61,7 +61,7 @@ class HeldOut:
     """Documents whose own mentions are the gold ones, with a system's links in each."""
 
     def __init__(
-        self, cases: Sequence[Case], links: Sequence[Links], recipe: PairwiseRecipe
+        self, cases: Sequence[Instance], links: Sequence[Links], recipe: PairwiseRecipe
     ) -> None:
         self._cases, self._options, self._scoring = cases, recipe.chains, scoring_of(recipe)
         self._links = [believed(own, recipe.chains) for own in links]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import evgraph
-from evgraph.graph.build.columns import Column
+from evgraph.graph.build.columns import VariableColumn
 from tests.graph.models import describe, random_tree, weather
 
 FORMAT_1 = Path(__file__).with_name("weather-format-1.npz")
@@ -32,7 +32,7 @@ def test_a_graph_comes_back_exactly(tmp_path):
 
 def test_a_graph_keeps_its_columns(tmp_path):
     graph = weather()
-    graph.columns = (Column("m0", "袭击", {"sky": graph.variables[0]}),)
+    graph.columns = (VariableColumn("m0", "袭击", {"sky": graph.variables[0]}),)
     graph.save(tmp_path / "lined.npz")
     assert evgraph.FactorGraph.load(tmp_path / "lined.npz").columns == graph.columns
     path = rewritten(tmp_path / "bad.npz", {"columns": [["m0", "x", {"sky": "absent"}]]})

@@ -4,7 +4,7 @@ from spacy.tokens import Doc
 
 from evgraph.document import Document, Mention
 from evgraph.joint.candidates.annotation import annotate
-from evgraph.joint.candidates.subwords import Trimmer
+from evgraph.joint.candidates.subwords import SubwordTriggers
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.features.syntax import Syntax
 from evgraph.text.parser import Parser
@@ -27,7 +27,7 @@ def learn(examples):
         start = word.index(trigger or word)
         documents.append(Document(word, [Mention(start, start + len(trigger or word))]))
         annotations.append(annotate(passage_of([word]), documents[-1], ["event"]))
-    return Trimmer.from_arrays(Trimmer.count(documents, annotations).to_arrays())
+    return SubwordTriggers.from_arrays(SubwordTriggers.count(documents, annotations).to_arrays())
 
 
 def trimmed(trimmer, words):

@@ -1,6 +1,6 @@
 import evgraph
 from evgraph.joint.decoding.decoder import Decoder
-from evgraph.joint.decoding.marginals import Verdict
+from evgraph.joint.decoding.marginals import CandidateMarginals
 from evgraph.joint.recipe import Thresholds
 
 TEXT = "0123456789" * 3
@@ -8,7 +8,9 @@ HALF = Decoder(Thresholds(trigger=0.5, link=0.5, given_link=0.5))
 
 
 def verdict(start, end, probability, antecedents=None, source=None):
-    return Verdict((start, end), (start, end), "Kind", probability, antecedents or {}, source)
+    return CandidateMarginals(
+        (start, end), (start, end), "Kind", probability, antecedents or {}, source
+    )
 
 
 def chains(verdicts):

@@ -10,8 +10,8 @@ from evgraph.joint.candidates.annotation import annotate
 from evgraph.joint.candidates.proposer import possible_heads, spans_around
 from evgraph.joint.neural.inputs import in_slots
 from evgraph.joint.neural.recipe import EncoderOptions, FineTuning
-from evgraph.joint.neural.token_scores import Reading, link_scores
-from evgraph.joint.training.encoder_batches import Batches, Lesson
+from evgraph.joint.neural.token_scores import TokenScores, link_scores
+from evgraph.joint.training.encoder_batches import Batches, EncoderExample
 from evgraph.joint.training.encoder_objective import total_loss
 from tests.invented import marked, passage_of
 from tests.small_encoder import save_small_encoder
@@ -34,11 +34,13 @@ def base(tmp_path_factory):
 
 def test_the_loss_is_the_sum_of_its_parts(gold, base):
     options = FineTuning(rows=5, trait_weight=0.3, pair_weight=0.7)
-    lesson = Lesson.of(gold, 0, ["linked"], 3, base)
+    lesson = EncoderExample.of(gold, 0, ["linked"], 3, base)
     batches = Batches([lesson], [1], base, EncoderOptions(window=32, fine_tuning=options), [0])
     (rows, _, targets), _ = batches.make(0)
     rng, passage, heads = np.random.default_rng(0), gold.spans.passage, gold.spans.head
-    words = Reading(*(rng.normal(0, 0.5, (len(lesson.labels), n)) for n in (2, 3, 3, 1, 4, 4, 2)))
+    words = TokenScores(
+        *(rng.normal(0, 0.5, (len(lesson.labels), n)) for n in (2, 3, 3, 1, 4, 4, 2))
+    )
 
     right = dict(zip(heads, [2, 1, 2], strict=True))
     of_types = log_softmax(np.pad(words.types, ((0, 0), (1, 0))), axis=1)
@@ -54,13 +56,13 @@ def test_the_loss_is_the_sum_of_its_parts(gold, base):
             sign = 1 if (earlier, number) == (0, 2) else -1
             expected -= 0.7 * np.log(expit(sign * score)) / np.sqrt(1 + number)
 
-    reading = Reading(*(in_slots(np.float32(own), rows) for own in words))
+    reading = TokenScores(*(in_slots(np.float32(own), rows) for own in words))
     found = jax.jit(total_loss, static_argnums=2)(reading, targets, options)
     assert found == pytest.approx(expected, rel=1e-4)
 
 
 def test_sampled_sentences_stand_for_the_rest(gold, base):
-    lesson, rng = Lesson.of(gold, 0, [], 3, base), np.random.default_rng(0)
+    lesson, rng = EncoderExample.of(gold, 0, [], 3, base), np.random.default_rng(0)
     counts = np.zeros((2000, len(lesson.labels)))
     for row in counts:
         words, importance = lesson.sample(0.25, rng)
