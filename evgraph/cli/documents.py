@@ -49,7 +49,7 @@ def resolve(
 ) -> None:
     """Find the events in texts, and their chains."""
     from evgraph.formats.writing import output_format
-    from evgraph.runtime.batches import TABLE_FORMATS, Job, Resolver
+    from evgraph.runtime.batches import TABLE_FORMATS, Job, BatchResolver
     from evgraph.runtime.corpus import reporting, resolve_corpus
     from evgraph.runtime.journal import can_resume, open_journal
 
@@ -75,7 +75,7 @@ def resolve(
         options.refuse_overwriting(target, inputs, sources, root, also=[types, *job.model_paths()])
     options.refuse_other_than_report(html)
     skipped, kept = Skipped(), job.checked_types(types) if types is not None else None
-    records, resolver = reading.records(skipped), Resolver(job)
+    records, resolver = reading.records(skipped), BatchResolver(job)
 
     with ExitStack() as stack:
         journal = None

@@ -18,28 +18,31 @@ def calibrated(coefficients: Sequence[float] | None, *beliefs: float) -> float:
     if not coefficients:
         return beliefs[0]
     intercept, *slopes = coefficients
-    score = intercept + sum(c * _logit(own) for c, own in zip(slopes, beliefs, strict=True))
+    score = intercept + sum(c * _logit(belief) for c, belief in zip(slopes, beliefs, strict=True))
     return 1 / (1 + math.exp(-score))
 
 
 def fit_calibration(beliefs: Sequence[Sequence[float]], right: Sequence[bool]) -> list[float]:
     """The likeliest coefficients for held-out predictions, or none if those are too few."""
-    from scipy import optimize, special
+    from evgraph.learn.convex import fit_linear, logistic_losses  # slow to import
 
-    outcomes = np.array(right, float)
+    outcomes = np.array(right, np.float32)
     if min(outcomes.sum(), (1 - outcomes).sum()) < _FEWEST:
         return []
-    inputs = np.array([[1, *map(_logit, own)] for own in beliefs])
+    inputs = np.array([[1, *map(_logit, row)] for row in beliefs], np.float32)
+    # What is fitted and penalised is the change from leaving the first belief as it is.
     unchanged = np.eye(inputs.shape[1])[1]
-
-    def objective(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        scores, change = inputs @ coefficients, coefficients - unchanged
-        loss = (np.logaddexp(0, scores) - outcomes * scores).sum() + change @ change / 2
-        return loss, inputs.T @ (special.expit(scores) - outcomes) + change
-
-    bounds = [(None, None), (_LEAST_SLOPE, None), *[(0, None)] * (inputs.shape[1] - 2)]
-    found = optimize.minimize(objective, unchanged, jac=True, method="L-BFGS-B", bounds=bounds)
-    return found.x.round(4).tolist()
+    least = np.array([-np.inf, _LEAST_SLOPE, *[0] * (inputs.shape[1] - 2)]) - unchanged
+    (change,) = fit_linear(
+        [inputs],
+        logistic_losses,
+        (outcomes, inputs[:, 1]),
+        l2=1,
+        importance=np.ones_like(outcomes),
+        least=least,
+        tolerance=1e-9,
+    )
+    return (unchanged + change).round(4).tolist()
 
 
 def checked_thresholds(thresholds: Mapping[str, float]) -> dict[str, float]:
