@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import evgraph
 from evgraph.document import Document, Mention, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model import storage
@@ -30,22 +29,22 @@ Outcome = list[Mention] | str
 """A document's mentions, or why it has none."""
 
 
-class Batch(NamedTuple):
+class DocumentBatch(NamedTuple):
     """Documents, and where each was read."""
 
     places: list[str]
     documents: list[Document]
 
 
-def batched(records: Iterable[tuple[str, Document]]) -> Iterator[Batch]:
+def batched(records: Iterable[tuple[str, Document]]) -> Iterator[DocumentBatch]:
     """The cuts depend on the input alone, so that rounding is the same however a run is done."""
-    batch, characters = Batch([], []), 0
+    batch, characters = DocumentBatch([], []), 0
     for place, document in records:
         batch.places.append(place)
         batch.documents.append(document)
         if (characters := characters + len(document.text) + 100) >= _BATCH_CHARACTERS:
             yield batch
-            batch, characters = Batch([], []), 0
+            batch, characters = DocumentBatch([], []), 0
     if batch.documents:
         yield batch
 
@@ -76,10 +75,10 @@ class Job:
         from evgraph.scoring.protocol import reduced
 
         types = named_types(names)
-        own = storage.read_metadata(storage.find_model(self.model)).types
-        unknown = [name for name in types if reduced(name) not in map(reduced, own)]
+        known = storage.read_metadata(storage.find_model(self.model)).types
+        unknown = [name for name in types if reduced(name) not in map(reduced, known)]
         if unknown and not self.given_mentions:
-            problem = f"{self.model} has no type {', '.join(unknown)}. It has: {', '.join(own)}."
+            problem = f"{self.model} has no type {', '.join(unknown)}. It has: {', '.join(known)}."
             if len(unknown) == len(types):
                 raise EvgraphError(problem)
             log.warning("%s", problem)
@@ -95,7 +94,9 @@ class BatchResolver:
 
     @cached_property
     def model(self) -> Model:
-        return evgraph.load(self._folder or self.job.model, thresholds=self.job.thresholds)
+        from evgraph.runtime.loading import load
+
+        return load(self._folder or self.job.model, thresholds=self.job.thresholds)
 
     def __call__(self, documents: list[Document]) -> list[Outcome]:
         """Raises only if the fault is not a document's own."""

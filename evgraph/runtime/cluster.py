@@ -13,7 +13,7 @@ from importlib.metadata import version
 from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.runtime import worker
-from evgraph.runtime.batches import HARMLESS_TEXT, Batch, Job, Outcome
+from evgraph.runtime.batches import HARMLESS_TEXT, DocumentBatch, Job, Outcome
 
 try:
     from distributed import Client, Future, KilledWorker, LocalCluster
@@ -45,12 +45,12 @@ def local_cluster(workers: int) -> LocalCluster:
 
 
 def resolve_on_cluster(
-    job: Job, batches: Iterable[Batch], cluster: int | str
-) -> Generator[tuple[Batch, list[Outcome]]]:
+    job: Job, batches: Iterable[DocumentBatch], cluster: int | str
+) -> Generator[tuple[DocumentBatch, list[Outcome]]]:
     """Each batch with its outcomes, in order, from so many new workers or a scheduler's own."""
     with _connected(cluster) as client:
         run = _Run(client, job)
-        flying: deque[tuple[Batch, Future]] = deque()
+        flying: deque[tuple[DocumentBatch, Future]] = deque()
         for batch in batches:
             flying.append((batch, run.submit(batch.documents)))
             while len(flying) >= _BATCHES_A_WORKER * max(run.count_workers(), 1):
@@ -117,7 +117,7 @@ class _Run:
         except KilledWorker:  # Dask has tried several workers, and each died
             pass
         if len(documents) > 1:
-            return [self.outcomes([own], self.submit([own]))[0] for own in documents]
+            return [self.outcomes([one], self.submit([one]))[0] for one in documents]
         try:
             self._result(self.submit([Document(HARMLESS_TEXT, [])]))
         except KilledWorker:

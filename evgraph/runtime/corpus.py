@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.runtime.batches import Batch, BatchResolver, Outcome, batched
+from evgraph.runtime.batches import BatchResolver, DocumentBatch, Outcome, batched
 from evgraph.runtime.journal import Journal
 
 if TYPE_CHECKING:
@@ -67,11 +67,11 @@ def _of_types(document: Document, types: Sequence[str]) -> Document:
 
 
 def _outcomes(
-    batches: Iterator[Batch],
+    batches: Iterator[DocumentBatch],
     resolver: BatchResolver,
     cluster: int | str | None,
     journal: Journal | None,
-) -> Generator[tuple[Batch, list[Outcome]]]:
+) -> Generator[tuple[DocumentBatch, list[Outcome]]]:
     if journal:
         yield from journal.replay(batches)
     if cluster is None:

@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 
 from evgraph.errors import EvgraphError
 from evgraph.files import is_stream, remove_scratch
-from evgraph.runtime.batches import Batch, Job, Outcome
+from evgraph.runtime.batches import DocumentBatch, Job, Outcome
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,9 @@ class Journal:
         self._path, self._database = path, database
         (self.done,) = database.execute("SELECT coalesce(sum(done), 0) FROM batches").fetchone()
 
-    def replay(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Outcome]]]:
+    def replay(
+        self, batches: Iterator[DocumentBatch]
+    ) -> Iterator[tuple[DocumentBatch, list[Outcome]]]:
         """Take the batches that are done already, and give each with its outcomes."""
         query = "SELECT digest, outcomes FROM batches ORDER BY rowid"
         for digest, outcomes in self._database.execute(query):
@@ -58,7 +60,7 @@ class Journal:
                 raise _Changed(self._path, f"the input, or how it is read, has changed {where}")
             yield batch, _OUTCOMES.validate_python(json.loads(zlib.decompress(outcomes)))
 
-    def add(self, batch: Batch, outcomes: list[Outcome]) -> None:
+    def add(self, batch: DocumentBatch, outcomes: list[Outcome]) -> None:
         done = sum(not isinstance(outcome, str) for outcome in outcomes)
         row = done, _digest(batch), zlib.compress(_encoded(outcomes))
         with self._database:
@@ -144,7 +146,7 @@ def _settings(job: Job) -> dict[str, str]:
     }
 
 
-def _digest(batch: Batch) -> str:
+def _digest(batch: DocumentBatch) -> str:
     return hashlib.sha256(_encoded(batch.documents)).hexdigest()
 
 

@@ -46,9 +46,9 @@ def resolve(documents: list[Document], parcel: Parcel) -> tuple[list[Outcome], l
 
 @lru_cache(maxsize=2)  # two clients may take turns
 def _resolver(parcel: Parcel) -> BatchResolver:
-    if (own := version("evgraph")) != parcel.version:
+    if (installed := version("evgraph")) != parcel.version:
         raise EvgraphError(
-            f"A worker has evgraph {own}, and this machine {parcel.version}. "
+            f"A worker has evgraph {installed}, and this machine {parcel.version}. "
             "Install the same version on both."
         )
     # Read as JAX starts. Dask's nanny does the same for BLAS.

@@ -7,8 +7,6 @@ into the story even across a blank line. So the parser sees clean paragraphs, on
 import re
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from evgraph.document import Span
 from evgraph.text import chinese, english
 from evgraph.text.pieces import Piece
@@ -26,8 +24,7 @@ def normalised_pieces(
     covered = 0
     for start, end in sorted(regions) if regions is not None else [(0, len(text))]:
         start, covered = max(start, covered), max(end, covered)
-        offsets = np.arange(start, end, dtype=np.int32)
-        region = rules.clean(Piece(text[start:end], offsets, offsets + 1))
+        region = rules.clean(Piece.verbatim(text[start:end], start))
         for match in rules.PIECE.finditer(region.text):
             pieces += _shortened(region[match.start() : match.end()], rules.CUTS)
     return pieces

@@ -78,9 +78,9 @@ def join_parses(docs: Sequence[Doc], pieces: Sequence[Piece], vocab: Vocab) -> P
 
     # Normalised text has no space tokens, but a user's own spaCy Doc may.
     kept = column["IS_SPACE"] == 0
-    own = np.arange(len(kept))
-    parents = own + column["HEAD"].view(np.int64)
-    parents = (np.cumsum(kept) - 1)[np.where(kept[parents], parents, own)]
+    tokens = np.arange(len(kept))
+    parents = tokens + column["HEAD"].view(np.int64)
+    parents = (np.cumsum(kept) - 1)[np.where(kept[parents], parents, tokens)]
     sentences = np.cumsum(column["SENT_START"] == 1) - 1
 
     labels = {name: column[attribute][kept] for name, attribute in _LABELS.items()}

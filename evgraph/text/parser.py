@@ -44,8 +44,7 @@ class Parser:
             document = Document(source.text) if isinstance(source, Doc) else source
             self._check(document)
             if isinstance(source, Doc) and _is_parsed(source, self._language):
-                offsets = np.arange(len(document.text), dtype=np.int32)
-                waiting.append((document, [Piece(document.text, offsets, offsets + 1)], source))
+                waiting.append((document, [Piece.verbatim(document.text)], source))
             else:
                 waiting.append((document, self._pieces(document), None))
             characters += len(document.text) + 100
@@ -90,7 +89,7 @@ class Parser:
     def _finish(
         self, waiting: Sequence[tuple[Document, list[Piece], Doc | None]]
     ) -> Iterator[tuple[Document, Parse]]:
-        parsed = self._run([piece for _, own, doc in waiting if doc is None for piece in own])
+        parsed = self._run([piece for _, part, doc in waiting if doc is None for piece in part])
         for document, pieces, doc in waiting:
             docs = [next(parsed) for _ in pieces] if doc is None else [self._adopt(doc)]
             yield document, join_parses(docs, pieces, load_pipeline(self._pipeline).vocab)

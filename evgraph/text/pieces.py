@@ -56,6 +56,11 @@ class Piece:
     starts: NDArray[np.int32]
     ends: NDArray[np.int32]
 
+    @classmethod
+    def verbatim(cls, text: str, start: int = 0) -> "Piece":
+        offsets = np.arange(start, start + len(text), dtype=np.int32)
+        return cls(text, offsets, offsets + 1)
+
     def __getitem__(self, part: slice) -> "Piece":
         return Piece(self.text[part], self.starts[part], self.ends[part])
 

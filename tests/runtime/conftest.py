@@ -15,11 +15,11 @@ def archive(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(batches, "_BATCH_CHARACTERS", 500)
     trained().save("model")
-    records = [{"id": own.id, "text": own.text, "page": "x" * 9000} for own in corpus(8, seed=3)]
+    records = [{"id": doc.id, "text": doc.text, "page": "x" * 9000} for doc in corpus(8, seed=3)]
     records[1]["text"] += " 😀"
     path = tmp_path / "in.jsonl"
     path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
-    assert len(list(batches.batched(("", own) for own in evgraph.read(path)))) == 4
+    assert len(list(batches.batched(("", doc) for doc in evgraph.read(path)))) == 4
     return path
 
 

@@ -21,8 +21,8 @@ from evgraph.runtime.corpus import resolve_corpus
 def client():
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 1}),
-        cluster.local_cluster(2) as own,
-        Client(own, set_as_default=False) as client,
+        cluster.local_cluster(2) as local,
+        Client(local, set_as_default=False) as client,
     ):
         yield client
 
@@ -39,8 +39,8 @@ def placed(documents):
 
 def test_only_this_machine_can_reach_a_local_cluster(client):
     processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
-    sockets = [own for process in processes for own in process.net_connections()]
-    assert {own.laddr.ip for own in sockets if own.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    sockets = [end for process in processes for end in process.net_connections()]
+    assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
 def test_a_document_that_kills_workers_is_named_and_the_rest_are_done(archive, client, monkeypatch):

@@ -16,7 +16,7 @@ CHAINS = {"event_1": [("died", "Die"), ("death", "Die")]}
 
 
 def chains(doc):
-    return {key: [(span.text, span.label_) for span in own] for key, own in doc.spans.items()}
+    return {key: [(span.text, span.label_) for span in group] for key, group in doc.spans.items()}
 
 
 @pytest.fixture

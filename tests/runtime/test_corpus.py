@@ -41,7 +41,7 @@ def test_bad_records_are_named_and_the_rest_are_done(archive, resolve, monkeypat
     assert "in.jsonl, line 3: Document 'd3-2' made the model fail (IndexError: a bug)" in said
     assert all(f"in.jsonl, line {number}" in said for number in (9, 10, 11))
     assert "the limit is" in said
-    assert [own.id[-1] for own in evgraph.read("out.jsonl")] == list("0134567")
+    assert [document.id[-1] for document in evgraph.read("out.jsonl")] == list("0134567")
 
 
 def test_a_fault_of_the_models_own_stops_the_run_at_once(resolve, capsys):

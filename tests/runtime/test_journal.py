@@ -82,7 +82,7 @@ def test_resume_after_kill_9(archive, resolve, unbroken, worked_on):
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
         process.stdin.writelines(archive.read_bytes().splitlines(keepends=True)[:5])
         process.stdin.flush()
-        while not any(b'"d3-2"' in own.read_bytes() for own in Path().glob(".out*.part")):
+        while not any(b'"d3-2"' in part.read_bytes() for part in Path().glob(".out*.part")):
             assert process.poll() is None
             time.sleep(0.05)
         process.kill()

@@ -93,7 +93,7 @@ def test_offsets_point_at_the_same_characters_in_order(text):
         for character, start, end in zip(piece.text, piece.starts, piece.ends, strict=True)
         if character.isalnum()
     ]
-    assert found == [(own, at, at + 1) for at, own in enumerate(text) if own.isalnum()]
+    assert found == [(sign, at, at + 1) for at, sign in enumerate(text) if sign.isalnum()]
 
 
 def test_a_short_line_that_plainly_breaks_off_is_joined():

@@ -77,7 +77,7 @@ def test_offsets_point_at_the_same_letters_in_order(text):
         for letter, start, end in zip(piece.text, piece.starts, piece.ends, strict=True)
         if letter.isalnum()
     ]
-    assert found == [(own, at, at + 1) for at, own in enumerate(text) if own.isalnum()]
+    assert found == [(sign, at, at + 1) for at, sign in enumerate(text) if sign.isalnum()]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

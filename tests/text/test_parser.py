@@ -13,25 +13,25 @@ def parse(source):
     return next(Parser(PIPELINE).parse([source]))[1]
 
 
-def words(text, own):
-    return [text[start:end] for start, end in zip(own.starts, own.ends, strict=True)]
+def words(text, got):
+    return [text[start:end] for start, end in zip(got.starts, got.ends, strict=True)]
 
 
 def test_tokens_point_into_the_users_text():
-    own = parse(evgraph.Document(TEXT))
-    assert " ".join(words(TEXT, own)) == "Mayor quits Lee RESIGNED on Monday . He did n’t say why ."
-    assert own.sentences.tolist() == [0] * 2 + [1] * 5 + [2] * 6
-    assert own.parents[7] == 10
-    assert own.has("word", "resigned").nonzero()[0].tolist() == [3]
+    got = parse(evgraph.Document(TEXT))
+    assert " ".join(words(TEXT, got)) == "Mayor quits Lee RESIGNED on Monday . He did n’t say why ."
+    assert got.sentences.tolist() == [0] * 2 + [1] * 5 + [2] * 6
+    assert got.parents[7] == 10
+    assert got.has("word", "resigned").nonzero()[0].tolist() == [3]
 
 
 def test_a_spacy_doc_keeps_its_parse_and_loses_its_space_tokens():
     doc = load_pipeline(PIPELINE)("Lee  quit.\n\nHe left.")
     doc[0].tag_ = "MADE-UP"
-    own = parse(doc)
-    assert words(doc.text, own) == ["Lee", "quit", ".", "He", "left", "."]
-    assert own.has("tag", "MADE-UP").tolist() == [True] + [False] * 5
-    assert own.parents[[0, 3]].tolist() == [1, 4]
+    got = parse(doc)
+    assert words(doc.text, got) == ["Lee", "quit", ".", "He", "left", "."]
+    assert got.has("tag", "MADE-UP").tolist() == [True] + [False] * 5
+    assert got.parents[[0, 3]].tolist() == [1, 4]
 
 
 def test_the_cache_gives_the_same_parse_without_parsing(tmp_path, monkeypatch):
@@ -65,10 +65,10 @@ CHINESE = "zh_core_web_md"
 
 def test_a_wrap_splits_no_chinese_word_and_words_stand_for_lemmas():
     text = "消防队员昨天在仓库里救\r\n出了三名工人(图)。"
-    _, own = next(Parser(CHINESE).parse([evgraph.Document(text)]))
-    assert {"救\r\n出", "工人", "(", "图"} <= set(words(text, own))
-    assert own.has("lemma", "救出").sum() == 1
-    np.testing.assert_array_equal(own.labels["lemma"], own.labels["word"])
+    _, got = next(Parser(CHINESE).parse([evgraph.Document(text)]))
+    assert {"救\r\n出", "工人", "(", "图"} <= set(words(text, got))
+    assert got.has("lemma", "救出").sum() == 1
+    np.testing.assert_array_equal(got.labels["lemma"], got.labels["word"])
 
 
 def test_a_chinese_doc_keeps_its_parse_only_with_a_chinese_pipeline():
@@ -76,8 +76,8 @@ def test_a_chinese_doc_keeps_its_parse_only_with_a_chinese_pipeline():
     doc[0].tag_ = "MADE-UP"
     assert next(Parser(CHINESE).parse([doc]))[1].has("tag", "MADE-UP").any()
     english = load_pipeline(PIPELINE)(doc.text)
-    _, own = next(Parser(CHINESE).parse([english]))
-    assert words(doc.text, own) == ["警方", "逮捕", "了", "司机", "。"]
+    _, got = next(Parser(CHINESE).parse([english]))
+    assert words(doc.text, got) == ["警方", "逮捕", "了", "司机", "。"]
 
 
 @pytest.mark.parametrize(
@@ -94,4 +94,4 @@ def test_a_chinese_doc_keeps_its_parse_only_with_a_chinese_pipeline():
 def test_text_in_the_wrong_language_gets_one_warning(pipeline, text, advice, caplog):
     list(Parser(pipeline).parse([evgraph.Document(text, id=name) for name in "ab"]))
     assert len(caplog.messages) == bool(advice)
-    assert all(own.startswith("Document 'a'") and advice in own for own in caplog.messages)
+    assert all(said.startswith("Document 'a'") and advice in said for said in caplog.messages)
