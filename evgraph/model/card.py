@@ -37,5 +37,10 @@ def _figures(metadata: Metadata) -> Iterator[str]:
         values = [scores["trigger"]["f1"], *coreference, scores["conll"]]
         yield f"| {data} | {' | '.join(f'{value or 0:.1f}' for value in values)} |"
     yield f"\nProtocol: {scores['protocol']}."
+    if any(data.endswith("same lemma") for data in metadata.figures):
+        yield (
+            "The baselines relink the model's mentions: `same lemma` joins those whose head words "
+            "have one lemma, and `one chain a type` those of one type."
+        )
     if any(data.startswith("dev") for data in metadata.figures):
         yield "Settings and thresholds were chosen on dev, so its figures are optimistic."

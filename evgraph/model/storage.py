@@ -36,7 +36,7 @@ class Metadata(BaseModel):
         combined_types: Further states of the graph, each standing for several types at once.
         scoring: The arguments of `evgraph.score`, besides `typed`, that suit its corpus.
         training: Counts and settings of the run that made the model, by their name on the card.
-        figures: `Scores.to_dict()` by data set and setting.
+        figures: `Scores.to_dict()` by data set, setting and, for a baseline, its name.
     """
 
     format_version: int = FORMAT_VERSION

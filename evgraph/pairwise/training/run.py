@@ -9,6 +9,7 @@ from rich.progress import Progress
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
+from evgraph.model.figures import figures, overlap
 from evgraph.model.progress import report
 from evgraph.model.storage import Metadata
 from evgraph.pairwise.clustering.instance import TYPE
@@ -32,23 +33,22 @@ def train_pairwise(
     from evgraph.pairwise.training.fitting import fit_system  # needs the extra
 
     system = fit_system(examples, recipe, seed, partial(report, progress))
-    thresholds, figures = recipe.thresholds, {}
+    thresholds, scoring, on_card = recipe.thresholds, scoring_of(recipe), {}
     for part, documents in (("dev", dev), ("test", test)):
         if not documents:
             continue
         parsing = progress.track(documents, description=f"Parsing {part} documents")
-        thresholds, found, given = assess(
-            system, make_examples(parsing, recipe), thresholds, tune=part == "dev"
-        )
+        held_out = make_examples(parsing, recipe)
+        thresholds, found, given = assess(system, held_out, thresholds, tune=part == "dev")
+        gold = [example.document for example in held_out]
+        parses = [example.parse for example in held_out]
         setting = "gold trees" if _has_gold_trees(documents, recipe) else "raw text"
-        for name, scores in ((f"{part}, {setting}", found), (f"{part}, given mentions", given)):
-            figures[name] = scores.to_dict()
-            report(
-                progress, f"{name}: B³ F {scores.coref['bcub'].f1:.1f}, CoNLL {scores.conll:.1f}"
-            )
+        for name, outputs in ((f"{part}, {setting}", found), (f"{part}, given mentions", given)):
+            on_card |= figures(name, gold, outputs, parses, **scoring)
+            bcub, conll = on_card[name]["coref"]["bcub"], on_card[name]["conll"]
+            report(progress, f"{name}: B³ F {bcub:.1f}, CoNLL {conll:.1f}")
 
     linked = sum(np.count_nonzero(own.events >= 0) for own in examples)
-    scoring = scoring_of(recipe)
     metadata = Metadata(
         system=recipe.system,
         pipeline=pipeline_version(recipe.pipeline),
@@ -62,8 +62,9 @@ def train_pairwise(
             "trees": "the corpus's own"
             if _has_gold_trees(train, recipe)
             else "made from spaCy's dependencies",
+            **overlap(train, dev, test),
         },
-        figures=figures,
+        figures=on_card,
     )
     return PairwiseModel(system, metadata, {})
 

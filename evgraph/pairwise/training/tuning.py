@@ -1,12 +1,13 @@
 """Scoring event chains on held-out documents, and choosing the threshold there."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
 
+from evgraph.document import Document
+from evgraph.model.figures import numbered
 from evgraph.pairwise.clustering.decoding import believed, decode, with_mentions
 from evgraph.pairwise.clustering.instance import TYPE, Instance
 from evgraph.pairwise.clustering.links import Links
@@ -27,8 +28,8 @@ def scoring_of(recipe: PairwiseRecipe) -> dict[str, Any]:
 
 def assess(
     system: System, examples: Sequence[Example], thresholds: Thresholds, *, tune: bool
-) -> tuple[Thresholds, Scores, Scores]:
-    """The thresholds, tuned if asked, and the scores with found and with given mentions."""
+) -> tuple[Thresholds, list[Document], list[Document]]:
+    """The thresholds, tuned if asked, and the outputs with found and with given mentions."""
 
     def links(system: System, cases: Sequence[Instance]) -> list[Links]:
         return [Links.of(system.verdicts(case.reading(system))) for case in cases]
@@ -43,7 +44,7 @@ def assess(
         thresholds = Thresholds(
             link=raw.best_threshold(), given_link=linking.best_threshold(), given_shift=shift
         )
-    return thresholds, raw.scores(thresholds.link), linking.scores(thresholds.given_link)
+    return thresholds, raw.outputs(thresholds.link), linking.outputs(thresholds.given_link)
 
 
 def _given_shift(cases: Sequence[Instance], links: Sequence[Links]) -> float:
@@ -66,13 +67,15 @@ class HeldOut:
         self._cases, self._options, self._scoring = cases, recipe.chains, scoring_of(recipe)
         self._links = [believed(own, recipe.chains) for own in links]
 
+    def outputs(self, threshold: float) -> list[Document]:
+        return [
+            with_mentions(case, decode(case, links, self._options, threshold))
+            for case, links in zip(self._cases, self._links, strict=True)
+        ]
+
     def scores(self, threshold: float) -> Scores:
-        gold, found = [], []
-        for place, (case, links) in enumerate(zip(self._cases, self._links, strict=True)):
-            output = with_mentions(case, decode(case, links, self._options, threshold))
-            gold.append(replace(case.document, id=str(place)))
-            found.append(replace(output, id=str(place)))
-        return score(gold, found, **self._scoring)
+        gold = [case.document for case in self._cases]
+        return score(numbered(gold), numbered(self.outputs(threshold)), **self._scoring)
 
     def best_threshold(self) -> float:
         """By B³ F, smoothed over neighbouring thresholds, since a small set's curve is ragged."""
