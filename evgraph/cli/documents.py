@@ -49,7 +49,7 @@ def resolve(
 ) -> None:
     """Find the events in texts, and their chains."""
     from evgraph.formats.writing import output_format
-    from evgraph.runtime.batches import TABLE_FORMATS, Job, BatchResolver
+    from evgraph.runtime.batches import TABLE_FORMATS, BatchResolver, Job
     from evgraph.runtime.corpus import reporting, resolve_corpus
     from evgraph.runtime.journal import can_resume, open_journal
 

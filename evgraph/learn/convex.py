@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import jax
 import numpy as np
@@ -12,7 +12,7 @@ from scipy import optimize, sparse
 
 from evgraph.arrays import Floats
 
-Matrix = Floats | sparse.csr_array
+Matrix: TypeAlias = Floats | sparse.csr_array
 Losses = Callable[..., Array]
 """Takes the rows' scores, then the data, and gives losses that are to be summed."""
 
