@@ -1,5 +1,6 @@
 """Documents and their event mentions: what every reader, model and scorer exchanges."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -130,10 +131,13 @@ class Document:
     def chains(self) -> list[list[Mention]]:
         """The mentions of each event, in text order. A mention with no chain stands alone."""
         chains: dict[str | int, list[Mention]] = {}
-        in_order = sorted(self.mentions or [], key=lambda mention: (mention.start, mention.end))
-        for place, mention in enumerate(in_order):
+        for place, mention in enumerate(by_position(self.mentions or [])):
             chains.setdefault(place if mention.chain is None else mention.chain, []).append(mention)
         return list(chains.values())
+
+
+def by_position(mentions: Iterable[Mention]) -> list[Mention]:
+    return sorted(mentions, key=lambda mention: (mention.start, mention.end))
 
 
 def name_of(document: Document) -> str:

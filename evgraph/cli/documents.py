@@ -68,7 +68,7 @@ def resolve(
         options.thresholds(trigger_threshold, link_threshold),
         surroundings=output is not None and output_format(output, to_format) in TABLE_FORMATS,
     )
-    reading = options.ReadOptions(
+    reading = options.InputOptions(
         inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
     )
     for target in (output, html):
@@ -126,7 +126,7 @@ def convert(
     from evgraph.formats.event_types import keep_types, named_types
 
     options.refuse_overwriting(output, inputs, sources, root, also=[types])
-    reading = options.ReadOptions(
+    reading = options.InputOptions(
         inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
     )
     skipped = Skipped()

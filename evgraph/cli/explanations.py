@@ -57,7 +57,7 @@ def explain(
         lines = (f"{value:+8.2f}  {plain(name)}" for name, value in strongest)
         show(json.dumps(dict(strongest), indent=1) if as_json else "\n".join(lines))
         return
-    reading = options.ReadOptions(
+    reading = options.InputOptions(
         [path], from_format, text_field, id_field, encoding, False, sources, root
     )
     source = one_document(evgraph.read(**vars(reading)), document, path)

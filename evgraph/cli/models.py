@@ -64,7 +64,9 @@ def train(
     if output is None and not check:
         raise BadParameter("Say where the model is to be written.", param_hint="--output")
     changes = dict(map(_setting, settings or []))
-    reading = options.ReadOptions([], from_format, None, None, encoding, skip_quotes, sources, root)
+    reading = options.InputOptions(
+        [], from_format, None, None, encoding, skip_quotes, sources, root
+    )
     data = [_read(replace(reading, inputs=own or []), types) for own in (train, dev, test)]
     if check or output is None:
         show("\n".join(summary(read_any_recipe(recipe, changes), *map(list, data))))
@@ -127,7 +129,9 @@ def experiment(
     from evgraph.experiments.running import run_experiment
 
     changes = dict(map(_setting, settings or []))
-    reading = options.ReadOptions([], from_format, None, None, encoding, skip_quotes, sources, root)
+    reading = options.InputOptions(
+        [], from_format, None, None, encoding, skip_quotes, sources, root
+    )
     data = [_read(replace(reading, inputs=own or []), types) for own in (train, dev, test)]
     show(
         run_experiment(
@@ -160,7 +164,7 @@ def info(
     show(f"The cache is {cache_folder('')}")
 
 
-def _read(reading: options.ReadOptions, types: str | None) -> Iterator[Document]:
+def _read(reading: options.InputOptions, types: str | None) -> Iterator[Document]:
     """Lazy, so that a mistake in the recipe is reported before a corpus is read."""
     from evgraph.formats.event_types import keep_types, named_types
 

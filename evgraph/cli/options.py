@@ -80,7 +80,7 @@ def thresholds(trigger: float | None, link: float | None) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class InputOptions:
     """The inputs, and the options that say how to read them."""
 
     inputs: list[str]
@@ -93,16 +93,18 @@ class ReadOptions:
     root: Path | None
 
     def records(self, on_error: Callable[[EvgraphError], None]) -> Iterator[tuple[str, Document]]:
+        from evgraph.formats.core.input_file import ReadOptions
         from evgraph.formats.reading import read_placed
 
         # As when the command before it in a pipe has failed. An earlier output must survive that.
         if "-" in self.inputs and sys.stdin and not cast(BufferedReader, sys.stdin.buffer).peek(1):
             raise EvgraphError("Standard input is empty. Check the command that feeds it.")
-        return read_placed(**vars(self), on_error=on_error)
+        options = {key: value for key, value in vars(self).items() if key != "inputs"}
+        return read_placed(self.inputs, ReadOptions(**options), on_error)
 
     def count(self) -> int | None:
         """The number of documents, unless an input can be read only once."""
-        if any(own == "-" or is_stream(Path(own)) for own in self.inputs):
+        if any(name == "-" or is_stream(Path(name)) for name in self.inputs):
             return None
         logging.disable()  # the real pass gives the warnings
         try:
@@ -120,15 +122,16 @@ def refuse_overwriting(
     also: Iterable[str | Path | None] = (),
 ) -> None:
     """Refuse an existing output that is an input, holds one, or may be found as one."""
+    from evgraph.formats.core.input_file import ReadOptions
     from evgraph.formats.finding import find_files
 
     if output in (None, "-") or not (target := Path(output)).exists() or is_stream(target):
         return
-    places = [Path("/dev/stdin" if own == "-" else own) for own in (*inputs, *also) if own]
-    lists = [own for own in places if own.suffix.lower() == ".list"]
-    places += [path for own in lists for path in find_files(own, None, root)]
+    places = [Path("/dev/stdin" if name == "-" else name) for name in (*inputs, *also) if name]
+    lists = [place for place in places if place.suffix.lower() == ".list"]
+    places += [path for place in lists for path in find_files(place, ReadOptions(root=root))]
     if target.suffix.lower() == ".txt":  # may be the text that goes with annotations
-        places += [own.parent for own in places if own.suffix.lower() in (".tbf", ".ann")]
+        places += [place.parent for place in places if place.suffix.lower() in (".tbf", ".ann")]
     if sources and (target.suffix.lower() == ".txt" or target.is_dir()):
         places.append(sources)
     for place in filter(os.path.exists, places):

@@ -76,7 +76,7 @@ def evaluate(
     protocol = Protocol.of(**scoring)
     options.refuse_overwriting(html, inputs, sources, root, also=[types, folder])
     options.refuse_other_than_report(html)
-    reading = options.ReadOptions(
+    reading = options.InputOptions(
         inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
     )
     gold = list(evgraph.read(**vars(reading)))
@@ -131,7 +131,7 @@ def score(
     if [gold, system, other].count("-") > 1:
         raise BadParameter("only one input can be - for stdin.")
     scoring = _scoring(typed, heads, singletons, types, threshold)
-    reading = options.ReadOptions(
+    reading = options.InputOptions(
         [gold], from_format, text_field, id_field, encoding, skip_quotes, sources, root
     )
 

@@ -37,7 +37,7 @@ class Format:
     outputs: tuple[str, ...] = ()
     shares: tuple[str, ...] = ()
     recognises: Callable[[InputFile], bool] = lambda file: False
-    companions: Callable[[list[Path], list[Path]], set[Path]] = lambda own, found: set()
+    companions: Callable[[list[Path], list[Path]], set[Path]] = lambda files, found: set()
 
 
 # The first row that fits a file is its format.
@@ -102,7 +102,7 @@ def format_of(file: InputFile) -> str | None:
 
 def format_named_by(path: Path) -> str | None:
     name = uncompressed(path).name.lower()
-    fits = (key for key, own in FORMATS.items() if name.endswith(own.suffixes + own.outputs))
+    fits = (key for key, row in FORMATS.items() if name.endswith(row.suffixes + row.outputs))
     return next(fits, None)
 
 
@@ -110,5 +110,5 @@ def stem_of(path: Path) -> str:
     """A file's name without its format's suffix, which may have several parts."""
     path = uncompressed(path)
     suffixes = (suffix for key in READABLE for suffix in FORMATS[key].suffixes)
-    length = max((len(own) for own in suffixes if path.name.lower().endswith(own)), default=0)
+    length = max(map(len, filter(path.name.lower().endswith, suffixes)), default=0)
     return path.name[: -max(length, len(path.suffix)) or None] or path.name

@@ -41,7 +41,7 @@ def named_types(names: str) -> tuple[str, ...]:
         return KBP_2016
     path = Path(names)
     if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 (Path.exists can raise)
-        entries = InputFile(path, path.stem).text().splitlines()
+        entries = InputFile(path).text().splitlines()
     elif path.suffix.lower() in (".txt", ".list") or names.startswith(("/", "./", "../", "~")):
         raise EvgraphError(f"{names}: there is no such file of types. Check the path.")
     else:

@@ -15,16 +15,14 @@ logger = logging.getLogger(__name__)
 _NOTICES = ("README", "LICENSE", "LICENCE")
 
 
-def find_files(
-    path: Path, format: str | None, root: Path | None, options: ReadOptions | None = None
-) -> list[Path]:
+def find_files(path: Path, options: ReadOptions) -> list[Path]:
     try:
         if path.is_dir():
-            return _folder_files(path, format, options or ReadOptions())
+            return _folder_files(path, options.format, options)
         if not path.exists():
             raise EvgraphError(f"{path}: there is no such file or folder. Check the path.")
         if path.suffix.lower() == ".list":
-            return _listed_files(path, root or path.parent)
+            return _listed_files(path, options.root or path.parent)
     except OSError as error:
         raise EvgraphError(
             f"{error.filename}: cannot be read ({error.strerror}). "
@@ -51,8 +49,8 @@ def _folder_files(folder: Path, format: str | None, options: ReadOptions) -> lis
     found = [path for path in _walk(folder) if not _is_about_the_corpus(path)]
     formats = {path: format_of(InputFile(path, options=options)) for path in found}
     for name in [format] if format else READABLE:
-        if own := [path for path in found if formats[path] == name]:
-            companions = FORMATS[name].companions(own, found)
+        if files := [path for path in found if formats[path] == name]:
+            companions = FORMATS[name].companions(files, found)
             found = [path for path in found if path not in companions]
     if format:
         files = [path for path in found if formats[path] == format]
@@ -97,7 +95,7 @@ def _listed_files(listing: Path, root: Path) -> list[Path]:
     for path in _walk(root):
         by_name.setdefault(path.name, []).append(path)
     files = []
-    for number, line in InputFile(listing, listing.stem).lines():
+    for number, line in InputFile(listing).lines():
         if not (name := line.strip()):
             continue
         parts = Path(name).parts

@@ -16,6 +16,7 @@ from evgraph.formats.core.input_file import (
     InputFile,
     OnError,
     Outcome,
+    PathName,
     ReadOptions,
     decoded_lines,
     uncompressed,
@@ -26,7 +27,6 @@ from evgraph.formats.finding import find_files
 
 logger = logging.getLogger(__name__)
 
-PathName = str | os.PathLike[str]
 
 _STANDARD_INPUT = Path("-")
 _STARTS = {
@@ -67,77 +67,53 @@ def read(
     Raises:
         EvgraphError: An input is missing or, with no `on_error`, malformed.
     """
-    placed = read_placed(
-        inputs,
-        format=format,
-        sources=sources,
-        root=root,
-        text_field=text_field,
-        id_field=id_field,
-        encoding=encoding,
-        on_error=on_error,
-        skip_quotes=skip_quotes,
-    )
-    return (document for _, document in placed)
+    sources, root = (None if folder is None else Path(folder) for folder in (sources, root))
+    options = ReadOptions(format, sources, root, text_field, id_field, encoding, skip_quotes)
+    return (document for _, document in read_placed(inputs, options, on_error))
 
 
 def read_placed(
-    inputs: PathName | Iterable[PathName],
-    *,
-    format: str | None = None,
-    sources: PathName | None = None,
-    root: PathName | None = None,
-    text_field: str | None = None,
-    id_field: str | None = None,
-    encoding: str | None = None,
-    on_error: OnError = None,
-    skip_quotes: bool = False,
+    inputs: PathName | Iterable[PathName], options: ReadOptions, on_error: OnError
 ) -> Iterator[tuple[str, Document]]:
     """Like `read`, but before each document comes its place, such as `a.jsonl, line 3`."""
-    try:
-        "".encode(encoding or "utf-8")
-    except (LookupError, UnicodeError):
-        raise EvgraphError(
-            f"There is no encoding {encoding!r}. Give one such as utf-8, cp1252 or gb18030."
-        ) from None
-    options = ReadOptions(_folder(sources, "--sources"), text_field, id_field, encoding)
-    paths = _paths(inputs, format, root, options)
+    _check(options)
+    paths = _paths(inputs, options)
     stems = Counter(map(stem_of, set(paths)))
     files = []
     for path in paths:
         if path == _STANDARD_INPUT:
-            files.append(_standard_input(format, options))
+            files.append(_standard_input(options))
         else:
             stem = stem_of(path)
             file = InputFile(path, stem if stems[stem] == 1 else path.as_posix(), options)
-            files.append((file, format or _format_by_name(file)))
-    placed = _documents(files, on_error)
-    return ((place, without_quotes(own)) for place, own in placed) if skip_quotes else placed
+            files.append((file, options.format or _format_by_name(file)))
+    return _documents(files, on_error)
 
 
-def _paths(
-    inputs: PathName | Iterable[PathName],
-    format: str | None,
-    root: PathName | None,
-    options: ReadOptions,
-) -> list[Path]:
-    if format is not None and format not in READABLE:
+def _check(options: ReadOptions) -> None:
+    try:
+        "".encode(options.encoding or "utf-8")
+    except (LookupError, UnicodeError):
         raise EvgraphError(
-            f"There is no format {format!r} to read. Choose from {', '.join(READABLE)}."
+            f"There is no encoding {options.encoding!r}. Give one such as utf-8, cp1252 or gb18030."
+        ) from None
+    if options.format is not None and options.format not in READABLE:
+        raise EvgraphError(
+            f"There is no format {options.format!r} to read. Choose from {', '.join(READABLE)}."
         )
-    folder, paths = _folder(root, "--root"), []
+    for folder, flag in ((options.sources, "--sources"), (options.root, "--root")):
+        if folder is not None and not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
+            raise EvgraphError(f"{folder}: there is no such folder. Check the path after {flag}.")
+
+
+def _paths(inputs: PathName | Iterable[PathName], options: ReadOptions) -> list[Path]:
+    paths = []
     for name in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         if name == "":
             raise EvgraphError("An input's path is empty. Name a file or a folder.")
         path = Path(name)
-        paths += [path] if path == _STANDARD_INPUT else find_files(path, format, folder, options)
+        paths += [path] if path == _STANDARD_INPUT else find_files(path, options)
     return paths
-
-
-def _folder(name: PathName | None, option: str) -> Path | None:
-    if name is not None and not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir can raise)
-        raise EvgraphError(f"{name}: there is no such folder. Check the path given as {option}.")
-    return None if name is None else Path(name)
 
 
 def _format_by_name(file: InputFile) -> str:
@@ -151,7 +127,7 @@ def _format_by_name(file: InputFile) -> str:
     return "tsv" if format == "text" and table.has_named_column(file) else format
 
 
-def _standard_input(format: str | None, options: ReadOptions) -> tuple[InputFile, str]:
+def _standard_input(options: ReadOptions) -> tuple[InputFile, str]:
     if sys.stdin is None:
         raise EvgraphError("Standard input is closed. Name a file.")
     lines, opening = decoded_lines(sys.stdin.buffer, options.encoding), []
@@ -162,8 +138,9 @@ def _standard_input(format: str | None, options: ReadOptions) -> tuple[InputFile
             yield line
 
     first = InputFile(_STANDARD_INPUT, "stdin", options, noted()).first_line().lstrip()
-    format = format or next((name for name, start in _STARTS.items() if start.match(first)), None)
-    if format is None and _RECORD.fullmatch(next((own for own in noted() if own.strip()), "")):
+    fitting = (name for name, start in _STARTS.items() if start.match(first))
+    format = options.format or next(fitting, None)
+    if format is None and _RECORD.fullmatch(next((line for line in noted() if line.strip()), "")):
         format = "jsonl"  # whose first line is damaged
     otherwise = "csv" if options.text_field or options.id_field else "text"
     file = InputFile(_STANDARD_INPUT, "stdin", options, chain(opening, lines))
@@ -182,6 +159,8 @@ def _documents(
                 on_error(outcome)
                 continue
             line, document = outcome if isinstance(outcome, tuple) else (None, outcome)
+            if file.options.skip_quotes:
+                document = without_quotes(document)
             if document.id in seen:
                 logger.warning("%s: an earlier document also has the id %r", file, document.id)
             if len(seen) < _REMEMBERED_IDS:

@@ -12,10 +12,8 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
 from evgraph.formats.catalogue import FORMATS, format_named_by
-from evgraph.formats.core.input_file import OnError, is_compressed, uncompressed
+from evgraph.formats.core.input_file import OnError, PathName, is_compressed, uncompressed
 from evgraph.formats.exchange import brat_writer, maven
-
-PathName = str | os.PathLike[str]
 
 WRITABLE = [name for name, format in FORMATS.items() if format.writer or name == "brat"]
 

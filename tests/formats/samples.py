@@ -53,7 +53,9 @@ def ere(name, markup, source_name=None):
                 "</trigger></event_mention>\n"
             )
         shift += len(mark[0]) - len(mark[1])
-    body = "".join(f'<hopper id="h-{key}">{"".join(own)}</hopper>' for key, own in hoppers.items())
+    body = "".join(
+        f'<hopper id="h-{key}">{"".join(members)}</hopper>' for key, members in hoppers.items()
+    )
     annotation = f'<deft_ere doc_id="{name}"><hoppers>{body}</hoppers></deft_ere>'
     return MARK.sub(r"\1", markup), annotation
 

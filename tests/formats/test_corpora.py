@@ -40,7 +40,9 @@ def test_the_event_mentions_of_gum(corpora, part, documents, heads):
     counts = []
     for document in read(SPLITS / f"gum-{part}.list", root=corpora / "gum"):
         assert len(document.gold_parse.trees) == len(document.gold_parse.sentences)
-        counts.append(len({own.head for own in document.mentions if own.type == "event"}))
+        counts.append(
+            len({mention.head for mention in document.mentions if mention.type == "event"})
+        )
     assert (len(counts), sum(counts)) == (documents, heads)
 
 
@@ -49,14 +51,14 @@ def test_gum_through_both_kinds_of_conll(corpora, tmp_path):
     write(gold, tmp_path / "dev.conllu")
     write(gold, tmp_path / "dev.conll")
     same_heads = []
-    for own, whole, bare in zip(
+    for original, whole, bare in zip(
         gold, read(tmp_path / "dev.conllu"), read(tmp_path / "dev.conll"), strict=True
     ):
-        assert (whole.text, whole.gold_parse) == (own.text, own.gold_parse)
+        assert (whole.text, whole.gold_parse) == (original.text, original.gold_parse)
         assert chains(whole, "type", "head", "attributes") == chains(
-            own, "type", "head", "attributes"
+            original, "type", "head", "attributes"
         )
-        places = dict(zip(own.gold_parse.tokens, bare.gold_parse.tokens, strict=True))
-        pairs = zip(own.mentions, bare.mentions, strict=True)
+        places = dict(zip(original.gold_parse.tokens, bare.gold_parse.tokens, strict=True))
+        pairs = zip(original.mentions, bare.mentions, strict=True)
         same_heads += [places[first.head] == second.head for first, second in pairs]
     assert sum(same_heads) / len(same_heads) > 0.9  # the rule on tags, against the dependencies

@@ -26,11 +26,14 @@ def test_only_listed_types_are_kept_and_links_skip_the_others():
     for mention, antecedent in zip(document.mentions, [None, "a", "b", None], strict=True):
         mention.id, mention.antecedent = mention.text, antecedent
     kept, unannotated = keep_types([document, Document("")], named_types("kbp2016"))
-    assert [(own.id, own.antecedent) for own in kept.mentions] == [("a", None), ("c", "a")]
+    assert [(mention.id, mention.antecedent) for mention in kept.mentions] == [
+        ("a", None),
+        ("c", "a"),
+    ]
     assert unannotated.mentions is None
-    assert [own.antecedent for own in document.mentions] == [None, "a", "b", None]
+    assert [mention.antecedent for mention in document.mentions] == [None, "a", "b", None]
 
 
 def test_a_list_that_matches_nothing_is_reported(caplog):
-    assert [own.mentions for own in keep_types([marked("[a|Die|]")], ["Death"])] == [[]]
+    assert [found.mentions for found in keep_types([marked("[a|Die|]")], ["Death"])] == [[]]
     assert "types found include: Die" in caplog.text

@@ -50,7 +50,7 @@ def test_train_resolve_and_score(monkeypatch, capsys):
     run("resolve test/source -m model -o system.tbf")
 
     first = next(read("system.tbf", sources="test/source"))
-    assert sorted([(own.text, own.type) for own in chain] for chain in first.chains) == [
+    assert sorted([(found.text, found.type) for found in chain] for chain in first.chains) == [
         [("arrested", "Justice_Arrest-Jail")],
         [("killed", "Conflict_Attack"), ("killing", "Conflict_Attack")],
         [("killed", "Life_Die"), ("killing", "Life_Die")],

@@ -54,7 +54,7 @@ def test_an_ace_span_with_an_accent_in_any_locale():
         [sys.executable, "-c", script], env=os.environ | locale, capture_output=True
     )
     assert b"A.apf.xml: broken XML" in run.stdout, run.stderr
-    assert [spans(own) for own in read("out.jsonl")] == [[(0, 19, words)]]
+    assert [spans(found) for found in read("out.jsonl")] == [[(0, 19, words)]]
 
 
 def test_ace_offsets_do_not_drift_after_tags_and_escapes():
@@ -113,15 +113,15 @@ def test_hoppers_nuggets_and_source_are_one_document(caplog):
     nuggets = hoppers.replace('<hoppers><hopper id="h-a">', "").replace("</hopper></hoppers>", "")
     save({"event_hopper/d1.event_hoppers.xml": hoppers, "source/d1.txt": source})
     save({"event_nugget/d1.event_nuggets.xml": nuggets})
-    assert [(own.id, chain_words(own)) for own in read(".")] == [("d1", [["met", "talk"]])]
-    assert [own.chain for own in next(read("event_nugget")).mentions] == [None, None]
+    assert [(found.id, chain_words(found)) for found in read(".")] == [("d1", [["met", "talk"]])]
+    assert [mention.chain for mention in next(read("event_nugget")).mentions] == [None, None]
     assert not caplog.messages
 
 
 def test_a_long_document_is_handled_to_its_end():
     filler = "Prices are high in the city. " * 1000
     text = f"A pilot from Rome died in May. {filler}Rebels attacked a village near Oslo."
-    assert [own.text for own in trained()(text).mentions] == ["died", "attacked"]
+    assert [mention.text for mention in trained()(text).mentions] == ["died", "attacked"]
 
 
 def test_tiny_documents():
@@ -139,4 +139,7 @@ def test_mentions_in_pieces_and_in_themselves():
 
     (gapped,) = mentions("(e1[1/2]--1)", "", "(e1[2/2]--1", "e1[2/2])")
     assert (gapped.text, gapped.pieces) == ("a c d", ((0, 1), (4, 7)))
-    assert [own.text for own in mentions("(e1--1", "(e1--1", "e1)", "e1)")] == ["a b c d", "b c"]
+    assert [mention.text for mention in mentions("(e1--1", "(e1--1", "e1)", "e1)")] == [
+        "a b c d",
+        "b c",
+    ]

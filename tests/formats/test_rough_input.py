@@ -11,6 +11,7 @@ import pytest
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.formats import read, write
+from evgraph.formats.core.input_file import ReadOptions
 from evgraph.formats.reading import read_placed
 from tests.formats.samples import chains, only, save
 from tests.invented import marked
@@ -30,7 +31,11 @@ def test_gzip_in_and_out(suffix):
 def test_a_folder_of_compressed_files():
     files = {"a.txt.gz": b"A", "b.csv.gz": b"text\nB", "c.json.gz": b'{"text": "C"}'}
     save({name: gzip.compress(content) for name, content in files.items()})
-    assert [(own.id, own.text) for own in read(".")] == [("a", "A"), ("b-2", "B"), ("c-1", "C")]
+    assert [(found.id, found.text) for found in read(".")] == [
+        ("a", "A"),
+        ("b-2", "B"),
+        ("c-1", "C"),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "gb18030"])
@@ -38,7 +43,7 @@ def test_another_encoding(monkeypatch, encoding):
     text = "Zoé left.\r\nRain."
     assert only({"a.txt": text.encode(encoding)}, encoding=encoding).text == text
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode(encoding))))
-    assert [own.text for own in read("-", encoding=encoding)] == [text]
+    assert [found.text for found in read("-", encoding=encoding)] == [text]
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "hex"])
@@ -62,7 +67,7 @@ def test_bad_records_and_files_are_named_and_the_rest_read():
     save({"a.jsonl": good + b'{"text\n{"text": "\xff"}\n[1]\n' + good, "b.txt": b"\x00"})
     save({"c.jsonl.gz": gzip.compress(good)[:-6], "d.txt.gz": good, "e.tbf": tbf, "f.txt": "F"})
     errors = []
-    places = [place for place, _ in read_placed(".", on_error=errors.append)]
+    places = [place for place, _ in read_placed(".", ReadOptions(), errors.append)]
     assert places == [
         "a.jsonl, line 1",
         "a.jsonl, line 5",
@@ -80,7 +85,7 @@ def test_bad_records_and_files_are_named_and_the_rest_read():
 def test_a_document_that_cannot_be_written_is_named_and_the_rest_are(format, bad):
     documents, errors = [marked("[War||]", id=name) for name in ("a", bad, "c")], []
     write(documents, "out", format=format, on_error=errors.append)
-    assert [own.id for own in read("out", format=format)] == ["a", "c"]
+    assert [found.id for found in read("out", format=format)] == ["a", "c"]
     assert [f"id {bad!r} cannot" in str(error) for error in errors] == [True]
 
 

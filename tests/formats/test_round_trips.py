@@ -101,12 +101,14 @@ def test_corefud(document):
 @seeded
 @given(documents(in_pieces=False).filter(brackets_suffice))
 def test_conll_which_has_no_white_space_and_one_mention_a_span(document):
-    def squeezed(own):
+    def squeezed(version):
         def place(offset):
-            return len("".join(own.text[:offset].split()))
+            return len("".join(version.text[:offset].split()))
 
-        spans = [sorted((place(m.start), place(m.end)) for m in chain) for chain in own.chains]
-        return "".join(own.text.split()), sorted(spans)
+        spans = [sorted((place(m.start), place(m.end)) for m in chain) for chain in version.chains]
+        return "".join(version.text.split()), sorted(spans)
 
-    document.mentions = list({(own.start, own.end): own for own in document.mentions}.values())
+    document.mentions = list(
+        {(mention.start, mention.end): mention for mention in document.mentions}.values()
+    )
     assert squeezed(there_and_back(document, "a.conll")) == squeezed(document)

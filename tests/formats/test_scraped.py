@@ -19,8 +19,8 @@ def outcome(name, content, **options):
     """The ids and texts that are read, and the errors."""
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     errors = []
-    found = [(own.id, own.text) for own in read(name, on_error=errors.append, **options)]
-    return found, [str(own) for own in errors]
+    found = [(found.id, found.text) for found in read(name, on_error=errors.append, **options)]
+    return found, [str(error) for error in errors]
 
 
 def test_quotes_in_unquoted_tsv_swallow_no_rows():
@@ -46,7 +46,7 @@ def test_a_damaged_table_in_a_folder_is_an_error():
     Path("a.csv").write_text("text\nA fire.\n")
     Path("b.csv.gz").write_bytes(gzip.compress(b"text\nA flood.\n")[:12])
     errors = []
-    assert [own.text for own in read(".", on_error=errors.append)] == ["A fire."]
+    assert [found.text for found in read(".", on_error=errors.append)] == ["A fire."]
     assert "b.csv.gz" in str(errors[0])
 
 
@@ -67,7 +67,7 @@ def test_half_an_emoji_in_utf_16_loses_no_other_record():
 def test_json_lines_on_standard_input_may_begin_with_a_damaged_line(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b'xt": "A."}\n{"text": "B."}\n')))
     errors = []
-    assert [own.text for own in read("-", on_error=errors.append)] == ["B."]
+    assert [found.text for found in read("-", on_error=errors.append)] == ["B."]
     assert "line 1" in str(errors[0])
 
 

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +24,8 @@ Outcome = Document | tuple[int, Document] | EvgraphError
 
 OnError = Callable[[EvgraphError], object] | None
 
+PathName = str | os.PathLike[str]
+
 MAX_CHARACTERS = 50_000_000
 """In a line, a record or a file that is read whole. A small gzip file can hold far more."""
 
@@ -34,10 +37,13 @@ _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 class ReadOptions:
     """The options of one call of `read`. In `memory`, its readers keep what spans files."""
 
+    format: str | None = None
     sources: Path | None = None
+    root: Path | None = None
     text_field: str | None = None
     id_field: str | None = None
     encoding: str | None = None
+    skip_quotes: bool = False
     memory: dict[Any, Any] = field(default_factory=dict, compare=False)
 
 

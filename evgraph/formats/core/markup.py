@@ -42,15 +42,15 @@ def find_source(names: Sequence[str], file: InputFile) -> InputFile | None:
 
 def _source_folders(file: InputFile) -> Iterator[Path]:
     """Where to look, best first. One release has `source/X` for the offsets of each `ere/X`."""
-    own = file.path.absolute().parent
+    home = file.path.absolute().parent
     if sources := file.options.sources:
-        yield from (sources / own.name, sources)
+        yield from (sources / home.name, sources)
         yield from sorted(sources.glob("**/"))
     elif file.stream is None:
-        yield own
-        for above in (own, *own.parents[:2]):
+        yield home
+        for above in (home, *home.parents[:2]):
             for folder in (above / "source", above / "sources"):
-                yield from (folder / own.name, folder)
+                yield from (folder / home.name, folder)
 
 
 def marked_up(source: str, mentions: list[Mention] | None, name: str) -> Document:

@@ -38,7 +38,7 @@ def spaced_text(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[Span
 
 
 def bare_parse(sentences: list[list[Span]]) -> GoldParse:
-    filled = [words for spans in sentences if (words := [own for own in spans if own[0] < own[1]])]
+    filled = [words for spans in sentences if (words := [(a, b) for a, b in spans if a < b])]
     firsts = tuple(accumulate(map(len, filled), initial=0))[:-1]
     return GoldParse(tuple(token for words in filled for token in words), firsts)
 
@@ -87,7 +87,7 @@ def place_mentions(document: Document, parse: GoldParse, name: str) -> list[Plac
             placed.append(Placed(mention, number, tuple(_without_overlaps(pieces))))
     warn_of(name, "moved to the edges of tokens", moved)
     warn_of(name, "left out for holding no token", wordless)
-    return sorted(placed, key=lambda own: (own.extent[0], -own.extent[1]))
+    return sorted(placed, key=lambda marked: (marked.extent[0], -marked.extent[1]))
 
 
 def _without_overlaps(pieces: list[Span]) -> Iterator[Span]:
@@ -104,16 +104,16 @@ def without_crossings(placed: list[Placed], name: str) -> list[Placed]:
     """Brackets with one label can nest but not cross, and two sets of pieces cannot interleave."""
     kept, crossing = [], []
     open_ends: dict[tuple[int, bool], list[int]] = {}
-    for own in placed:
-        (first, last), in_pieces = own.extent, len(own.pieces) > 1
-        ends = open_ends.setdefault((own.chain, in_pieces), [])
+    for marked in placed:
+        (first, last), in_pieces = marked.extent, len(marked.pieces) > 1
+        ends = open_ends.setdefault((marked.chain, in_pieces), [])
         while ends and ends[-1] < first:
             ends.pop()
         if ends and (in_pieces or ends[-1] < last):
-            crossing.append(own.mention)
+            crossing.append(marked.mention)
         else:
             ends.append(last)
-            kept.append(own)
+            kept.append(marked)
     warn_of(name, "left out for crossing another mention of the same chain", crossing)
     return kept
 
@@ -122,7 +122,7 @@ def brackets(spans: list[tuple[Span, str, str]]) -> dict[int, list[str]]:
     """Each token's brackets, from tokens' spans with their opening and closing labels."""
     closing: dict[int, list[str]] = {}
     opening: dict[int, list[str]] = {}
-    for (first, last), full, short in sorted(spans, key=lambda own: (own[0][0], -own[0][1])):
+    for (first, last), full, short in sorted(spans, key=lambda item: (item[0][0], -item[0][1])):
         opening.setdefault(first, []).append(f"({full}{')' * (first == last)}")
         if first < last:
             closing.setdefault(last, []).insert(0, f"{short})")

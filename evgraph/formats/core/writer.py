@@ -78,7 +78,7 @@ def require_text(document: Document, name: str) -> None:
         )
 
 
-def own_fields(extra: dict[str, Any], taken: Collection[str]) -> dict[str, Any]:
+def user_fields(extra: dict[str, Any], taken: Collection[str]) -> dict[str, Any]:
     """The user's own keys. One that the format needs for itself gets the prefix `input_`."""
     fields = {}
     for key, value in extra.items():

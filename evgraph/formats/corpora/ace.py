@@ -20,9 +20,9 @@ _STAGES = ("fp1", "fp2", "adj", "timex2norm")
 _ATTRIBUTES = ("MODALITY", "POLARITY", "GENERICITY", "TENSE")
 
 
-def companions(own: list[Path], found: list[Path]) -> set[Path]:
+def companions(files: list[Path], found: list[Path]) -> set[Path]:
     """Sources, the annotation tool's files, and all but a document's last stage of annotation."""
-    annotations = [path for path in own if not _is_source(path)]
+    annotations = [path for path in files if not _is_source(path)]
     names = {_name(path) for path in annotations}
     staged = [path for path in annotations if path.parent.name in _STAGES]
     staged.sort(key=lambda path: _STAGES.index(path.parent.name))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel, Field, StrictStr
 
-from evgraph.document import Document, Mention
+from evgraph.document import Document, Mention, by_position
 from evgraph.formats.core.input_file import InputFile
 from evgraph.formats.core.records import Offset, parse_record
 
@@ -25,27 +25,27 @@ class _Nugget(BaseModel):
     text: StrictStr = Field(min_length=1)
 
 
-class _Event(BaseModel):
+class _CasieEvent(BaseModel):
     nugget: _Nugget
     subtype: StrictStr
     realis: StrictStr | None = None
 
 
 class _Hopper(BaseModel):
-    events: list[_Event]
+    events: list[_CasieEvent]
 
 
 class _Annotation(BaseModel):
     hopper: list[_Hopper] = []
 
 
-class _Article(BaseModel):
+class _CasieArticle(BaseModel):
     content: StrictStr
     cyberevent: _Annotation | None = None
 
 
 def read(file: InputFile) -> Iterator[Document]:
-    article = parse_record(file.text(), _Article, str(file), _REMEDY)
+    article = parse_record(file.text(), _CasieArticle, str(file), _REMEDY)
     document = Document(article.content, id=file.id, language="en")
     if article.cyberevent is not None:
         document.mentions = _mentions(article.content, article.cyberevent.hopper, file)
@@ -74,7 +74,7 @@ def _mentions(text: str, hoppers: list[_Hopper], file: InputFile) -> list[Mentio
         notes.append(f"skipped {', '.join(skipped)}")
     if notes:
         logger.warning("%s: %s", file, "; ".join(notes))
-    return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    return by_position(mentions)
 
 
 def _true_start(text: str, nugget: _Nugget) -> int | None:

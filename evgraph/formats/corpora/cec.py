@@ -98,5 +98,5 @@ def _chain_labels(file: InputFile, count: int) -> list[str | None]:
 @lru_cache(maxsize=4)
 def _chain_table(table: Path, modified: int) -> dict[str, list[list[int]]]:
     """`modified` keeps the cache from going stale."""
-    chains = parse_record(InputFile(table, table.stem).text(), _Chains, str(table), _REMEDY).root
-    return {name.removesuffix(".xml"): own for name, own in chains.items()}
+    chains = parse_record(InputFile(table).text(), _Chains, str(table), _REMEDY).root
+    return {name.removesuffix(".xml"): positions for name, positions in chains.items()}

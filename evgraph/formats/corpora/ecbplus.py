@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from evgraph.document import Document, Mention, Span
+from evgraph.document import Document, Mention, Span, by_position
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import InputFile
 from evgraph.formats.core.safe_xml import parse_xml
@@ -60,7 +60,7 @@ def _find_table(file: InputFile) -> Path:
 def _checked_sentences(table: Path, modified: int) -> dict[str, set[str]]:
     """Sentence numbers by document name. `modified` keeps the cache from going stale."""
     checked: dict[str, set[str]] = {}
-    rows = csv.reader(InputFile(table, table.stem).text().splitlines())
+    rows = csv.reader(InputFile(table).text().splitlines())
     try:
         for row in rows:
             if any(cells := [cell.strip() for cell in row]):
@@ -115,7 +115,7 @@ def _mentions(
         mentions.append(
             Mention(start, end, text[start:end], kind.lower(), chain, attributes=attributes)
         )
-    return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    return by_position(mentions)
 
 
 def _chains(root: Element, file: InputFile) -> dict[str, str]:

@@ -30,9 +30,9 @@ def recognises(file: InputFile) -> bool:
     return (root_name(file) or "").startswith("deft_")
 
 
-def companions(own: list[Path], found: list[Path]) -> set[Path]:
+def companions(annotations: list[Path], found: list[Path]) -> set[Path]:
     """Source texts, and the files that hold a part of what another file holds."""
-    kinds = {path: _stem_and_rank(path) for path in own}
+    kinds = {path: _stem_and_rank(path) for path in annotations}
     sources = {name for stem, _ in kinds.values() for name in markup.source_names(stem)}
     # A release keeps a document's files in one folder or in sister folders.
     ranks = {
@@ -40,7 +40,8 @@ def companions(own: list[Path], found: list[Path]) -> set[Path]:
     }
     best = dict(sorted(ranks.values(), reverse=True))
     lesser = {path for path, (document, rank) in ranks.items() if rank > best[document]}
-    return lesser | {path for path in found if uncompressed(path).name in sources} - set(own)
+    texts = {path for path in found if uncompressed(path).name in sources}
+    return lesser | texts - set(annotations)
 
 
 def _stem_and_rank(path: Path) -> tuple[str, int]:

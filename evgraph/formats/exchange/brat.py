@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from evgraph.document import Document, Mention, Span
+from evgraph.document import Document, Mention, Span, by_position
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import InputFile, uncompressed
-from evgraph.formats.core.offsets import checked_source_words, in_text_order
+from evgraph.formats.core.offsets import checked_source_words, in_text_order, words_at
 
 logger = logging.getLogger(__name__)
 
@@ -36,8 +36,8 @@ class _Line(NamedTuple):
     place: str
 
 
-def companions(own: list[Path], found: list[Path]) -> set[Path]:
-    texts = {uncompressed(path).with_suffix("") for path in own}
+def companions(annotations: list[Path], found: list[Path]) -> set[Path]:
+    texts = {uncompressed(path).with_suffix("") for path in annotations}
     return {
         path
         for path in found
@@ -72,7 +72,7 @@ def read(file: InputFile) -> Iterator[Document]:
     for first, *others in _links(lines, defined, meant, file):
         for other in others:
             chains.merge(first, other)
-    in_order = sorted(mentions.values(), key=lambda mention: (mention.start, mention.end))
+    in_order = by_position(mentions.values())
     numbers: dict[str, int] = {}
     for mention in in_order:
         mention.chain = str(numbers.setdefault(chains[mention.id], len(numbers)))
@@ -159,7 +159,7 @@ def _mention(line: _Line, text: str) -> Mention:
     return Mention(
         pieces[0][0],
         pieces[-1][1],
-        " ".join(text[start:end] for start, end in pieces),
+        words_at(text, pieces),
         _type(line),
         id=line.id,
         pieces=tuple(pieces) if len(pieces) > 1 else None,

@@ -31,11 +31,11 @@ class _Labels:
     respelt: set[str] = field(default_factory=set)
 
     def spelling(self, label: str, forbidden: str = r"[\s:]") -> str:
-        own = re.sub(forbidden, "_", label)
-        if own != label and label not in self.respelt:
+        spelt = re.sub(forbidden, "_", label)
+        if spelt != label and label not in self.respelt:
             self.respelt.add(label)
-            logger.warning("brat cannot hold the label %r, so it is written as %s", label, own)
-        return own
+            logger.warning("brat cannot hold the label %r, so it is written as %s", label, spelt)
+        return spelt
 
     def configuration(self) -> Iterator[str]:
         yield from ("[entities]", "[relations]", "Coreference\tArg1:<EVENT>, Arg2:<EVENT>")
@@ -59,10 +59,10 @@ def write(documents: Iterable[Document], path: Path, on_error: OnError) -> None:
                 raise EvgraphError(f"{path}: it holds one document. Name a folder, with --to brat.")
             with reported(on_error):
                 require_text(document, name)
-                own = stem or _free_stem(name, taken)
-                taken.add(own.lower())
-                _save_text(Path(scratch, f"{own}.txt"), document.text)
-                _save(Path(scratch, f"{own}.ann"), _lines(document, name, labels))
+                file_stem = stem or _free_stem(name, taken)
+                taken.add(file_stem.lower())
+                _save_text(Path(scratch, f"{file_stem}.txt"), document.text)
+                _save(Path(scratch, f"{file_stem}.ann"), _lines(document, name, labels))
         if not stem and not (folder / CONFIGURATION).exists():
             _save(Path(scratch, CONFIGURATION), labels.configuration())
         files = sorted(Path(scratch).iterdir())

@@ -38,7 +38,7 @@ class _Row(NamedTuple):
 
 
 @dataclass
-class _Block:
+class _ConllBlock:
     id: str
     line: int
     sentences: list[list[tuple[int, str]]] = field(default_factory=lambda: [[]])
@@ -47,7 +47,7 @@ class _Block:
 def read(file: InputFile) -> Iterator[Outcome]:
     block = None
 
-    def unended(block: _Block) -> EvgraphError:
+    def unended(block: _ConllBlock) -> EvgraphError:
         return EvgraphError(
             f"{file}, line {block.line}: the document {block.id!r} never ends. "
             "Check that the file is complete, and add the line `#end document`."
@@ -59,7 +59,7 @@ def read(file: InputFile) -> Iterator[Outcome]:
             if block:
                 yield unended(block)
             name, part = begin[1] or begin[2] or file.id, begin[3] or ""
-            block = _Block(f"{name}{PART}{part}" if part.strip("0") else name, number)
+            block = _ConllBlock(f"{name}{PART}{part}" if part.strip("0") else name, number)
         elif block and _END.fullmatch(line):
             yield attempt(block.line, _document, block, file)
             block = None
@@ -100,7 +100,7 @@ def _cells(line: str) -> list[str]:
     return re.split(r"[ \t]+", line)
 
 
-def _document(block: _Block, file: InputFile) -> Document:
+def _document(block: _ConllBlock, file: InputFile) -> Document:
     sentences = [
         [_row(number, line, len(_cells(lines[0][1])), file) for number, line in lines]
         for lines in block.sentences

@@ -25,7 +25,8 @@ class ConllWriter(Writer):
     def lines(self, document: Document, name: str) -> Iterator[str]:
         parse = tokens_of(document, name)
         placed = without_crossings(_one_a_span(place_mentions(document, parse, name), name), name)
-        marks = brackets([(own.extent, str(own.chain), str(own.chain)) for own in placed])
+        labelled = [(marked.extent, marked.chain) for marked in placed]
+        marks = brackets([(extent, str(chain), str(chain)) for extent, chain in labelled])
         entities = _entity_column(parse)
         parted = re.fullmatch(rf"(.+){PART}(\d{{3}})", name)
         title, part = (parted[1], parted[2]) if parted and int(parted[2]) else (name, "000")
@@ -46,24 +47,24 @@ class ConllWriter(Writer):
 
 def _one_a_span(placed: list[Placed], name: str) -> list[Placed]:
     """The scorer stops at repeated spans, so each stays in the largest of its chains."""
-    sizes = Counter(own.chain for own in placed)
+    sizes = Counter(marked.chain for marked in placed)
     kept: dict[Span, Placed] = {}
     repeats = []
-    for own in sorted(placed, key=lambda own: -sizes[own.chain]):
-        if own.extent in kept:
-            repeats.append(own.mention)
+    for marked in sorted(placed, key=lambda marked: -sizes[marked.chain]):
+        if marked.extent in kept:
+            repeats.append(marked.mention)
         else:
-            kept[own.extent] = own._replace(pieces=(own.extent,))
+            kept[marked.extent] = marked._replace(pieces=(marked.extent,))
     warn_of(name, "written once, in its largest chain, as CoNLL has one mention a span", repeats)
-    in_pieces = [own.mention for own in placed if len(own.pieces) > 1]
+    in_pieces = [marked.mention for marked in placed if len(marked.pieces) > 1]
     warn_of(name, "written from first word to last, as CoNLL has no pieces", in_pieces)
-    return [kept[extent] for extent in dict.fromkeys(own.extent for own in placed)]
+    return [kept[extent] for extent in dict.fromkeys(marked.extent for marked in placed)]
 
 
 def _entity_column(parse: GoldParse) -> list[str]:
     starts, ends = [start for start, _ in parse.tokens], [end for _, end in parse.tokens]
     cells = ["*"] * len(starts)
-    for start, end, kind in sorted(parse.entities or (), key=lambda own: own[1] - own[0]):
+    for start, end, kind in sorted(parse.entities or (), key=lambda entity: entity[1] - entity[0]):
         first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
         if first <= last:
             cells[first] = f"({re.sub(r'[()*]', '_', kind) or '_'}{cells[first]}"

@@ -30,8 +30,8 @@ class _Sentence:
     tree: str | None = None
 
 
-def companions(own: list[Path], found: list[Path]) -> set[Path]:
-    return {treebank for path in own if (treebank := _treebank(path))}
+def companions(files: list[Path], found: list[Path]) -> set[Path]:
+    return {treebank for path in files if (treebank := _treebank(path))}
 
 
 def _treebank(path: Path) -> Path | None:
@@ -128,24 +128,25 @@ def _document(
     firsts, parents, trees = [], [], []
     for sentence in (sentence for sentence in sentences if sentence.rows):
         rows = [_row(line, number, file) for number, line in sentence.rows]
-        own = [row for row in rows if isinstance(row["id"], int)]
+        word_rows = [row for row in rows if isinstance(row["id"], int)]
         place, first = f"{file}, line {sentence.rows[0][0]}", len(words)
-        if not own or [row["id"] for row in own] != list(range(1, len(own) + 1)):
+        if not word_rows or [row["id"] for row in word_rows] != list(range(1, len(word_rows) + 1)):
             raise EvgraphError(
                 f"{place}: this sentence's words are not numbered 1, 2, 3 and so on. "
                 "Put a blank line after each sentence, and none inside it."
             )
         firsts.append(first)
-        words += own
-        spans += _word_spans(rows, own, text, bool({"newpar", "newpar id"} & {*sentence.comments}))
-        parents += [_parent(row, first, len(own), place) for row in own]
+        words += word_rows
+        new_paragraph = bool({"newpar", "newpar id"} & sentence.comments.keys())
+        spans += _word_spans(rows, word_rows, text, new_paragraph)
+        parents += [_parent(row, first, len(word_rows), place) for row in word_rows]
         nodes += [
             Node(first + row["id"] - 1 if isinstance(row["id"], int) else None, entity, number)
             for row, (number, _) in zip(rows, sentence.rows, strict=True)
             if (entity := row["misc"].get("Entity", "")) or not _is_range(row)
         ]
         if sentence.tree is not None:
-            check_tree(sentence.tree, len(own), place)
+            check_tree(sentence.tree, len(word_rows), place)
             trees.append(sentence.tree)
 
     def layer(column: str) -> tuple[str, ...] | None:

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from evgraph.document import GoldParse, Mention
+from evgraph.document import GoldParse, Mention, by_position
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.entities import ENTITY_TYPE, chain_types
 from evgraph.formats.core.input_file import InputFile
+from evgraph.formats.core.offsets import words_at
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_HEADER = "eid-etype-head-other"
-OWN_TYPE = "evgraph_type"
+TYPE_KEY = "evgraph_type"
 """The key, in the field `other`, for a type that CorefUD has no place for."""
 
 _BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<alone>\))?|(?P<closes>[^()]+)\)|.")
@@ -30,7 +31,7 @@ class Node(NamedTuple):
 
 
 @dataclass
-class _Draft:
+class _Bracketed:
     chain: str
     fields: dict[str, str]
     line: int
@@ -43,37 +44,37 @@ def mentions_of(
     nodes: list[Node], header: str, text: str, parse: GoldParse, file: InputFile
 ) -> list[Mention]:
     mentions, verbs, wordless = [], [], []
-    for draft in _drafts(nodes, header.split("-"), file):
-        pieces = [[node.word for node in nodes[start:end]] for start, end in draft.pieces]
-        words = [own for piece in pieces if (own := [word for word in piece if word is not None])]
+    for marked in _bracketed(nodes, header.split("-"), file):
+        pieces = [[node.word for node in nodes[start:end]] for start, end in marked.pieces]
+        words = [kept for piece in pieces if (kept := [word for word in piece if word is not None])]
         if not words:
-            wordless.append(str(draft.line))
+            wordless.append(str(marked.line))
             continue
         spans = tuple((parse.tokens[piece[0]][0], parse.tokens[piece[-1]][1]) for piece in words)
-        head = _head(draft, [word for piece in pieces for word in piece], parse)
+        head = _head(marked, [word for piece in pieces for word in piece], parse)
         mentions.append(
             Mention(
                 spans[0][0],
                 spans[-1][1],
-                " ".join(text[start:end] for start, end in spans),
-                chain=draft.chain,
+                words_at(text, spans),
+                chain=marked.chain,
                 pieces=spans if len(spans) > 1 else None,
                 head=None if head is None else parse.tokens[head],
-                attributes=_attributes(draft.fields),
+                attributes=_attributes(marked.fields),
             )
         )
         verbs.append(head is not None and parse.pos is not None and parse.pos[head] == "VERB")
     for mention, kind in zip(mentions, chain_types(mentions, verbs), strict=True):
-        mention.type = mention.attributes.pop(OWN_TYPE, kind) or None
+        mention.type = mention.attributes.pop(TYPE_KEY, kind) or None
     if wordless:
         logger.warning("%s: skipped mentions with no text on line %s", file, ", ".join(wordless))
-    return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    return by_position(mentions)
 
 
-def _drafts(nodes: list[Node], names: list[str], file: InputFile) -> list[_Draft]:
-    drafts: list[_Draft] = []
+def _bracketed(nodes: list[Node], names: list[str], file: InputFile) -> list[_Bracketed]:
+    found: list[_Bracketed] = []
     open_pieces: dict[str, list[list[int]]] = {}
-    unfinished: dict[tuple[str, int], list[_Draft]] = {}
+    unfinished: dict[tuple[str, int], list[_Bracketed]] = {}
     id_name = next((name for name in names if name in ("eid", "GRP")), names[0])
 
     def fault(line: int, problem: str) -> EvgraphError:
@@ -88,31 +89,31 @@ def _drafts(nodes: list[Node], names: list[str], file: InputFile) -> list[_Draft
                 label = fields.pop(id_name, "")
                 chain, number, count = _LABEL.fullmatch(label).groups("1")  # type: ignore[union-attr]
                 if int(number) == 1:
-                    drafts.append(draft := _Draft(chain, fields, node.line, int(count)))
+                    found.append(marked := _Bracketed(chain, fields, node.line, int(count)))
                 elif waiting := unfinished.get((chain, int(number))):
-                    draft = waiting.pop()
+                    marked = waiting.pop()
                 else:
                     raise fault(node.line, f"the piece {label} follows no piece before it")
-                if int(number) < draft.expected:
-                    unfinished.setdefault((chain, int(number) + 1), []).append(draft)
-                draft.pieces.append([place])
-                open_pieces.setdefault(label, []).append(draft.pieces[-1])
+                if int(number) < marked.expected:
+                    unfinished.setdefault((chain, int(number) + 1), []).append(marked)
+                marked.pieces.append([place])
+                open_pieces.setdefault(label, []).append(marked.pieces[-1])
             if not label:
                 raise fault(node.line, "a bracket has no id")
             if bracket["closes"] or bracket["alone"]:
                 if not open_pieces.get(label):
                     raise fault(node.line, f"the mention {label} closes, but is not open")
                 open_pieces[label].pop().append(place + 1)
-    for draft in drafts:
-        if len(draft.pieces) < draft.expected or any(len(piece) < 2 for piece in draft.pieces):
-            raise fault(draft.line, f"the mention {draft.chain} opens here, and never ends")
-    return drafts
+    for marked in found:
+        if len(marked.pieces) < marked.expected or any(len(piece) < 2 for piece in marked.pieces):
+            raise fault(marked.line, f"the mention {marked.chain} opens here, and never ends")
+    return found
 
 
-def _head(draft: _Draft, nodes: list[int | None], parse: GoldParse) -> int | None:
+def _head(marked: _Bracketed, nodes: list[int | None], parse: GoldParse) -> int | None:
     """The word that the file names, or else the first whose parent lies outside the mention."""
     stated = dict(zip(map(str, range(1, len(nodes) + 1)), nodes, strict=True))
-    if (head := stated.get(draft.fields.get("head", ""))) is not None:
+    if (head := stated.get(marked.fields.get("head", ""))) is not None:
         return head
     words = [word for word in nodes if word is not None]
     return top_word(words, parse) if parse.parents or len(words) == 1 else None

@@ -19,7 +19,7 @@ from evgraph.formats.core.token_layout import (
 )
 from evgraph.formats.core.writer import Writer
 from evgraph.formats.exchange.corefud import SPACE_ESCAPES
-from evgraph.formats.exchange.corefud_entities import DEFAULT_HEADER, OWN_TYPE, top_word
+from evgraph.formats.exchange.corefud_entities import DEFAULT_HEADER, TYPE_KEY, top_word
 
 
 class CorefudWriter(Writer):
@@ -28,7 +28,7 @@ class CorefudWriter(Writer):
     def lines(self, document: Document, name: str) -> Iterator[str]:
         parse = tokens_of(document, name)
         placed = without_crossings(place_mentions(document, parse, name), name)
-        marks = brackets([piece for own in placed for piece in _labelled(own, parse, name)])
+        marks = brackets([piece for marked in placed for piece in _labelled(marked, parse, name)])
         yield f"# newdoc id = {_one_line(name)}"
         if document.mentions is not None:
             yield f"# global.Entity = {DEFAULT_HEADER}"
@@ -42,20 +42,20 @@ class CorefudWriter(Writer):
             yield ""
 
 
-def _labelled(own: Placed, parse: GoldParse, name: str) -> Iterator[tuple[Span, str, str]]:
-    mention = own.mention
-    words = [word for first, last in own.pieces for word in range(first, last + 1)]
+def _labelled(placed: Placed, parse: GoldParse, name: str) -> Iterator[tuple[Span, str, str]]:
+    mention = placed.mention
+    words = [word for first, last in placed.pieces for word in range(first, last + 1)]
     # CorefUD's own tools refuse a mention with no head.
     heads = (word for word in words if mention.head and parse.tokens[word][1] > mention.head[0])
     head = words.index(next(heads, top_word(words, parse))) + 1
-    others = {OWN_TYPE: mention.type or ""} | mention.attributes
+    others = {TYPE_KEY: mention.type or ""} | mention.attributes
     entity_type = others.pop(ENTITY_TYPE, "" if mention.type == OBJECT else EVENT)
     other = ",".join(f"{_escaped(key)}:{_escaped(value)}" for key, value in others.items())
     fields = f"{_escaped(entity_type)}-{head}-{other}"
     # CorefUD's ids run through the file, so each begins with its document's.
-    chain = f"{_escaped(name)}.e{own.chain}"
-    for number, piece in enumerate(own.pieces, 1):
-        label = f"{chain}[{number}/{len(own.pieces)}]" if len(own.pieces) > 1 else chain
+    chain = f"{_escaped(name)}.e{placed.chain}"
+    for number, piece in enumerate(placed.pieces, 1):
+        label = f"{chain}[{number}/{len(placed.pieces)}]" if len(placed.pieces) > 1 else chain
         yield piece, f"{label}-{fields}", label
 
 
@@ -77,8 +77,8 @@ def _rows(text: str, parse: GoldParse, words: range, marks: dict[int, list[str]]
             misc = {"Entity": "".join(marks[word])} if word in marks else {}
             if len(parts) == 1:
                 misc |= spacing
-            own_form = form if len(parts) == 1 else lemma
-            cells = (word - words[0] + 1, own_form, lemma, pos, tag, None, parent, relation, None)
+            word_form = form if len(parts) == 1 else lemma
+            cells = (word - words[0] + 1, word_form, lemma, pos, tag, None, parent, relation, None)
             yield "\t".join(map(serialize_field, (*cells, misc)))
 
 

@@ -52,7 +52,7 @@ class ParseRecord(BaseModel, extra="forbid"):
                 raise EvgraphError(f"{place}: {rule}. Correct it, or remove `gold_parse`.")
 
         parse, count = GoldParse(**dict(self)), len(self.tokens)
-        check_spans([*self.tokens, *(own[:2] for own in self.entities or ())], length, place)
+        check_spans([*self.tokens, *(entity[:2] for entity in self.entities or ())], length, place)
         require(
             all(a[1] <= b[0] or a == b for a, b in pairwise(self.tokens)),
             "`tokens` must be in text order, with no overlaps",

@@ -20,7 +20,7 @@ from evgraph.formats.core.records import (
     parse_object,
     validated,
 )
-from evgraph.formats.core.writer import Writer, own_fields
+from evgraph.formats.core.writer import Writer, user_fields
 from evgraph.formats.exchange.json_layers import CorrectionRecord, ParseRecord
 
 _REMEDY = (
@@ -77,7 +77,7 @@ def _read_line(line: str, number: int, file: InputFile) -> Document:
                 f"Name the right one with --{key}-field."
             )
         if name not in (None, key):
-            fields = own_fields(fields, [key]) | {key: fields[name]}
+            fields = user_fields(fields, [key]) | {key: fields[name]}
     if text_field not in (None, "text"):
         fields.pop(text_field, None)
     # A scraper's keys may have our names. With `text_field`, the records are known to be foreign.
@@ -86,14 +86,14 @@ def _read_line(line: str, number: int, file: InputFile) -> Document:
         "gold_parse",
         *(["mentions", "quotes", "regions"] if text_field else []),
     ]
-    fields = own_fields(fields, [key for key in shared if _is_foreign(key, fields.get(key))])
+    fields = user_fields(fields, [key for key in shared if _is_foreign(key, fields.get(key))])
     record = validated(fields, _DocumentRecord, place, _REMEDY)
     return _document(record, f"{file.id}-{number}", place)
 
 
 def _is_foreign(key: str, value: Any) -> bool:
     if isinstance(value, list):
-        return all(isinstance(own, str) for own in value) if value else key == "regions"
+        return all(isinstance(item, str) for item in value) if value else key == "regions"
     return isinstance(value, str | int | float)
 
 
@@ -175,7 +175,7 @@ def _mention(record: _MentionRecord, document: Document, place: str) -> Mention:
 def _record(item: Document | Mention, schema: type[BaseModel]) -> dict[str, Any]:
     known = {key: getattr(item, key) for key in schema.model_fields}
     record = {key: value for key, value in known.items() if _is_set(key, value)}
-    return record | own_fields(item.extra, known)
+    return record | user_fields(item.extra, known)
 
 
 def _is_set(key: str, value: Any) -> bool:
@@ -186,7 +186,7 @@ def _is_set(key: str, value: Any) -> bool:
 
 def _plain_value(value: Any) -> Any:
     if isinstance(value, Correction | GoldParse):
-        return {key: own for key, own in vars(value).items() if own is not None}
+        return {key: layer for key, layer in vars(value).items() if layer is not None}
     if hasattr(value, "tolist"):  # NumPy and JAX numbers and arrays
         return value.tolist()
     raise TypeError(f"it holds a {type(value).__name__}")

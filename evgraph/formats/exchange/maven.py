@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from pydantic import BaseModel, StrictStr
 
-from evgraph.document import Document, Mention, Span, name_of
+from evgraph.document import Document, Mention, Span, by_position, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
 from evgraph.formats.core.input_file import InputFile, OnError, Outcome, attempt
@@ -24,7 +24,7 @@ from evgraph.formats.core.token_layout import bare_parse, spaced_text
 from evgraph.formats.core.writer import Writer
 
 SUBMISSION = "test_prediction.jsonl"
-_OWN_ID = "maven_id"
+_ID_KEY = "maven_id"
 _REMEDY = "Use MAVEN-ERE's files as they are published."
 _TEMPORAL = ("BEFORE", "OVERLAP", "CONTAINS", "SIMULTANEOUS", "ENDS-ON", "BEGINS-ON")
 _CAUSAL = ("CAUSE", "PRECONDITION")
@@ -38,16 +38,16 @@ class _Trigger(BaseModel):
     type: StrictStr | None = None
 
 
-class _Event(BaseModel):
+class _MavenEvent(BaseModel):
     type: StrictStr | None = None
     mention: list[_Trigger]
 
 
-class _Article(BaseModel):
+class _MavenArticle(BaseModel):
     id: Label
     title: StrictStr | None = None
     tokens: list[list[StrictStr]]
-    events: list[_Event] | None = None
+    events: list[_MavenEvent] | None = None
     event_mentions: list[_Trigger] | None = None
 
 
@@ -63,7 +63,7 @@ def read(file: InputFile) -> Iterator[Outcome]:
 
 def _document(line: str, number: int, file: InputFile) -> Document:
     place = f"{file}, line {number}"
-    article = parse_record(file.checked(line, number), _Article, place, _REMEDY)
+    article = parse_record(file.checked(line, number), _MavenArticle, place, _REMEDY)
     text, spans = spaced_text(article.tokens)
     extra = {} if article.title is None else {"title": article.title}
     document = Document(
@@ -82,7 +82,7 @@ def _document(line: str, number: int, file: InputFile) -> Document:
         return document
     mentions = [_mention(*labels, text, spans, place) for labels in labelled]
     check_ids(mentions, place)
-    document.mentions = sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    document.mentions = by_position(mentions)
     return document
 
 
@@ -105,7 +105,7 @@ def _mention(
     if claimed and claimed.lower().split() == text[start:end].lower().split():
         claimed = None
     words = checked_words(text, [(start, end)], claimed, place, _REMEDY)
-    attributes = {_OWN_ID: trigger.id}
+    attributes = {_ID_KEY: trigger.id}
     return Mention(start, end, words, kind, chain, id=trigger.id, attributes=attributes)
 
 
@@ -113,13 +113,13 @@ class SubmissionWriter(Writer):
     """The relations that evgraph does not predict are left empty."""
 
     def lines(self, document: Document, name: str) -> Iterator[str]:
-        ids = [mention.attributes.get(_OWN_ID) for mention in document.mentions or []]
+        ids = [mention.attributes.get(_ID_KEY) for mention in document.mentions or []]
         if document.mentions is None or None in ids or len(set(ids)) < len(ids):
             raise EvgraphError(
                 f"{name_of(document)} cannot go in a submission, which lists each of MAVEN-ERE's "
                 "own mentions once. Resolve the corpus's file with --given-mentions."
             )
-        chains = [[mention.attributes[_OWN_ID] for mention in chain] for chain in document.chains]
+        chains = [[mention.attributes[_ID_KEY] for mention in chain] for chain in document.chains]
         yield json.dumps(
             {
                 "id": name,

@@ -116,7 +116,7 @@ def _are_rows(lines: list[tuple[int, str]], header: _Header) -> bool:
 
 
 def _header(lines: _Lines, file: InputFile) -> _Header:
-    filled = (own for own in lines if own.strip(f"{_DELIMITERS} \r\n"))
+    filled = (line for line in lines if line.strip(f"{_DELIMITERS} \r\n"))
     line = next(filled, "")
     if re.fullmatch(r'"?sep=.?"?\s*', line, re.IGNORECASE):  # a hint for Excel
         line = next(filled, "")
@@ -143,7 +143,7 @@ def _header(lines: _Lines, file: InputFile) -> _Header:
             raise EvgraphError(f"{place}: {count} columns are named {name!r}. Rename all but one.")
 
     def missing(name: str, option: str) -> EvgraphError:
-        found = ", ".join(repr(own[:40]) for own in names[:20]) or "none"
+        found = ", ".join(repr(column[:40]) for column in names[:20]) or "none"
         return _NoSuchColumn(
             f"{place}: there is no column {name!r}; the columns are {found}. "
             f"Name the right one with {option}, and keep the header in the first row."
@@ -161,7 +161,7 @@ def _header(lines: _Lines, file: InputFile) -> _Header:
 def _column(names: list[str], name: str) -> int | None:
     if name in names:
         return names.index(name)
-    return next((n for n, own in enumerate(names) if own.casefold() == name.casefold()), None)
+    return next((n for n, column in enumerate(names) if column.casefold() == name.casefold()), None)
 
 
 def _document(cells: list[str], header: _Header, number: int, file: InputFile) -> Document:

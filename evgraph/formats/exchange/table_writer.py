@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
-from evgraph.document import Document, Mention
+from evgraph.document import Document, Mention, by_position
 from evgraph.formats.core.token_layout import sentence_ends
-from evgraph.formats.core.writer import Writer, own_fields
+from evgraph.formats.core.writer import Writer, user_fields
 
 logger = logging.getLogger(__name__)
 
@@ -32,31 +32,33 @@ class _TableWriter(Writer):
 
     def __init__(self, delimiter: str = ",") -> None:
         self._delimiter = delimiter
-        self._own_columns: list[str] = []
+        self._user_columns: list[str] = []
 
     def header(self, first: Document | None) -> Iterator[str]:
-        self._own_columns = list(self._own_fields(first)) if first else []
-        names = (*self.columns, *_CONTEXT, *self._own_columns, _OTHER)
+        self._user_columns = list(self._user_fields(first)) if first else []
+        names = (*self.columns, *_CONTEXT, *self._user_columns, _OTHER)
+        cells = [_cell(name, "the header") for name in names]
         # Without a byte order mark, Excel does not take the file for UTF-8.
-        yield "\ufeff" + self._line([_cell(own, "the header") for own in names], csv.QUOTE_MINIMAL)
+        yield "\ufeff" + self._line(cells, csv.QUOTE_MINIMAL)
 
     def lines(self, document: Document, name: str) -> Iterator[str]:
-        fields = self._own_fields(document)
-        own = [_cell(fields.pop(column, None), name) for column in self._own_columns]
-        own.append(_cell(fields or None, name))
+        fields = self._user_fields(document)
+        user_cells = [_cell(fields.pop(column, None), name) for column in self._user_columns]
+        user_cells.append(_cell(fields or None, name))
         ends = sentence_ends(document.text)
         for cells, mentions in self._rows(document):
             sentence = mentions[0].extra.get("sentence") or _around(mentions[0], document, ends)
             names, dates = _gathered(mentions, "names"), _gathered(mentions, "dates")
             context = " ".join(str(sentence).split()), names, dates
-            yield self._line([_cell(value, name) for value in (name, *cells, *context)] + own)
+            row = [_cell(value, name) for value in (name, *cells, *context)]
+            yield self._line(row + user_cells)
 
     @abstractmethod
     def _rows(self, document: Document) -> Iterator[tuple[tuple[Any, ...], list[Mention]]]:
         """Each row's cells for the columns after `document`, and the mentions it stands for."""
 
-    def _own_fields(self, document: Document) -> dict[str, Any]:
-        return own_fields(document.extra, (*self.columns, *_CONTEXT, _OTHER))
+    def _user_fields(self, document: Document) -> dict[str, Any]:
+        return user_fields(document.extra, (*self.columns, *_CONTEXT, _OTHER))
 
     def _line(self, cells: list[Any], quoting: Any = csv.QUOTE_NONNUMERIC) -> str:
         # Quotes also keep a cell whole in a spreadsheet that cuts rows at semicolons.
@@ -69,9 +71,9 @@ class MentionTableWriter(_TableWriter):
     columns = ("document", "start", "end", "text", "type", "chain", "probability")
 
     def _rows(self, document: Document) -> Iterator[tuple[tuple[Any, ...], list[Mention]]]:
-        for own in sorted(document.mentions or [], key=lambda own: (own.start, own.end)):
-            cells = own.start, own.end, _words(own, document), own.type, own.chain, own.probability
-            yield cells, [own]
+        for mention in by_position(document.mentions or []):
+            labels = mention.type, mention.chain, mention.probability
+            yield (mention.start, mention.end, _words(mention, document), *labels), [mention]
 
 
 class EventTableWriter(_TableWriter):
@@ -97,8 +99,9 @@ def _around(mention: Mention, document: Document, ends: list[int]) -> str:
 
 
 def _gathered(mentions: list[Mention], key: str) -> str:
-    lists = (mention.extra.get(key) or [] for mention in mentions)
-    values = (value for own in lists for value in (own if isinstance(own, list | tuple) else [own]))
+    entries = (mention.extra.get(key) or [] for mention in mentions)
+    lists = (entry if isinstance(entry, list | tuple) else [entry] for entry in entries)
+    values = (value for entry in lists for value in entry)
     return "; ".join(dict.fromkeys(map(str, values)))
 
 

@@ -22,7 +22,7 @@ _MAX_OFFSET = 10_000_000
 
 
 @dataclass
-class _Block:
+class _TbfBlock:
     """One document's lines, each with its place for messages."""
 
     id: str
@@ -46,14 +46,14 @@ def read(file: InputFile) -> Iterator[Outcome]:
             yield attempt(block.line, _document, block, file)
 
 
-def _blocks(file: InputFile) -> Iterator[_Block | EvgraphError]:
+def _blocks(file: InputFile) -> Iterator[_TbfBlock | EvgraphError]:
     block = None
     for number, raw in file.lines():
         line, place = raw.removeprefix("\ufeff").strip(), f"{file}, line {number}"
         if line.startswith(BEGIN):
             if block:
                 yield _unended(block)
-            block = _Block(line.removeprefix(BEGIN).strip(), number, place)
+            block = _TbfBlock(line.removeprefix(BEGIN).strip(), number, place)
             if not block.id or "\r" in block.id:
                 raise EvgraphError(f"{place}: expected `{BEGIN} ID`, ending in a line feed.")
         elif not line or (line.startswith("#") and not line.startswith(END)):
@@ -71,14 +71,14 @@ def _blocks(file: InputFile) -> Iterator[_Block | EvgraphError]:
         yield _unended(block)
 
 
-def _unended(block: _Block) -> EvgraphError:
+def _unended(block: _TbfBlock) -> EvgraphError:
     return EvgraphError(
         f"{block.place}: the document {block.id!r} never ends. "
         f"Check that the file is complete, and add the line `{END}`."
     )
 
 
-def _document(block: _Block, file: InputFile) -> Document:
+def _document(block: _TbfBlock, file: InputFile) -> Document:
     source = file.beside(f"{block.id}.txt")
     if source is None and file.options.sources:
         source = markup.find_source(markup.source_names(block.id), file)
@@ -145,7 +145,7 @@ def _pieces(span: str, place: str) -> tuple[Span, ...]:
     return in_text_order(pieces, place)
 
 
-def _assign_chains(mentions: list[Mention], block: _Block) -> None:
+def _assign_chains(mentions: list[Mention], block: _TbfBlock) -> None:
     """Number the chains in the order of their first lines, singletons included."""
     chain_of: dict[str | None, str | None] = {}
     for mention, (_, place) in zip(mentions, block.mentions, strict=True):

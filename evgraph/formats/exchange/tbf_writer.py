@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.offsets import pieces_of
+from evgraph.formats.core.offsets import pieces_of, words_at
 from evgraph.formats.core.writer import Writer
 from evgraph.formats.exchange.tbf import BEGIN, CHAIN, END, NO_LABEL, TOKEN_SPAN
 
@@ -46,7 +46,7 @@ def _annotation_lines(document: Document, name: str) -> Iterator[str]:
         span = mention.attributes.get("tokens", "")
         if not (document.skeleton and TOKEN_SPAN.fullmatch(span)):
             span = ";".join(f"{start},{end}" for start, end in pieces)
-        words = mention.text or " ".join(document.text[start:end] for start, end in pieces)
+        words = mention.text or words_at(document.text, pieces)
         labels = (_label(mention.type), _label(mention.attributes.get("realis")))
         yield "\t".join(("evgraph", name, mention_id, span, _one_line(words), *labels))
         if mention.chain is not None:

@@ -14,7 +14,9 @@ def test_an_event_is_a_chain_of_anchors():
     document = only({"X1.apf.xml": apf("X1", WAR, RAID, (5, 11, "A&B")), "X1.sgm": SOURCE})
     assert (document.id, document.text) == ("X1", "\nX1\n\nA&amp;B raid, war.\n\n\n")
     assert spans(document) == [(5, 12, "A&amp;B"), (13, 17, "raid"), (19, 22, "war")]
-    assert {(own.type, own.chain) for own in document.mentions} == {("Conflict_Attack", "0")}
+    assert {(mention.type, mention.chain) for mention in document.mentions} == {
+        ("Conflict_Attack", "0")
+    }
 
 
 def test_a_folder_gives_each_document_once_at_its_last_stage(caplog):
@@ -22,7 +24,7 @@ def test_a_folder_gives_each_document_once_at_its_last_stage(caplog):
         save({f"nw/{stage}/X1.apf.xml": apf("X1", *anchors), f"nw/{stage}/X1.sgm": SOURCE})
         save({f"nw/{stage}/X1.ag.xml": "<AGSet/>", f"nw/{stage}/X1.tab": ""})
     save({"nw/new/X2.sgm": SOURCE})
-    found = [(own.id, own.mentions and len(own.mentions)) for own in read("nw")]
+    found = [(found.id, found.mentions and len(found.mentions)) for found in read("nw")]
     assert found == [("X2", None), ("X1", 2)]
     assert not caplog.messages
 

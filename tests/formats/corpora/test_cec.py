@@ -32,7 +32,7 @@ def test_layout_is_not_text_and_positions_count_every_denoter(caplog, line_end):
     assert (document.id, document.language) == ("3.5级", "zh")
     assert document.text == "昨夜仓库起火，无人受伤。\n\n火灾原因不明。"
     assert spans(document) == [(4, 6, "起火"), (9, 11, "受伤"), (14, 16, "火灾")]
-    assert [[own.type for own in chain] for chain in document.chains] == [
+    assert [[found.type for found in chain] for chain in document.chains] == [
         ["emergency", "stateChange"],
         [None],
     ]
@@ -43,7 +43,7 @@ def test_layout_is_not_text_and_positions_count_every_denoter(caplog, line_end):
 
 @pytest.mark.parametrize("table", [{}, {"chains.json": '{"other": []}'}])
 def test_chains_that_no_table_gives_are_not_known(table):
-    assert {own.chain for own in only({"a.xml": XML} | table).mentions} == {None}
+    assert {found.chain for found in only({"a.xml": XML} | table).mentions} == {None}
 
 
 @pytest.mark.parametrize("chains", ["[[1, 5]]", "[[0, 1]]", "[[1, 2], [2, 3]]", '[["a"]]'])

@@ -32,7 +32,7 @@ def test_offsets_count_tags_and_escapes():
     assert document.id == "d1"
     assert document.text == " " * 27 + "\nA&amp;B fired Lee.\n" + " " * 7 + "\n"
     assert spans(document) == [(28, 35, "A&amp;B"), (36, 41, "fired")]
-    assert [(own.type, own.chain, own.attributes) for own in document.mentions] == [
+    assert [(mention.type, mention.chain, mention.attributes) for mention in document.mentions] == [
         ("Business_Merge-Org", "0", {"realis": "Other"}),
         ("Personnel_End-Position", "0", {"realis": "Actual", "ways": "false"}),
     ]
@@ -43,9 +43,14 @@ def test_quotes_nest_and_can_be_skipped():
     files = {"t.rich_ere.xml": annotation, "t.xml": source}
     start, end = source.index("<quote"), source.rindex("</quote>") + 8
     assert only(files).quotes == ((start, end),)
-    assert [own.text for own in only(files).mentions] == ["met", "fought", "killed", "killed"]
+    assert [mention.text for mention in only(files).mentions] == [
+        "met",
+        "fought",
+        "killed",
+        "killed",
+    ]
     skipped = only(files, skip_quotes=True)
-    assert [own.text for own in skipped.mentions] == ["killed", "killed"]
+    assert [mention.text for mention in skipped.mentions] == ["killed", "killed"]
     assert skipped.regions == ((0, start), (end, len(source)))
     (unannotated,) = read("t.xml")
     assert (unannotated.text, unannotated.quotes) == (skipped.text, skipped.quotes)
@@ -67,7 +72,7 @@ def test_each_version_of_the_annotation_takes_its_own_source(caplog, sources):
         source, annotation = ere("d", start + "We [met|contact.meet.a].")
         save({f"data/ere/{version}/d.rich_ere.xml": annotation})
         save({f"data/source/{version}/d.{suffix}": source})
-    assert [spans(own) for own in read("data", sources=sources)] == [
+    assert [spans(found) for found in read("data", sources=sources)] == [
         [(3, 6, "met")],
         [(8, 11, "met")],
     ]
@@ -78,7 +83,7 @@ def test_each_part_of_a_long_thread_is_annotated_only_in_its_range():
     first = ere("T_0-7", "We [met|contact.meet.a]. He died.", "T")
     second = ere("T_8-15", "We met. He [died|life.die.a].", "T")
     save({"T.xml": first[0], "T_0-7.rich_ere.xml": first[1], "T_8-15.rich_ere.xml": second[1]})
-    assert [(own.id, own.regions, spans(own)) for own in read(".")] == [
+    assert [(found.id, found.regions, spans(found)) for found in read(".")] == [
         ("T_0-7", ((0, 8),), [(3, 6, "met")]),
         ("T_8-15", ((8, 16),), [(11, 15, "died")]),
     ]

@@ -34,9 +34,9 @@ def annotated(lines, text=TEXT):
 def test_events_and_their_chains(links):
     document = annotated(EVENTS + links)
     assert chain_words(document) == [["quit", "gave up", "left"], ["left"]]
-    assert [own.type for own in document.mentions] == ["End", "End", "End", "Move"]
+    assert [mention.type for mention in document.mentions] == ["End", "End", "End", "Move"]
     assert document.mentions[1].pieces == ((13, 17), (21, 23))
-    assert [own.attributes for own in document.mentions[:2]] == [
+    assert [mention.attributes for mention in document.mentions[:2]] == [
         {"realis": "Actual"},
         {"Negation": "true"},
     ]
@@ -50,7 +50,7 @@ def test_line_ends_change_nothing(line_end):
 def test_what_is_not_read_is_reported_once(caplog):
     lines = EVENTS + "R1\tAfter Arg1:E1 Arg2:E2\n"
     save({"a.ann": lines, "a.txt": TEXT, "b.ann": lines, "b.txt": TEXT, "visual.conf": ""})
-    assert [len(own.chains) for own in read(".")] == [4, 4]
+    assert [len(found.chains) for found in read(".")] == [4, 4]
     entities, relations = caplog.messages
     assert "a.ann, line 10 and elsewhere: spans of type Person" in entities
     assert "After relations are not read" in relations
@@ -122,4 +122,4 @@ def test_an_ann_file_takes_one_document():
 @pytest.mark.parametrize("start", [4, 5])
 def test_offsets_may_count_a_byte_order_mark_or_not(start):
     document = only({"d.ann": f"T1\tQuit {start} {start + 4}\tquit\n", "d.txt": "\ufeffLee quit."})
-    assert [document.text[own.start : own.end] for own in document.mentions] == ["quit"]
+    assert [document.text[mention.start : mention.end] for mention in document.mentions] == ["quit"]

@@ -32,7 +32,9 @@ def test_trees_named_entities_heads_and_event_chains():
     assert text == "Ana Lee quit\nLee 's move to Oslo )"
     assert parse.trees[0] == "(TOP (S (NP (NNP Ana) (NNP Lee)) (VP (VBD quit))))"
     assert parse.entities == ((0, 7, "PERSON"), (13, 16, "PERSON"), (28, 32, "GPE"))
-    assert [(own.text, text[slice(*own.head)], own.type) for own in document.mentions] == [
+    assert [
+        (mention.text, text[slice(*mention.head)], mention.type) for mention in document.mentions
+    ] == [
         ("Ana Lee", "Lee", "object"),
         ("quit", "quit", "event"),
         ("Lee 's", "Lee", "object"),
@@ -44,7 +46,7 @@ def test_trees_named_entities_heads_and_event_chains():
 def test_parts_are_documents_and_survive_writing():
     save({"a.conll": PART + PART.replace("part 000", "part 001")})
     documents = list(read("a.conll"))
-    assert [own.id for own in documents] == ["nw/x/01", "nw/x/01_part_001"]
+    assert [found.id for found in documents] == ["nw/x/01", "nw/x/01_part_001"]
     write(documents, "b.conll")
     assert "#begin document (nw/x/01); part 001\n" in Path("b.conll").read_text()
     assert list(read("b.conll")) == documents
@@ -93,4 +95,4 @@ def test_a_bad_document_is_named_and_the_next_read(content, message):
     save({"a.conll": content + conll("Rain -", name="next")})
     with pytest.raises(EvgraphError, match=message):
         list(read("a.conll"))
-    assert [own.id for own in read("a.conll", on_error=print)] == ["next"]
+    assert [found.id for found in read("a.conll", on_error=print)] == ["next"]

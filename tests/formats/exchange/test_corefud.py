@@ -121,7 +121,7 @@ def test_the_library_reads_what_is_written():
 def test_a_bad_document_is_named_and_the_next_read(old, new, message):
     save({"d.conllu": STORY.replace(old, new) + STORY.replace("d1", "d2")})
     errors = []
-    assert [own.id for own in read("d.conllu", on_error=errors.append)] == ["d2"]
+    assert [found.id for found in read("d.conllu", on_error=errors.append)] == ["d2"]
     with pytest.raises(EvgraphError, match=message):
         raise errors[0]
 

@@ -24,14 +24,14 @@ def test_each_event_is_a_chain():
     document = article(events=[{"type": "Quitting", "mention": [GAVE_UP, QUIT]}])
     assert (document.id, document.text) == ("a1", "Lee quit .\n\nHe gave up")
     assert spans(document) == [(4, 8, "quit"), (15, 22, "gave up")]
-    assert {(own.type, own.chain) for own in document.mentions} == {("Quitting", "0")}
+    assert {(mention.type, mention.chain) for mention in document.mentions} == {("Quitting", "0")}
     assert document.gold_parse.sentences == (0, 3)
 
 
 def test_a_submission_lists_the_corpus_s_own_ids():
     lee = {"id": "m3", "sent_id": 0, "offset": [0, 1], "type": "Name"}
     document = article(event_mentions=[QUIT, GAVE_UP, lee])
-    assert [own.chain for own in document.mentions] == [None] * 3
+    assert [mention.chain for mention in document.mentions] == [None] * 3
     document.mentions[1].chain = document.mentions[2].chain = "7"
     write([document], "submission.zip")
     write([document], "test_prediction.jsonl")

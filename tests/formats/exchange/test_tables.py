@@ -46,7 +46,7 @@ def test_a_huge_cell():
 
 def test_tsv_with_no_quoting():
     save({"a.tsv": 'id\ttext\n1\t"No", he said.\n2\t"Never\n3\tA 5" nail'})
-    assert [own.text for own in read("a.tsv")] == ['"No", he said.', '"Never', 'A 5" nail']
+    assert [found.text for found in read("a.tsv")] == ['"No", he said.', '"Never', 'A 5" nail']
 
 
 def test_each_bad_row_is_named_with_its_line_and_the_rest_are_read():
@@ -55,7 +55,7 @@ def test_each_bad_row_is_named_with_its_line_and_the_rest_are_read():
     )
     save({"a.csv": rows})
     errors = []
-    assert [own.id for own in read("a.csv", on_error=errors.append)] == ["1", "6", "7"]
+    assert [found.id for found in read("a.csv", on_error=errors.append)] == ["1", "6", "7"]
     assert [str(error).split(":")[0] for error in errors] == [
         f"a.csv, line {number}" for number in (4, 5, 6, 7, 10)
     ]
@@ -78,7 +78,7 @@ def test_a_bad_header(content, options, message):
 def test_a_folders_tables_without_texts_are_passed_over(caplog):
     save({"a.txt": "A", "b.csv": "text\nB", "index.csv": "file,year\na.txt,2020"})
     write([marked("[C||]")], "results.csv")
-    assert [own.text for own in read(".")] == ["A", "B"]
+    assert [found.text for found in read(".")] == ["A", "B"]
     assert "skipped 2 files" in caplog.text
 
 
