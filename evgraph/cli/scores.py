@@ -171,20 +171,12 @@ def _reported(
     model: "Model", gold: Sequence[Document], path: Path, protocol: "Protocol", given_mentions: bool
 ) -> Iterator[Document]:
     """The model's output, while it goes into a report: with its workings, as long as they fit."""
-    from evgraph.model.evaluation import blinded, predictions, require_mentions
+    from evgraph.model.evaluation import inputs_for
     from evgraph.view.report import open_report
 
-    for document in gold:
-        require_mentions(document, "evaluation")
+    inputs = inputs_for(gold, typed=protocol.typed, given_mentions=given_mentions)
     with open_report(path, title=model.name, protocol=protocol) as report:
-        done = 0
-        while done < len(gold) and report.wants_workings:
-            blind = blinded(gold[done], typed=protocol.typed)
-            analysis = model.analyse(blind, given_mentions=given_mentions)
-            report.add(analysis, gold=gold[done])
-            yield analysis.document
-            done += 1
-        rest = predictions(model, gold[done:], typed=protocol.typed, given_mentions=given_mentions)
-        for found, wanted in zip(rest, gold[done:], strict=True):
-            report.add(found, gold=wanted)
-            yield found
+        for source, wanted in zip(inputs, gold, strict=True):
+            run = model.analyse if report.wants_workings else model
+            report.add(result := run(source, given_mentions=given_mentions), gold=wanted)
+            yield result if isinstance(result, Document) else result.document

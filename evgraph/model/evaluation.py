@@ -1,9 +1,8 @@
 """Running a model on annotated documents without showing it the answers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from evgraph.document import Document, name_of
+from evgraph.document import Document, Mention, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model.interface import Model
 
@@ -17,19 +16,46 @@ def require_mentions(document: Document, purpose: str) -> None:
         )
 
 
-def blinded(document: Document, *, typed: bool) -> Document:
-    """The document without its chains and, if they are not scored, without its types."""
+def blinded(document: Document, *, typed: bool, given_mentions: bool = True) -> Document:
+    """What a model under test may see. A key that is not listed here never reaches it.
+
+    Args:
+        typed: Whether types are scored. If not, given mentions come without them.
+        given_mentions: If false, the model starts from raw text, and gets no mentions.
+    """
     mentions = [
-        replace(mention, chain=None, type=mention.type if typed else None)
+        Mention(
+            mention.start,
+            mention.end,
+            mention.text,
+            mention.type if typed else None,
+            pieces=mention.pieces,
+            head=mention.head,
+        )
         for mention in document.mentions or []
     ]
-    return replace(document, mentions=mentions)
+    # Files often list mentions chain by chain, so not even a tie may keep the file's order.
+    mentions.sort(key=lambda mention: (mention.start, mention.end, repr(mention)))
+    return Document(
+        document.text,
+        mentions if given_mentions else None,
+        id=document.id,
+        language=document.language,
+        regions=document.regions,
+        quotes=document.quotes,
+        skeleton=document.skeleton,
+        gold_parse=document.gold_parse,
+    )
+
+
+def inputs_for(gold: Sequence[Document], *, typed: bool, given_mentions: bool) -> list[Document]:
+    for document in gold:
+        require_mentions(document, "evaluation")
+    return [blinded(document, typed=typed, given_mentions=given_mentions) for document in gold]
 
 
 def predictions(
     model: Model, gold: Sequence[Document], *, typed: bool, given_mentions: bool
 ) -> Iterator[Document]:
-    for document in gold:
-        require_mentions(document, "evaluation")
-    blind = (blinded(document, typed=typed) for document in gold)
-    return model.pipe(blind, given_mentions=given_mentions)
+    inputs = inputs_for(gold, typed=typed, given_mentions=given_mentions)
+    return model.pipe(inputs, given_mentions=given_mentions)
