@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from evgraph.runtime.compilation import keep_compilations
+
+keep_compilations()  # so that the tests' processes share what they compile
+
 
 @pytest.fixture(scope="session")
 def shared() -> Path:

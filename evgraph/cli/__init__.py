@@ -12,6 +12,7 @@ import typer
 from evgraph.cli import documents, drawings, explanations, models, scores
 from evgraph.cli.display import Warnings, plain
 from evgraph.errors import EvgraphError
+from evgraph.runtime.compilation import keep_compilations
 
 app = typer.Typer(
     help="Find the events in a text, and which mentions are the same event.",
@@ -53,6 +54,7 @@ def _options(
 def main() -> None:
     # Full collections walk all of spaCy's and JAX's objects, and find nothing to free.
     gc.set_threshold(50_000)
+    keep_compilations()
     logger = logging.getLogger("evgraph")
     logger.addHandler(handler := Warnings())
     # Unwind as for Ctrl-C, so that a half-written file is removed.

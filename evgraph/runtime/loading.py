@@ -10,7 +10,6 @@ from evgraph.model.calibration import checked_thresholds
 from evgraph.model.interface import Model
 from evgraph.model.storage import find_model, read_metadata
 from evgraph.pairwise.model import load_pairwise
-from evgraph.runtime.compilation import keep_compilations
 
 
 def load(
@@ -31,7 +30,6 @@ def load(
     """
     folder = find_model(name)
     metadata = read_metadata(folder)
-    keep_compilations()
     least = checked_thresholds(thresholds or {})
     if metadata.system == "pairwise":
         return load_pairwise(folder, metadata, least)

@@ -23,7 +23,6 @@ from evgraph.model.recipes import read_recipe, system_of
 from evgraph.model.summary import summarise
 from evgraph.pairwise.recipe import PairwiseRecipe
 from evgraph.pairwise.training.run import train_pairwise
-from evgraph.runtime.compilation import keep_compilations
 
 Recipe = JointRecipe | PairwiseRecipe
 Parts = tuple[list[Document], list[Document], list[Document]]
@@ -90,7 +89,6 @@ def prepared(
             report(progress, line)
     for document in (*train, *dev, *test):
         require_mentions(document, "training")
-    keep_compilations()
     return (train, dev, test), progress
 
 

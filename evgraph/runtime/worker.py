@@ -14,6 +14,7 @@ from pathlib import Path
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.runtime.batches import BatchResolver, Job, Outcome
+from evgraph.runtime.compilation import keep_compilations
 
 _one_at_a_time = threading.Lock()  # a worker may have threads, and spaCy is not safe with them
 
@@ -54,6 +55,7 @@ def _resolver(parcel: Parcel) -> BatchResolver:
     # Read as JAX starts. Dask's nanny does the same for BLAS.
     os.environ.setdefault("PJRT_NPROC", "1")
     gc.set_threshold(50_000)  # as in the command itself
+    keep_compilations()
     with tempfile.TemporaryDirectory() as folder:
         for name, content in parcel.model_files.items():
             Path(folder, name).write_bytes(content)

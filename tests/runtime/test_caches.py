@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import spacy
 
+import evgraph
 from evgraph.text import pipelines
+from tests.invented import corpus
 
 NAME = "xx_core_web_sm"
 SLOW_DOWNLOAD = f"""
@@ -26,10 +28,24 @@ from evgraph.cli import main
 main()
 """
 COMPILE = """
-import jax
 from evgraph.runtime.compilation import keep_compilations
 keep_compilations()
+import jax
 print(jax.jit(lambda x: x + 1)(2))
+"""
+USERS_PROGRAM = """
+import os, warnings
+import jax, optax, scipy.special, scipy.sparse, spacy  # some add filters as they are imported
+def settings():
+    return dict(jax.config.values), list(warnings.filters), dict(os.environ)
+before = settings()
+import evgraph
+evgraph.load("model")("A pilot died.")
+nlp = spacy.blank("en")
+nlp.add_pipe("evgraph", config={"model": "model"})
+nlp("A pilot died.")
+evgraph.train("joint", evgraph.read("gold.jsonl"), settings={"training.epochs": 1}, quiet=True)
+assert settings() == before
 """
 
 
@@ -59,3 +75,18 @@ def test_a_compiled_program_that_was_cut_short_does_no_harm(tmp_path):
     program.write_bytes(program.read_bytes()[:100])
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("3\n", "")
+
+
+def test_a_users_program_keeps_its_settings(archive):
+    evgraph.write(corpus(6), "gold.jsonl")
+    environment = {name: value for name, value in os.environ.items() if "JAX" not in name}
+    command = [sys.executable, "-c", USERS_PROGRAM]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_command_keeps_what_it_compiles(tmp_path):
+    environment = os.environ | {"EVGRAPH_CACHE": str(tmp_path), "JAX_COMPILATION_CACHE_DIR": ""}
+    script = "from evgraph.cli import main\ntry: main()\nfinally: import jax; jax.jit(abs)(-1)"
+    subprocess.run([sys.executable, "-c", script, "--version"], env=environment, check=True)
+    assert list(tmp_path.glob("jax/*-cache"))
