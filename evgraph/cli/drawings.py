@@ -62,7 +62,7 @@ def graph(
     root: options.Root = None,
 ) -> None:
     """Draw a factor graph with its beliefs, or a factor's table."""
-    from evgraph.view.drawing import format_of
+    from evgraph.drawing import format_of
 
     if factor and (around or evidence or limit):
         raise BadParameter("--factor draws one table: leave out --around, --limit and --evidence.")

@@ -1,17 +1,11 @@
-"""Drawings of graphs and factors, as SVG, PNG and DOT."""
+"""Which part of a graph is drawn, and what the drawing says of the rest."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-import pygraphviz
-
+from evgraph.drawing import Drawing
 from evgraph.errors import EvgraphError
-from evgraph.files import replacing
 from evgraph.graph.build.factor_graph import FactorGraph
 from evgraph.graph.build.factors import Factor
 from evgraph.graph.build.variables import Evidence
@@ -26,67 +20,9 @@ from evgraph.view.scene import Scene
 from evgraph.view.staging import Stage
 from evgraph.wording import counted
 
-_FORMATS = {".svg": "svg", ".png": "png", ".dot": "dot", ".gv": "dot"}
 _VARIABLES, _MOST_VARIABLES = 30, 300
 _COLUMNS, _MOST_COLUMNS = 6, 40
 _MOST_LOOPS = 21  # a 5 × 6 grid has 20, and eight variables joined in all pairs 21
-
-
-@dataclass(frozen=True)
-class Drawing:
-    """A picture, which a notebook shows inline.
-
-    Attributes:
-        dot: Its source, in Graphviz's language.
-        notes: What it says under itself, such as that it was cut.
-    """
-
-    dot: str = field(repr=False)
-    notes: tuple[str, ...] = ()
-
-    @property
-    def svg(self) -> str:
-        return self._rendered("svg", dpi=72).decode()
-
-    @property
-    def png(self) -> bytes:
-        return self._rendered("png", dpi=144)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a `.svg`, `.png` or `.dot` file."""
-        content = getattr(self, format_of(path))
-        with replacing(Path(path)) as scratch:
-            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
-
-    def _repr_svg_(self) -> str:
-        return self.svg
-
-    def _rendered(self, format: str, dpi: int) -> bytes:
-        _load_fonts()
-        graph = pygraphviz.AGraph(string=self.dot)
-        graph.graph_attr["dpi"] = dpi
-        return graph.draw(format=format, prog=graph.graph_attr["layout"])
-
-
-@cache
-def _load_fonts() -> None:
-    """Quietly, since pygraphviz's own Fontconfig warns of every setting that is newer than it."""
-    standard_error = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-            pygraphviz.AGraph(string="graph { text }").draw(format="svg", prog="dot")
-    finally:
-        os.dup2(standard_error, 2)
-        os.close(standard_error)
-
-
-def format_of(path: str | PathLike[str]) -> str:
-    if (suffix := Path(path).suffix.lower()) not in _FORMATS:
-        raise EvgraphError(
-            f"{path}: a drawing is SVG, PNG or DOT. End the name in .svg, .png or .dot."
-        )
-    return _FORMATS[suffix]
 
 
 def draw_factor(factor: Factor, path: str | PathLike[str] | None) -> Drawing:

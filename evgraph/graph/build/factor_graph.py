@@ -22,7 +22,7 @@ from evgraph.graph.ragged import row_starts
 from evgraph.wording import counted
 
 if TYPE_CHECKING:
-    from evgraph.view.drawing import Drawing
+    from evgraph.drawing import Drawing
 
 
 class FactorGraph:

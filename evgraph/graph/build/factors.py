@@ -16,7 +16,7 @@ from evgraph.graph.build.variables import State, Variables
 from evgraph.graph.ragged import row_starts
 
 if TYPE_CHECKING:
-    from evgraph.view.drawing import Drawing
+    from evgraph.drawing import Drawing
 
 MOST_CELLS = 2**25
 """The most cells that are ever written out from a smaller description: 256 MB."""

@@ -1,0 +1,30 @@
+# The public names. `__init__.py` reads this list too.
+
+from .document import Correction as Correction
+from .document import Document as Document
+from .document import Mention as Mention
+from .drawing import Drawing as Drawing
+from .errors import EvgraphError as EvgraphError
+from .formats import read as read
+from .formats import write as write
+from .graph.build.factor_graph import FactorGraph as FactorGraph
+from .graph.build.factors import Factor as Factor
+from .graph.exchange.uai import read_uai as read_uai
+from .graph.exchange.uai import read_uai_evidence as read_uai_evidence
+from .graph.exchange.uai import write_uai as write_uai
+from .graph.inference.assignment import most_probable as most_probable
+from .graph.inference.beliefs import Beliefs as Beliefs
+from .graph.inference.exact import exact_marginals as exact_marginals
+from .graph.inference.marginals import marginals as marginals
+from .graph.inference.marginals import packed_marginals as packed_marginals
+from .graph.inference.packing import PackedGraph as PackedGraph
+from .learn.adagrad import adagrad_l1 as adagrad_l1
+from .learn.loss import softmax_margin as softmax_margin
+from .model.interface import Model as Model
+from .runtime.loading import load as load
+from .runtime.training import train as train
+from .scoring import Comparison as Comparison
+from .scoring import Scores as Scores
+from .scoring import compare as compare
+from .scoring import score as score
+from .view.report import write_report as write_report
