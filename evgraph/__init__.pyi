@@ -27,4 +27,5 @@ from .scoring import Comparison as Comparison
 from .scoring import Scores as Scores
 from .scoring import compare as compare
 from .scoring import score as score
+from .version import __version__ as __version__
 from .view.report import write_report as write_report

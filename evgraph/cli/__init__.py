@@ -4,7 +4,6 @@ import gc
 import logging
 import signal
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -13,6 +12,7 @@ from evgraph.cli import documents, drawings, explanations, models, scores
 from evgraph.cli.display import Warnings, plain
 from evgraph.errors import EvgraphError
 from evgraph.runtime.compilation import keep_compilations
+from evgraph.version import __version__
 
 app = typer.Typer(
     help="Find the events in a text, and which mentions are the same event.",
@@ -38,7 +38,7 @@ for _command in (
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"evgraph {version('evgraph')}")
+        print(f"evgraph {__version__}")
         raise typer.Exit
 
 

@@ -8,12 +8,12 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from importlib.metadata import version
 
 from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.runtime import worker
 from evgraph.runtime.batches import HARMLESS_TEXT, DocumentBatch, Job, Outcome
+from evgraph.version import __version__
 
 try:
     from distributed import Client, Future, KilledWorker, LocalCluster
@@ -96,7 +96,7 @@ class _Run:
     def __init__(self, client: Client, job: Job) -> None:
         self._client = client
         self._warned: set[str] = set()
-        parcel = worker.Parcel(uuid.uuid4().hex, version("evgraph"), job, job.model_files())
+        parcel = worker.Parcel(uuid.uuid4().hex, __version__, job, job.model_files())
         # A task's result, unlike scattered data, outlives its worker, and goes when we do.
         with _explaining(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")

@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import is_dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from pydantic import TypeAdapter
 from evgraph.errors import EvgraphError
 from evgraph.files import is_stream, remove_scratch
 from evgraph.runtime.batches import DocumentBatch, Job, Outcome
+from evgraph.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -138,7 +138,7 @@ def _settings(job: Job) -> dict[str, str]:
     """By what a message calls them."""
     files = b"".join(job.model_files().values())
     return {
-        "the version of evgraph": version("evgraph"),
+        "the version of evgraph": __version__,
         "the model": hashlib.sha256(files).hexdigest(),
         "--given-mentions": str(job.given_mentions),
         "a threshold": json.dumps(job.thresholds, sort_keys=True),

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ from evgraph.model.recipes import read_recipe, system_of
 from evgraph.model.summary import summarise
 from evgraph.pairwise.recipe import PairwiseRecipe
 from evgraph.pairwise.training.run import train_pairwise
+from evgraph.version import __version__
 
 Recipe = JointRecipe | PairwiseRecipe
 Parts = tuple[list[Document], list[Document], list[Document]]
@@ -98,7 +98,7 @@ def run_checkpoints(
     """Checkpoints that belong to this recipe, seed and data, and to this version of evgraph."""
     if folder is None:
         return Checkpoints()
-    digest = hashlib.sha256(f"{version('evgraph')} {seed} {recipe.model_dump_json()}".encode())
+    digest = hashlib.sha256(f"{__version__} {seed} {recipe.model_dump_json()}".encode())
     for number, part in enumerate(parts):
         for own in part:
             digest.update(

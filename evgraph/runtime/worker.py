@@ -7,7 +7,6 @@ import tempfile
 import threading
 from dataclasses import dataclass, field
 from functools import lru_cache
-from importlib.metadata import version
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.runtime.batches import BatchResolver, Job, Outcome
 from evgraph.runtime.compilation import keep_compilations
+from evgraph.version import __version__
 
 _one_at_a_time = threading.Lock()  # a worker may have threads, and spaCy is not safe with them
 
@@ -47,9 +47,9 @@ def resolve(documents: list[Document], parcel: Parcel) -> tuple[list[Outcome], l
 
 @lru_cache(maxsize=2)  # two clients may take turns
 def _resolver(parcel: Parcel) -> BatchResolver:
-    if (installed := version("evgraph")) != parcel.version:
+    if parcel.version != __version__:
         raise EvgraphError(
-            f"A worker has evgraph {installed}, and this machine {parcel.version}. "
+            f"A worker has evgraph {__version__}, and this machine {parcel.version}. "
             "Install the same version on both."
         )
     # Read as JAX starts. Dask's nanny does the same for BLAS.

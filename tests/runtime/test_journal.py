@@ -138,6 +138,13 @@ def test_resume_refuses_what_has_changed_and_loses_nothing(archive, resolve, int
     assert Path("out.jsonl").read_bytes() == unbroken
 
 
+def test_a_run_of_another_version_is_not_resumed(resolve, interrupt, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("evgraph.runtime.journal.__version__", "0.1.0")
+        interrupt("in.jsonl -o out.jsonl")
+    assert "the version of evgraph has changed" in resolve("in.jsonl -o out.jsonl --resume")
+
+
 def test_a_resumed_run_still_names_the_earlier_bad_records(archive, resolve, interrupt, capsys):
     skeleton = '{"text": "   ", "skeleton": true}\n'
     archive.write_text(f"{{broken\n{skeleton}{archive.read_text()}")
