@@ -1,6 +1,6 @@
 """Documents and their event mentions: what every reader, model and scorer exchanges."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -92,8 +92,18 @@ class GoldParse:
     entities: tuple[tuple[int, int, str], ...] | None = None
 
 
+class _Analysable:
+    """A model leaves here the way to its workings. No copy, comparison or pickle includes it."""
+
+    __slots__ = ("_analyse",)
+    _analyse: Callable[[], Any]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+
 @dataclass
-class Document:
+class Document(_Analysable):
     """A text and its event mentions.
 
     Attributes:

@@ -1,7 +1,6 @@
 """A model's workings on one document: what explanations, drawings and the report are made from."""
 
 import math
-import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -64,7 +63,8 @@ class Candidate:
         types: The graph's belief in each type. What is left is its belief in no event.
         anaphoric: The belief that it has an antecedent, if the model has one.
         antecedents: The belief in a link to each earlier candidate that was considered, by id.
-        variables: The names of its variables in the graph, by task.
+        variables: The names of its variables in the graph, by task, in the order of their rows in
+            a drawing. A link that has a variable to itself is under its antecedent's id.
     """
 
     id: str
@@ -97,17 +97,7 @@ class Analysis:
         )
 
 
-# Kept beside the documents, so that those stay plain data that can be copied and compared.
-_makers: dict[int, Callable[[], Analysis]] = {}
-
-
-def remember(document: Document, make: Callable[[], Analysis]) -> None:
-    """Note how to analyse a model's output, for as long as that output lives."""
-    _makers[id(document)] = make
-    weakref.finalize(document, _makers.pop, id(document), None)
-
-
 def analysis_of(document: Document) -> Analysis | None:
     """The workings behind a Document that `model(...)` returned, unless it has been changed."""
-    analysis = _makers[id(document)]() if id(document) in _makers else None
+    analysis = document._analyse() if hasattr(document, "_analyse") else None
     return analysis if analysis and analysis.document == document else None

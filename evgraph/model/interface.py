@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from evgraph.document import Correction, Document, Span
 from evgraph.errors import EvgraphError
-from evgraph.model.analysis import Analysis, Explanation, remember
+from evgraph.model.analysis import Analysis, Explanation
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -48,7 +48,7 @@ class Model(ABC):
                 source = Document(source if isinstance(source, str) else source.text)
             source = replace(source, corrections=(*source.corrections, *corrections))
         document = next(self.pipe([source], given_mentions=given_mentions))
-        remember(document, partial(self.analyse, source, given_mentions=given_mentions))
+        document._analyse = partial(self.analyse, source, given_mentions=given_mentions)
         return document
 
     def explain(
