@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 TermKind = Literal["feature", "prior", "encoder", "message", "correction", "others"]
 
+_SUMMED_UP = ("subtype", "anaphoricity", "antecedent")
+
 
 @dataclass(frozen=True)
 class Term:
@@ -95,6 +97,17 @@ class Analysis:
             VariableColumn(own.id, self.document.text[slice(*own.span)], own.variables)
             for own in self.candidates
         )
+
+    def further_beliefs(self, candidate: Candidate) -> dict[str, dict[str, float]]:
+        """By task and state, for each task that the candidate's attributes do not sum up."""
+        return {
+            task: {
+                str(state): float(belief)
+                for state, belief in zip(self.graph.states(name), self.beliefs[name], strict=True)
+            }
+            for task, name in candidate.variables.items()
+            if task not in _SUMMED_UP and task not in candidate.antecedents
+        }
 
 
 def analysis_of(document: Document) -> Analysis | None:

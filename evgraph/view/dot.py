@@ -141,7 +141,7 @@ def _legend(scene: Scene) -> str:
         font(_SHAPES[knot.factor.kind][2], 11, knot.colour)
         + "&#160;"
         + font(shortened(description, 40), 10, MUTED)
-        for description, knot in list(kinds.items())[:12]
+        for description, knot in kinds.items()
     ]
     rows = [" &#160;&#160; ".join(keys[start : start + 5]) for start in range(0, len(keys), 5)]
     rows += [font(note, 10, MUTED) for note in scene.notes]

@@ -8,8 +8,6 @@ from evgraph.view.labels import shortened
 from evgraph.view.scene import BOX_WIDTH, Box, Caption, FactorNode, Point, Scene
 from evgraph.view.staging import Stage
 
-# Gates join the first two rows, so with these adjacent no edge runs through a box.
-_ROW_ORDER = ("subtype", "antecedent", "anaphoricity")
 _LABELS = 96  # the width of the rows' labels, and of the first unary factors
 _HEADINGS = 26
 _GUTTER = 46
@@ -19,10 +17,11 @@ _LANE = 14
 
 def grid_scene(stage: Stage, columns: Sequence[VariableColumn], focus: Collection[str]) -> Scene:
     """These columns, laid out. `focus` names those that stand out."""
-    shown = [column.name for column in columns]
-    used = dict.fromkeys(row for column in columns for row in column.variables)
-    tasks = [row for row in used if row not in stage.headings]
-    rows = list(dict.fromkeys(row for row in (*_ROW_ORDER, *tasks, *shown) if row in used))
+    # The fullest column goes first, since one that lacks a row cannot tell where that belongs.
+    fullest = sorted(columns, key=lambda column: -len(column.variables))
+    used = dict.fromkeys(row for column in fullest for row in column.variables)
+    rows = [row for row in used if row not in stage.headings]
+    rows += [column.name for column in columns if column.name in used]
     columns = [own for own in columns if any(row in rows for row in own.variables)]
     cells = {
         variable: (across, rows.index(row))

@@ -43,6 +43,10 @@ class Trace:
             "antecedents": [
                 {**self._reference(other), "belief": round(beliefs[other], 4)} for other in shown
             ],
+            "tasks": [
+                [task, [[state, round(belief, 4)] for state, belief in states.items()]]
+                for task, states in self._analysis.further_beliefs(candidate).items()
+            ],
             "exclusive": any(row not in self._candidates for row in candidate.variables),
             "considered": len(beliefs),
             "linked": round(sum(beliefs.values()), 4),

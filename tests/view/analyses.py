@@ -1,6 +1,7 @@
 """Small analyses with known beliefs, in the shapes that the two kinds of model give."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def joint(
             graph.add_gated_factor(
                 f"c{n}", other, [f"t{other[1:]}", f"t{n}"], np.eye(2), group="gate"
             )
-        tasks = dict(zip(("subtype", "anaphoricity", "antecedent"), distributions, strict=True))
+        tasks = {"subtype": f"t{n}", "antecedent": f"c{n}", "anaphoricity": f"a{n}"}
         span = span_of(own, text)
         candidates.append(
             Candidate(f"m{n}", span, probability, {kind: probability}, anaphoric, linked, tasks)
@@ -69,6 +70,23 @@ def joint(
     mentions[1].antecedent, mentions[1].link_probability = "m0", 0.75
     document = evgraph.Document(text, mentions, id="story")
     return Analysis(document, graph, beliefs, candidates, explainer(candidates, feature))
+
+
+def with_realis(rows=("subtype", "antecedent", "anaphoricity", "realis")):
+    """`joint`, with a task that the view has never heard of. The first candidate lacks it."""
+    base = joint()
+    graph, beliefs, candidates = base.graph, dict(base.beliefs), []
+    for n, candidate in enumerate(base.candidates):
+        variables = dict(candidate.variables)
+        if n:
+            variables["realis"] = name = f"r{n}"
+            graph.add_variable(name, ["none", "actual", "generic"])
+            graph.add_factor([f"t{n}", name], np.zeros((2, 3)), group="subtype_realis")
+            beliefs[name] = np.array([0.1, 0.6, 0.3])
+        in_order = {row: variables[row] for row in rows if row in variables}
+        candidates.append(replace(candidate, variables=in_order))
+    graph.add_gated_factor("c3", "m1", ["r1", "r3"], np.eye(3), group="same_realis")
+    return replace(base, beliefs=beliefs, candidates=candidates)
 
 
 def pairwise(words=("attacked", "raid", "attack")):

@@ -11,6 +11,11 @@ from evgraph.view.scene import BOX_WIDTH
 from evgraph.view.staging import Stage
 from tests.view import analyses
 
+ROW_ORDERS = [
+    ("subtype", "antecedent", "anaphoricity", "realis"),
+    ("realis", "subtype", "anaphoricity", "antecedent"),
+]
+
 
 def texts(drawing):
     return [node.text for node in ElementTree.fromstring(drawing.svg).findall(".//{*}text")]
@@ -153,6 +158,23 @@ def test_a_documents_graph_has_a_column_a_mention_and_a_row_a_task():
     assert "c1 new 0.40 attacked 0.60" in " ".join(texts(drawing))
 
 
+@pytest.mark.parametrize("rows", ROW_ORDERS)
+def test_any_task_is_drawn_in_the_row_that_the_columns_give_it(rows):
+    analysis = analyses.with_realis(rows)
+    drawing = analysis.graph.draw(beliefs=analysis.beliefs)
+    assert variables(drawing) == set(analysis.graph.variables)
+    assert tuple(text for text in texts(drawing) if text in rows) == rows
+    shown = " ".join(texts(drawing))
+    assert all(words in shown for words in ("actual 0.60", "subtype_realis", "same_realis"))
+
+
+def test_the_legend_names_every_group():
+    graph = weather()
+    for number in range(15):
+        graph.add_factor(["rain", "wet"], np.eye(2), group=f"group {number}")
+    assert {f"group {number}" for number in range(15)} < set(texts(graph.draw(limit=2)))
+
+
 def test_a_mentions_neighbourhood_has_its_strongest_ties():
     analysis = analyses.joint()
     for around in ("m1", "a1"):
@@ -172,7 +194,11 @@ def test_a_subgraph_keeps_its_layout():
 
 @pytest.mark.parametrize(
     "analysis",
-    [analyses.joint(), analyses.pairwise(("attacked", "raid", "ended", "plan", "attack"))],
+    [
+        analyses.joint(),
+        analyses.pairwise(("attacked", "raid", "ended", "plan", "attack")),
+        *map(analyses.with_realis, ROW_ORDERS),
+    ],
 )
 def test_nothing_in_the_grid_lies_on_a_box(analysis):
     scene = grid_scene(Stage(analysis.graph, analysis.beliefs), analysis.graph.columns, ())

@@ -73,6 +73,15 @@ def test_a_click_shows_the_distributions_the_graph_and_the_reasons(show):
     assert selected(page) == "attacked"
 
 
+def test_a_further_task_shows_its_beliefs_and_its_factors(show):
+    page = show(analyses.with_realis())
+    mark(page, "raid").click()
+    shown = words_of(page, "[data-beliefs=realis] .belief")
+    assert shown == ["actual 0.60", "generic 0.30", "none 0.10"]
+    assert page.locator(".graph .box").count() == 11
+    assert "same_realis" in page.inner_text(".legend")
+
+
 def test_links_with_a_variable_each_are_not_shown_as_one_distribution(show):
     page = show(analyses.pairwise())
     mark(page, "attack").click()

@@ -1,14 +1,22 @@
-// A mention's distributions over subtypes, anaphoricity and antecedents.
+// A mention's distributions over subtypes, anaphoricity, antecedents and any further task.
 
-const MOST_TYPES = 5;
+const MOST_STATES = 5;
 
 function beliefsSection(mark) {
-  const { types, anaphoric, antecedents, exclusive, considered, linked } = mark.workings;
-  const total = (beliefs) => beliefs.reduce((sum, belief) => sum + belief, 0);
-  const ranked = [...types].sort((a, b) => b[1] - a[1]);
+  const { types, anaphoric, antecedents, tasks, exclusive, considered, linked } = mark.workings;
+  const total = (states) => states.reduce((sum, [, belief]) => sum + belief, 0);
   const isMention = mark.kind === "mention";
   const isLinked = isKnown(mark.antecedent);
   const rest = (count, belief) => count > 0 && beliefRow(quiet(`${count} more`), belief);
+  const likeliest = (states, chosen) => {
+    const ranked = [...states].sort((a, b) => b[1] - a[1]);
+    const others = ranked.splice(MOST_STATES);
+    return [
+      ranked.map(([state, belief]) => beliefRow(state, belief, state === chosen)),
+      rest(others.length, total(others)),
+    ];
+  };
+  const unlisted = antecedents.reduce((left, { belief }) => left - belief, linked);
   const block = (title, ...rows) =>
     html("div", { "data-beliefs": title }, html("h3", {}, title), rows);
   const antecedentRow = (antecedent) => {
@@ -24,11 +32,8 @@ function beliefsSection(mark) {
     types.length > 0 &&
       block(
         "Subtype",
-        ranked
-          .slice(0, MOST_TYPES)
-          .map(([type, belief]) => beliefRow(type, belief, type === mark.type)),
-        rest(ranked.length - MOST_TYPES, total(ranked.slice(MOST_TYPES).map((own) => own[1]))),
-        beliefRow(html("i", {}, "no event"), 1 - total(types.map((own) => own[1])), !isMention),
+        likeliest(types, mark.type),
+        beliefRow(html("i", {}, "no event"), 1 - total(types), !isMention),
       ),
     isKnown(anaphoric) &&
       block(
@@ -39,11 +44,11 @@ function beliefsSection(mark) {
     block(
       "Antecedent",
       antecedents.map(antecedentRow),
-      exclusive &&
-        rest(considered - antecedents.length, linked - total(antecedents.map((own) => own.belief))),
+      exclusive && rest(considered - antecedents.length, unlisted),
       exclusive && beliefRow(html("i", {}, "new"), 1 - linked, isMention && !isLinked),
       !exclusive && quiet(`${counted(considered, "pair")} considered`),
     ),
+    tasks.map(([task, states]) => block(task, likeliest(states, mark.attributes?.[task]))),
   );
 }
 

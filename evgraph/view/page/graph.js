@@ -1,4 +1,4 @@
-// A mention's part of the graph, from the scene that workings.py laid out.
+// A mention's part of the graph, from the scene that trace.py laid out.
 
 const GLYPHS = { table: "■", gated: "◆", "at-most-one": "●" };
 
