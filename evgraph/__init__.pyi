@@ -7,11 +7,11 @@ from .drawing import Drawing as Drawing
 from .errors import EvgraphError as EvgraphError
 from .formats import read as read
 from .formats import write as write
-from .graph.build.factor_graph import FactorGraph as FactorGraph
 from .graph.build.factors import Factor as Factor
-from .graph.exchange.uai import read_uai as read_uai
 from .graph.exchange.uai import read_uai_evidence as read_uai_evidence
 from .graph.exchange.uai import write_uai as write_uai
+from .graph.factor_graph import FactorGraph as FactorGraph
+from .graph.factor_graph import read_uai as read_uai
 from .graph.inference.assignment import most_probable as most_probable
 from .graph.inference.beliefs import Beliefs as Beliefs
 from .graph.inference.exact import exact_marginals as exact_marginals

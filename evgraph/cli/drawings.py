@@ -15,9 +15,9 @@ from evgraph.cli.display import show
 from evgraph.errors import EvgraphError
 
 if TYPE_CHECKING:
-    from evgraph.graph.build.factor_graph import FactorGraph
     from evgraph.graph.build.factors import Factor
     from evgraph.graph.build.variables import State
+    from evgraph.graph.factor_graph import FactorGraph
     from evgraph.model.analysis import Analysis
 
 _GRAPH_FILES = {".uai": "uai", ".npz": "graph"}

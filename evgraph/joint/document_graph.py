@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.arrays import Floats, Hashes, Ints
-from evgraph.graph.build.factor_graph import FactorGraph
+from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.packing import PackedGraph
 from evgraph.graph.ragged import row_and_place, row_starts, table_cells
 from evgraph.joint.candidates.antecedents import find_antecedents, link_penalties

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.graph.build.factor_graph import FactorGraph
+from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.marginals import marginals
 from evgraph.graph.inference.packing import PackedGraph
 from evgraph.joint.candidates.annotation import annotate

@@ -9,7 +9,7 @@ from evgraph.document import Document, Span
 from evgraph.graph.build.columns import VariableColumn
 
 if TYPE_CHECKING:
-    from evgraph.graph.build.factor_graph import FactorGraph
+    from evgraph.graph.factor_graph import FactorGraph
     from evgraph.graph.inference.beliefs import Beliefs
 
 TermKind = Literal["feature", "prior", "encoder", "message", "correction", "others"]

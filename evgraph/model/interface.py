@@ -14,7 +14,7 @@ from evgraph.model.analysis import Analysis, Explanation
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-    from evgraph.graph.build.factor_graph import FactorGraph
+    from evgraph.graph.factor_graph import FactorGraph
     from evgraph.text.parse import Parse
 
 Source: TypeAlias = "str | Document | Doc"

@@ -6,9 +6,9 @@ from typing import Any
 
 from evgraph.drawing import Drawing
 from evgraph.errors import EvgraphError
-from evgraph.graph.build.factor_graph import FactorGraph
 from evgraph.graph.build.factors import Factor
 from evgraph.graph.build.variables import Evidence
+from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.beliefs import Probabilities
 from evgraph.graph.inference.marginals import marginals
 from evgraph.view.dot import scene_dot

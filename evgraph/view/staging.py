@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from evgraph.graph.build.factor_graph import FactorGraph
 from evgraph.graph.build.factors import Factor
+from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.beliefs import Probabilities
 from evgraph.view.labels import shortened
 from evgraph.view.scene import Box, Edge, FactorNode, Scene

@@ -43,7 +43,7 @@ def test_a_zero_probability_has_finite_gradients():
     packed = twin.graph.pack()
     first = jax.jit(jax.grad(lambda tables: evgraph.packed_marginals(packed, tables).states[0]))
     gradient = first(twin.graph.log_potentials)
-    assert all(np.isfinite(own).all() for own in gradient.values())
+    assert all(np.isfinite(part).all() for part in gradient.values())
     assert gradient["pairwise"].any()
 
 

@@ -35,9 +35,9 @@ def example(twin, seed):
 
 def brute_force(twin, evidence, costs):
     augmented = twin.joint()
-    own_costs = np.split(costs, np.cumsum(twin.sizes)[:-1])
-    for own, states in zip(own_costs, np.indices(twin.sizes, sparse=True), strict=True):
-        augmented = augmented + own[states]
+    by_variable = np.split(costs, np.cumsum(twin.sizes)[:-1])
+    for part, states in zip(by_variable, np.indices(twin.sizes, sparse=True), strict=True):
+        augmented = augmented + part[states]
     return logsumexp(augmented) - logsumexp(twin.joint(evidence))
 
 
@@ -221,3 +221,43 @@ def test_mistakes_are_refused(change, message):
     arguments = {"log_potentials": graph.log_potentials, "observed": graph.allowed_states({})}
     with pytest.raises(ValueError, match=message):
         evgraph.softmax_margin(graph.pack(), **arguments | change)
+
+
+def chain(length):
+    graph = evgraph.FactorGraph()
+    nodes = graph.add_variables([f"x{n}" for n in range(length)], 2)
+    graph.add_factors(np.column_stack([nodes[:-1], nodes[1:]]), np.eye(2))
+    observed = graph.allowed_states({"x0": 0})
+    return graph.pack(SHARES), graph.log_potentials, observed, np.zeros(len(observed))
+
+
+@pytest.mark.parametrize("wrong", [1, 2, 3], ids=["log_potentials", "observed", "costs"])
+def test_a_wrong_shape_raises_under_jit_even_in_a_trace_made_for_another_graph(wrong):
+    run = jax.jit(jax.value_and_grad(partial(evgraph.softmax_margin, iterations=4), 1))
+    short, long = chain(3), chain(4)
+    mixed = [*long[:wrong], short[wrong], *long[wrong + 1 :]]
+    with pytest.raises(ValueError, match=r"shape \((3, 2, 2|8,)\), not"):
+        run.trace(*mixed)
+    if wrong == 1:
+        for arguments in (short, long):
+            assert run(*arguments)[0] == pytest.approx(np.log(2), abs=1e-5)
+        with pytest.raises(Exception, match=r"shape \((3, 2, 2|8,)\), not"):
+            jax.block_until_ready(run(long[0], *short[1:]))
+
+
+def test_shapes_are_checked_for_each_graph_of_a_stack():
+    (short, tables, *_), (long, longer, *_) = chain(3), chain(4)
+    stacked = jax.tree.map(lambda *leaves: np.stack(leaves), short, long)
+    flatten = jax.jit(evgraph.PackedGraph.flatten)
+    second = jax.tree.map(lambda leaf: leaf[1], stacked)
+    np.testing.assert_array_equal(flatten(second, longer), long.flatten(longer))
+    with pytest.raises(Exception, match=r"need shape \(3, 2, 2\)"):
+        jax.block_until_ready(jax.vmap(flatten, (0, None))(stacked, tables))
+
+
+def test_graphs_of_one_size_class_share_a_trace():
+    traces = []
+    run = jax.jit(lambda packed, cells: traces.append(packed.flatten(cells).shape))
+    for packed, tables, *_ in (chain(3), chain(4)):
+        run(packed, packed.flatten(tables))
+    assert len(traces) == 1

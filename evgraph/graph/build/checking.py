@@ -33,7 +33,7 @@ def no_scopes(variables: Any) -> bool:
 
 def many_tables(known: Variables, variables: Any, tables: Any) -> FactorGroup:
     if isinstance(variables, Sequence):
-        lists = (own for own in variables if isinstance(own, list | tuple | np.ndarray))
+        lists = (scope for scope in variables if isinstance(scope, list | tuple | np.ndarray))
         if len(arities := sorted(set(map(len, lists)))) > 1:
             raise ValueError(
                 f"These factors have different arities, {arities}. Add each arity in its own call."

@@ -20,6 +20,6 @@ class VariableColumn(NamedTuple):
 def within(columns: Iterable[VariableColumn], kept: Container[str]) -> tuple[VariableColumn, ...]:
     """The columns with only these variables. Emptied ones stay, as states may stand for them."""
     return tuple(
-        own._replace(variables={row: name for row, name in own.variables.items() if name in kept})
-        for own in columns
+        old._replace(variables={row: name for row, name in old.variables.items() if name in kept})
+        for old in columns
     )

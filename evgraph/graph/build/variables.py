@@ -113,9 +113,9 @@ class Variables:
             number = self.number(name)
             several = isinstance(given, list | tuple | Set | range) or np.ndim(given)
             options: Any = given if several else [given]
-            own = allowed[starts[number] : starts[number] + self.sizes[number]]
-            own[:] = False
-            own[[self.place(number, state) for state in options]] = True
+            states = allowed[starts[number] : starts[number] + self.sizes[number]]
+            states[:] = False
+            states[[self.place(number, state) for state in options]] = True
         return allowed
 
 

@@ -1,25 +1,22 @@
 """To and from pgmpy, which is imported on use because that takes seconds."""
 
 import itertools
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from evgraph.graph.build.base_graph import BaseGraph, Graph
 from evgraph.graph.build.factors import scaled
 from evgraph.graph.inference.elimination import Table, conditionals
-
-if TYPE_CHECKING:
-    from evgraph.graph.build.factor_graph import FactorGraph
 
 _LARGEST_LOG_PRODUCT = 300  # a float ends near 709, and sums over assignments need room too
 
 
-def export(graph: "FactorGraph", kind: str) -> Any:
+def export(graph: BaseGraph, kind: str) -> Any:
     if kind not in ("factor", "markov", "bayesian"):
         raise ValueError(f"The kind must be 'factor', 'markov' or 'bayesian', not {kind!r}.")
     if kind == "bayesian":
-        return bayesian_network(graph, conditionals(graph, {})[0])
+        return _bayesian_network(graph)
     tables = _merged_tables(graph)
     # pgmpy multiplies the tables in any order, so maxima of opposite signs need not cancel.
     extreme = sum(abs(values.max()) for _, values in tables) > _LARGEST_LOG_PRODUCT
@@ -41,14 +38,13 @@ def export(graph: "FactorGraph", kind: str) -> Any:
     return model
 
 
-def bayesian_network(graph: "FactorGraph", tables: Sequence[Table]) -> Any:
-    """The network of `elimination.conditionals`."""
+def _bayesian_network(graph: BaseGraph) -> Any:
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 
     model = DiscreteBayesianNetwork()
     model.add_nodes_from(graph.variables)
-    for (child, *parents), values in tables:
+    for (child, *parents), values in conditionals(graph, {})[0]:
         states = {name: graph.states(name) for name in (child, *parents)}
         model.add_edges_from([(parent, child) for parent in parents])
         columns = values.reshape(len(values), -1)
@@ -56,7 +52,7 @@ def bayesian_network(graph: "FactorGraph", tables: Sequence[Table]) -> Any:
     return model
 
 
-def import_into(graph: "FactorGraph", model: Any) -> "FactorGraph":
+def import_into(graph: Graph, model: Any) -> Graph:
     from pgmpy import models
     from pgmpy.factors.discrete import DiscreteFactor
 
@@ -79,24 +75,24 @@ def import_into(graph: "FactorGraph", model: Any) -> "FactorGraph":
             continue
         if node not in described:
             raise ValueError(f"The pgmpy model has no table for {node!r}. Add one.")
-        own = states[node]
-        numbered = all(str(state) == str(place) != state for place, state in enumerate(own))
-        graph.add_variable(str(node), len(own) if numbered else [str(state) for state in own])
+        labels = states[node]
+        numbered = all(str(state) == str(place) != state for place, state in enumerate(labels))
+        graph.add_variable(str(node), len(labels) if numbered else [str(state) for state in labels])
     for factor in factors:
         values = np.asarray(factor.values, float)
         if not ((values >= 0) & (values < np.inf)).all():
             raise ValueError(f"The table over {factor.variables} has negative or undefined values.")
         for axis, name in enumerate(factor.variables):
-            own = list(factor.state_names[name])
-            if set(own) != set(states[name]):
-                raise ValueError(f"The tables disagree on {name!r}: {states[name]} and {own}.")
-            values = values.take([own.index(state) for state in states[name]], axis)
+            labels = list(factor.state_names[name])
+            if set(labels) != set(states[name]):
+                raise ValueError(f"The tables disagree on {name!r}: {states[name]} and {labels}.")
+            values = values.take([labels.index(state) for state in states[name]], axis)
         with np.errstate(divide="ignore"):
             graph.add_factor([str(name) for name in factor.variables], np.log(values))
     return graph
 
 
-def _merged_tables(graph: "FactorGraph") -> list[Table]:
+def _merged_tables(graph: BaseGraph) -> list[Table]:
     """One table for each set of variables, and at least one on each variable.
 
     pgmpy takes equal factors for one, and knows a variable's states only from its factors.

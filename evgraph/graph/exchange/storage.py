@@ -4,7 +4,7 @@ import json
 import zlib
 from pathlib import Path
 from tokenize import TokenError
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -12,11 +12,9 @@ from numpy.lib.npyio import NpzFile
 
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
+from evgraph.graph.build.base_graph import BaseGraph, Graph
 from evgraph.graph.build.columns import VariableColumn
 from evgraph.graph.build.groups import ARRAYS, FactorGroup
-
-if TYPE_CHECKING:
-    from evgraph.graph.build.factor_graph import FactorGraph
 
 FORMAT_VERSION = 1
 
@@ -32,7 +30,7 @@ def refuse_folder(path: Path) -> None:
         raise EvgraphError(f"{path}: this is a folder, and a graph is one file. Give a file name.")
 
 
-def save(graph: "FactorGraph", path: Path) -> None:
+def save(graph: BaseGraph, path: Path) -> None:
     refuse_folder(path)
     known, groups = graph._variables, graph._groups()
     header = {
@@ -40,9 +38,12 @@ def save(graph: "FactorGraph", path: Path) -> None:
         "variables": known.names,
         "states": [known.domain(number) for number in range(len(known))],
         "groups": [
-            {"name": name, "kind": own.kind, "arity": own.arity} for name, own in groups.items()
+            {"name": name, "kind": group.kind, "arity": group.arity}
+            for name, group in groups.items()
         ],
-        "columns": [[own.name, own.heading, dict(own.variables)] for own in graph.columns],
+        "columns": [
+            [column.name, column.heading, dict(column.variables)] for column in graph.columns
+        ],
     }
     arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     for number, group in enumerate(groups.values()):
@@ -51,7 +52,7 @@ def save(graph: "FactorGraph", path: Path) -> None:
         np.savez_compressed(file, **arrays)
 
 
-def load_into(graph: "FactorGraph", path: Path) -> "FactorGraph":
+def load_into(graph: Graph, path: Path) -> Graph:
     try:
         file = path.open("rb")
     except OSError as error:
@@ -64,7 +65,9 @@ def load_into(graph: "FactorGraph", path: Path) -> "FactorGraph":
                 for number, entry in enumerate(header["groups"]):
                     arrays = {name: archive[f"{number}.{name}"] for name in ARRAYS}
                     _add(graph, entry["name"], FactorGroup(entry["kind"], entry["arity"], **arrays))
-                graph.columns = tuple(_column(graph, *own) for own in header.get("columns", ()))
+                graph.columns = tuple(
+                    _column(graph, *column) for column in header.get("columns", ())
+                )
                 return graph
     except _DAMAGE as error:
         raise EvgraphError(
@@ -76,13 +79,13 @@ def load_into(graph: "FactorGraph", path: Path) -> "FactorGraph":
     )
 
 
-def _column(graph: "FactorGraph", name: str, heading: str, variables: Any) -> VariableColumn:
+def _column(graph: BaseGraph, name: str, heading: str, variables: Any) -> VariableColumn:
     names = graph._variables.names
-    rows = {row: names[graph._variables.number(own)] for row, own in dict(variables).items()}
+    rows = {row: names[graph._variables.number(given)] for row, given in dict(variables).items()}
     return VariableColumn(str(name), str(heading), rows)
 
 
-def _add(graph: "FactorGraph", name: str, group: FactorGroup) -> None:
+def _add(graph: BaseGraph, name: str, group: FactorGroup) -> None:
     """Go through the builder, which checks everything."""
     if group.kind == "table":
         graph.add_factors(group.scopes, group.cells, group=name)

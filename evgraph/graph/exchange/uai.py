@@ -12,8 +12,8 @@ import numpy as np
 
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
+from evgraph.graph.build.base_graph import BaseGraph, Graph
 from evgraph.graph.build.checking import LARGEST_POTENTIAL
-from evgraph.graph.build.factor_graph import FactorGraph
 from evgraph.graph.build.factors import MOST_CELLS, Factor, scaled
 from evgraph.graph.build.variables import Evidence
 from evgraph.graph.exchange.storage import refuse_folder
@@ -24,9 +24,8 @@ _MOST_AXES = 32
 _TOO_LARGE = "That is more than evgraph reads."
 
 
-def read_uai(path: str | PathLike[str]) -> FactorGraph:
-    """Read a MARKOV or BAYES file. The variables are named "0", "1", ..."""
-    tokens = _Tokens(Path(path))
+def read_into(graph: Graph, path: Path) -> Graph:
+    tokens = _Tokens(path)
     if (kind := tokens.next("MARKOV or BAYES")).upper() not in ("MARKOV", "BAYES"):
         raise tokens.error(f"a UAI file starts with MARKOV or BAYES, not {kind[:40]!r}")
     count = tokens.integer("the number of variables")
@@ -62,10 +61,9 @@ def read_uai(path: str | PathLike[str]) -> FactorGraph:
         by_arity[1][0].append([sizes.index(min(sizes))])
         by_arity[1][1].extend([constant] * min(sizes))
 
-    graph = FactorGraph()
     graph.add_variables([str(number) for number in range(count)], np.array(sizes, int))
-    for _, (own_scopes, cells) in sorted(by_arity.items()):
-        graph.add_factors(np.array(own_scopes), cells)
+    for _, (alike, cells) in sorted(by_arity.items()):
+        graph.add_factors(np.array(alike), cells)
     return graph
 
 
@@ -85,7 +83,7 @@ def read_uai_evidence(path: str | PathLike[str]) -> dict[str, int]:
 
 
 def write_uai(
-    graph: FactorGraph, path: str | PathLike[str], evidence: Evidence | None = None
+    graph: BaseGraph, path: str | PathLike[str], evidence: Evidence | None = None
 ) -> None:
     """Write a MARKOV file, and any evidence beside it with `.evid` added to the name.
 
@@ -96,11 +94,11 @@ def write_uai(
     numbers = {name: number for number, name in enumerate(graph.variables)}
     observations = []
     allowed = graph.by_variable(graph.allowed_states(evidence or {}))
-    for name, own in allowed.items():
-        if own.sum() == 1 and name in (evidence or {}):
-            observations.append(f"{numbers[name]} {own.argmax()}")
-        elif not own.all():
-            raise ValueError(f"UAI evidence holds one state a variable; {name!r} has {own.sum()}.")
+    for name, mask in allowed.items():
+        if mask.sum() == 1 and name in (evidence or {}):
+            observations.append(f"{numbers[name]} {mask.argmax()}")
+        elif not mask.all():
+            raise ValueError(f"UAI evidence holds one state a variable; {name!r} has {mask.sum()}.")
     factors = graph.factors()
     with replacing(Path(path)) as scratch, scratch.open("w", encoding="ascii") as file:
         print("MARKOV", len(numbers), sep="\n", file=file)

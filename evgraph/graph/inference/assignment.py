@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from evgraph.arrays import Ints
-from evgraph.graph.build.factor_graph import FactorGraph, require_graph
+from evgraph.graph.build.base_graph import BaseGraph, require_graph
 from evgraph.graph.build.groups import FactorGroup
 from evgraph.graph.build.variables import Evidence, State
 from evgraph.graph.inference.elimination import impossible
@@ -27,7 +27,7 @@ _NOT_CONVERGED = (
 
 
 def most_probable(
-    graph: FactorGraph,
+    graph: BaseGraph,
     evidence: Evidence | None = None,
     *,
     iterations: int = 50,
@@ -60,16 +60,16 @@ def most_probable(
         beliefs = np.asarray(solution.states)[: len(owner)]
         best = place[np.lexsort((-beliefs, owner))[row_starts(sizes)]]
         weights = [group.log_weights(best, sizes) for group in groups.values()]
-        score = sum(own.sum() for own in weights)
+        score = sum(by_factor.sum() for by_factor in weights)
         in_doubt = np.bincount(owner, beliefs > 1 - _TIE, len(sizes)) > 1
         if score > -np.inf and (not in_doubt.any() or np.isclose(score, estimate, 1e-6, 1e-6)):
             if float(solution.residual) > _UNSETTLED:
                 warnings.warn(_NOT_CONVERGED, RuntimeWarning, stacklevel=2)
             known = graph._variables
             return {name: known.states(n)[best[n]] for n, name in enumerate(known.names)}
-        for group, own in zip(groups.values(), weights, strict=True):
+        for group, by_factor in zip(groups.values(), weights, strict=True):
             factors, variables = group.edges()
-            in_doubt[variables[own[factors] == -np.inf]] = True
+            in_doubt[variables[by_factor[factors] == -np.inf]] = True
         chosen = _one_of_each_cluster(in_doubt & ~fixed, groups.values())
         if not len(chosen):
             break

@@ -2,15 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.graph.build.base_graph import BaseGraph
 from evgraph.graph.build.factors import Factor, views
-
-if TYPE_CHECKING:
-    from evgraph.graph.build.factor_graph import FactorGraph
 
 Probabilities = NDArray[np.floating]
 
@@ -26,7 +23,7 @@ class Beliefs(Mapping[str, Probabilities]):
     residual = 0.0
     iterations = 0
 
-    def __init__(self, graph: "FactorGraph") -> None:
+    def __init__(self, graph: BaseGraph) -> None:
         self._variables, self._groups = graph._variables, graph._groups()
         self._numbers = {name: number for number, name in enumerate(graph.variables)}
 
@@ -39,9 +36,9 @@ class Beliefs(Mapping[str, Probabilities]):
         """The joint probabilities of a factor's variables, shaped like `factor.table()`."""
         group = self._groups.get(factor.group) if isinstance(factor, Factor) else None
         if group is not None and factor.index < len(group):
-            (own,) = views(self._variables, factor.group, group, np.array([factor.index]))
-            if repr(own) == repr(factor):
-                return self._of_factor(own)
+            (stored,) = views(self._variables, factor.group, group, np.array([factor.index]))
+            if repr(stored) == repr(factor):
+                return self._of_factor(stored)
         raise ValueError(f"{factor!r} is not a factor of the graph that these beliefs are about.")
 
     def __iter__(self) -> Iterator[str]:

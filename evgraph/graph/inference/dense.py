@@ -51,7 +51,7 @@ def _best_split(widths: Ints) -> tuple[float, Any]:
 
     choices = (axis <= limit for axis in widths.T for limit in np.unique(axis)[:-1])
     whole = cost(widths)
-    savings = ((whole - cost(widths[own]) - cost(widths[~own]), own) for own in choices)
+    savings = ((whole - cost(widths[narrow]) - cost(widths[~narrow]), narrow) for narrow in choices)
     return max(savings, key=lambda split: split[0], default=(0, None))
 
 

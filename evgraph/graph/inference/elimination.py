@@ -3,16 +3,14 @@
 import heapq
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evgraph.graph.build.base_graph import BaseGraph
 from evgraph.graph.build.factors import MOST_CELLS
 from evgraph.graph.build.variables import Evidence
-
-if TYPE_CHECKING:
-    from evgraph.graph.build.factor_graph import FactorGraph
 
 
 class Table(NamedTuple):
@@ -26,7 +24,7 @@ class Table(NamedTuple):
         return padded.transpose([[*self.variables, *absent].index(name) for name in variables])
 
 
-def conditionals(graph: "FactorGraph", evidence: Evidence) -> tuple[list[Table], float]:
+def conditionals(graph: BaseGraph, evidence: Evidence) -> tuple[list[Table], float]:
     """Each variable's probabilities given some that follow it in the list; and log Z.
 
     Raises:

@@ -1,18 +1,18 @@
-"""Exact marginals of small graphs, through pgmpy."""
+"""Exact marginals of small graphs, by variable elimination."""
 
-import warnings
 from collections.abc import Sequence
 
-from evgraph.graph.build.factor_graph import FactorGraph, require_graph
+import numpy as np
+
+from evgraph.graph.build.base_graph import BaseGraph, require_graph
 from evgraph.graph.build.factors import Factor
 from evgraph.graph.build.variables import Evidence
-from evgraph.graph.exchange.pgmpy_exchange import bayesian_network
 from evgraph.graph.inference.beliefs import Beliefs, Probabilities
 from evgraph.graph.inference.elimination import Table, conditionals
 
 
-def exact_marginals(graph: FactorGraph, evidence: Evidence | None = None) -> Beliefs:
-    """Exact marginals and log Z, by variable elimination. Each marginal is computed when read.
+def exact_marginals(graph: BaseGraph, evidence: Evidence | None = None) -> Beliefs:
+    """Exact marginals and log Z, by variable elimination.
 
     Raises:
         ValueError: At once, if elimination would need too large tables; or if no assignment is
@@ -23,32 +23,29 @@ def exact_marginals(graph: FactorGraph, evidence: Evidence | None = None) -> Bel
 
 
 class _ExactBeliefs(Beliefs):
-    """pgmpy is given the posterior as a Bayesian network, whose tables cannot overflow."""
-
-    def __init__(self, graph: FactorGraph, evidence: Evidence) -> None:
+    def __init__(self, graph: BaseGraph, evidence: Evidence) -> None:
         super().__init__(graph)
         tables, self._log_partition = conditionals(graph, evidence)
-        self._order = [table.variables[0] for table in tables]
-        self._network = bayesian_network(graph, tables)
+        self._joints: dict[str, Table] = {}
+        self._turn = {table.variables[0]: number for number, table in enumerate(tables)}
+        for family, values in reversed(tables):
+            self._joints[family[0]] = Table(family, values * self._query(family[1:]))
 
     @property
     def log_partition(self) -> float:
         return self._log_partition
 
     def __getitem__(self, variable: str) -> Probabilities:
-        if variable not in self:
-            raise KeyError(variable)
         return self._query([variable])
 
     def _of_factor(self, factor: Factor) -> Probabilities:
         return self._query(factor.variables)
 
     def _query(self, variables: Sequence[str]) -> Probabilities:
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pgmpy itself
-            from pgmpy.inference import VariableElimination
-
-        order = [name for name in self._order if name not in variables]
-        joint = VariableElimination(self._network).query(
-            list(variables), elimination_order=order, show_progress=False
-        )
-        return Table(tuple(joint.variables), joint.values).along(variables)
+        if not variables:
+            return np.ones(())
+        family, joint = self._joints[min(variables, key=self._turn.__getitem__)]
+        others = tuple(axis for axis, name in enumerate(family) if name not in variables)
+        kept = tuple(name for name in family if name in variables)
+        weights = Table(kept, joint.sum(axis=others)).along(variables)
+        return weights / weights.sum()

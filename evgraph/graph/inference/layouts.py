@@ -131,22 +131,22 @@ class DenseLayout:
         if tables.scaled is None or semiring.maximise:
             return in_log_space()
         scaled, top = tables.scaled
-        tops = [stored(reduce(lax.max, jnp.unstack(lax.stop_gradient(own)))) for own in blocks]
+        tops = [stored(reduce(lax.max, jnp.unstack(lax.stop_gradient(block)))) for block in blocks]
         messages = tuple(
-            stored(jnp.exp(own - most)) for own, most in zip(blocks, tops, strict=True)
+            stored(jnp.exp(block - most)) for block, most in zip(blocks, tops, strict=True)
         )
         sums = _contract(scaled, messages, jnp.multiply, lambda parts: reduce(lax.add, parts))
         # What is sent to a state that is ruled out does not matter.
         safe = [
-            (own > _LEAST_SAFE_SUM) | is_zero(block)
-            for own, block in zip(sums, blocks, strict=True)
+            (part > _LEAST_SAFE_SUM) | is_zero(block)
+            for part, block in zip(sums, blocks, strict=True)
         ]
 
         def from_sums() -> Blocks:
             return tuple(
-                jnp.log(jnp.maximum(own, _LEAST_SAFE_SUM))
+                jnp.log(jnp.maximum(part, _LEAST_SAFE_SUM))
                 + sum(tops[:axis] + tops[axis + 1 :], top)
-                for axis, own in enumerate(sums)
+                for axis, part in enumerate(sums)
             )
 
         return lax.cond(jnp.concatenate(safe).all(), from_sums, in_log_space)
@@ -193,4 +193,4 @@ def _contract(
 Layout = RaggedLayout | DenseLayout
 
 Tables = Any
-"""What a layout's `to_tables` gave, for that layout's own methods."""
+"""What a layout's `to_tables` gave, for that layout's methods."""

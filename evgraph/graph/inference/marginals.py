@@ -1,14 +1,14 @@
 """Marginals by belief propagation: by name, and as a pure function of log-potentials."""
 
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
-from evgraph.graph.build.factor_graph import FactorGraph, require_graph
+from evgraph.graph.build.base_graph import BaseGraph, require_graph
 from evgraph.graph.build.factors import Factor, alone
 from evgraph.graph.build.variables import Evidence
 from evgraph.graph.inference.beliefs import Beliefs, Probabilities
@@ -17,6 +17,7 @@ from evgraph.graph.inference.numerics import SUM, is_zero
 from evgraph.graph.inference.packing import PackedGraph, Potentials, clamps, pack, require_packed
 from evgraph.graph.inference.propagation import (
     Solution,
+    Sweeps,
     checked_damping,
     conclude,
     propagate,
@@ -26,7 +27,7 @@ from evgraph.graph.ragged import row_starts
 
 
 def marginals(
-    graph: FactorGraph,
+    graph: BaseGraph,
     evidence: Evidence | None = None,
     *,
     iterations: int = 50,
@@ -49,7 +50,14 @@ def marginals(
     require_graph(graph, "marginals")
     if not tolerance >= 0:
         raise ValueError(f"The tolerance must be at least 0, not {tolerance}.")
-    return _PropagatedBeliefs(graph, evidence, iterations, damping, tolerance)
+    packed = pack(graph._variables.sizes, graph._groups(), single_run=True)
+    cells = packed.flatten(graph.log_potentials)
+    offsets = clamps(packed, graph.allowed_states(evidence or {}), "evidence")
+    kept = checked_damping(iterations, damping)
+    sweeps = sweep(packed, cells, offsets, iterations, kept, tolerance or None, SUM)
+    if is_zero(np.asarray(sweeps.log_mass)[: len(graph.variables)]).any():
+        raise impossible(evidence)
+    return PropagatedBeliefs(graph, packed, cells, sweeps)
 
 
 class PackedBeliefs(NamedTuple):
@@ -87,30 +95,19 @@ def packed_marginals(
     return PackedBeliefs(solution.states, solution.log_partition, solution.residual)
 
 
-class _PropagatedBeliefs(Beliefs):
-    """log Z and the factors' beliefs wait until they are read, as they double the compile time."""
+class PropagatedBeliefs(Beliefs):
+    """The beliefs of a `sweep` over the flat log-potentials `cells` of the packed `graph`.
 
-    def __init__(
-        self,
-        graph: FactorGraph,
-        evidence: Evidence | None,
-        iterations: int,
-        damping: float,
-        tolerance: float,
-    ) -> None:
+    log Z and the factors' beliefs wait until they are read, as they double the compile time.
+    """
+
+    def __init__(self, graph: BaseGraph, packed: PackedGraph, cells: Any, sweeps: Sweeps) -> None:
         super().__init__(graph)
         self._sizes = self._variables.sizes.copy()
         self._starts = row_starts(self._sizes)
-        self._packed = packed = pack(self._sizes, self._groups, single_run=True)
-        self._cells = packed.flatten(graph.log_potentials)
-        offsets = clamps(packed, graph.allowed_states(evidence or {}), "evidence")
-        kept = checked_damping(iterations, damping)
-        self._sweeps = sweep(packed, self._cells, offsets, iterations, kept, tolerance or None, SUM)
-        if is_zero(np.asarray(self._sweeps.log_mass)[: len(self)]).any():
-            raise impossible(evidence)
-        self._states = np.asarray(self._sweeps.states)
-        self.residual = float(self._sweeps.residual)
-        self.iterations = int(self._sweeps.iterations)
+        self._packed, self._cells, self._sweeps = packed, cells, sweeps
+        self._states = np.asarray(sweeps.states)
+        self.residual, self.iterations = float(sweeps.residual), int(sweeps.iterations)
 
     @property
     def log_partition(self) -> float:
@@ -130,29 +127,24 @@ class _PropagatedBeliefs(Beliefs):
         beliefs = [self[name] for name in factor.variables]
         joint = np.zeros_like(factor.table())
         if factor.selector_state is None:
-            for axis, own in enumerate(beliefs):
-                joint[alone(axis, joint.ndim)] = own
-            joint.flat[0] = max(0, 1 - sum(own[1:].sum() for own in beliefs))
+            for axis, belief in enumerate(beliefs):
+                joint[alone(axis, joint.ndim)] = belief
+            joint.flat[0] = max(0, 1 - sum(belief[1:].sum() for belief in beliefs))
         else:
             # While the gate is off its variables are independent, and hold the rest of their mass.
             gate = factor.states[0].index(factor.selector_state)
             joint[gate] = self._cell_beliefs(factor)
             axes = set(range(joint.ndim))
-            rests = [own - joint.sum(tuple(axes - {axis})) for axis, own in enumerate(beliefs)]
+            rests = [
+                belief - joint.sum(tuple(axes - {axis})) for axis, belief in enumerate(beliefs)
+            ]
             rests[0][gate] = 0
             while_off = reduce(np.multiply.outer, (_normalised(rest.clip(0)) for rest in rests))
             joint += max(0, 1 - joint.sum()) * while_off
         return _normalised(joint)
 
     def _cell_beliefs(self, factor: Factor) -> Probabilities:
-        start = 0
-        for names, capacity in self._packed.sections:
-            if factor.group in names:
-                start += sum(
-                    len(self._groups[name].cells) for name in names[: names.index(factor.group)]
-                )
-                break
-            start += capacity
+        start = self._packed.group_slices()[factor.group].start
         group = self._groups[factor.group]
         start += group.cell_counts(self._sizes)[: factor.index].sum()
         shape = self._sizes[group.scopes[factor.index]]

@@ -115,10 +115,10 @@ class Semiring:
         top = take(segment_max(fixed, segment, count), segment)
         is_top = fixed == top
         second = take(segment_max(jnp.where(is_top, LOG_ZERO, fixed), segment, count), segment)
-        own = exp_below(x, jnp.where(is_top, top, second))
-        sums = segment_sum(own, 2 * segment + is_top, 2 * count)
-        lower = take(sums, 2 * segment) - jnp.where(is_top, 0, own)
-        tops = take(sums, 2 * segment + 1) - jnp.where(is_top, own, 0)
+        weight = exp_below(x, jnp.where(is_top, top, second))
+        sums = segment_sum(weight, 2 * segment + is_top, 2 * count)
+        lower = take(sums, 2 * segment) - jnp.where(is_top, 0, weight)
+        tops = take(sums, 2 * segment + 1) - jnp.where(is_top, weight, 0)
         has_top = tops > 0.5
         scale = jnp.where(has_top, top, second)
         if self.maximise:

@@ -6,12 +6,15 @@ Lengths are rounded up to a size class. Padding points past the end of whatever 
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
+from jax.core import Tracer
 from jax.typing import ArrayLike
 
 from evgraph.arrays import Ints
@@ -29,6 +32,13 @@ _MOST_STAGES = 8  # each stage adds to the compile time
 _TINY = 2**9  # cells: no layout makes such a graph slow
 
 
+@dataclass(frozen=True)
+class _TraceHint:
+    """The last `shapes` that were not traced. All hints are equal, so none forces a new trace."""
+
+    shapes: Any = field(default=None, compare=False, repr=False)
+
+
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class PackedGraph:
@@ -40,11 +50,27 @@ class PackedGraph:
     states: States
     unary_state: Array  # [cell], the state that each unary cell scores
     stages: tuple[Stage, ...]
-    potentials_shapes: Array  # [group, axis], padded with -1; not static, to share compiled code
+    shapes: Array  # of the states, then of each group's tables; padded with -1
     sections: tuple[tuple[tuple[str, ...], int], ...] = field(metadata={"static": True})
     """The groups and the padded length of each part of a flat vector: unary, then the others."""
     stage_sections: tuple[int, ...] = field(metadata={"static": True})
     """Each stage's section. Stages that share one are batches of it, and are updated at once."""
+    hint: _TraceHint = field(default=_TraceHint(), metadata={"static": True})
+
+    def __post_init__(self) -> None:
+        if isinstance(self.shapes, np.ndarray | Array) and not isinstance(self.shapes, Tracer):
+            object.__setattr__(self, "hint", _TraceHint(self.shapes))
+
+    def group_slices(self) -> dict[str, slice]:
+        """Where each group lies among the `flatten`ed log-potentials. Not for use under `jit`."""
+        counts = iter(np.abs(np.asarray(self.shapes)[1:]).prod(axis=1).tolist())
+        slices: dict[str, slice] = {}
+        start = 0
+        for names, capacity in self.sections:
+            ends = list(accumulate((next(counts) for _ in names), initial=start))
+            slices.update(zip(names, map(slice, ends, ends[1:]), strict=True))
+            start += capacity
+        return slices
 
     def flatten(self, potentials: Potentials) -> Any:
         """All groups' log-potentials in one padded vector, whose length is the size class's.
@@ -59,27 +85,39 @@ class PackedGraph:
                     f"{np.shape(potentials)}. Pass a dict like graph.log_potentials."
                 )
             return potentials
-        self._check_shapes(potentials)
-        xp: Any = jnp if any(isinstance(value, Array) for value in potentials.values()) else np
-        parts = []
-        for section, capacity in self.sections:
-            cells = [xp.ravel(potentials[name]) for name in section]
-            spare = capacity - sum(map(len, cells))
-            if spare < 0:
-                raise ValueError(f"The log-potentials of {list(section)} have too many cells.")
-            parts += [*cells, xp.full(spare, -np.inf, np.float32)]
-        return xp.concatenate(parts, dtype=jnp.result_type(float))
-
-    def _check_shapes(self, potentials: Mapping[str, ArrayLike]) -> None:
         names = [name for section, _ in self.sections for name in section]
         if set(potentials) != set(names):
             raise ValueError(f"Log-potentials are needed for {names}, not {list(potentials)}.")
-        if isinstance(self.potentials_shapes, jax.core.Tracer):
-            return
-        for name, row in zip(names, np.asarray(self.potentials_shapes), strict=True):
-            shape, given = tuple(row[row >= 0].tolist()), np.shape(potentials[name])
-            if given not in (shape, (math.prod(shape),)):
-                raise ValueError(f"The log-potentials of {name!r} need shape {shape}, not {given}.")
+        tables = {
+            name: self.checked(potentials[name], row, f"The log-potentials of {name!r} need")
+            for row, name in enumerate(names, 1)
+        }
+        xp: Any = jnp if any(isinstance(value, Array) for value in tables.values()) else np
+        parts = []
+        for section, capacity in self.sections:
+            cells = [xp.ravel(tables[name]) for name in section]
+            parts += [*cells, xp.full(capacity - sum(map(len, cells)), -np.inf, np.float32)]
+        return xp.concatenate(parts, dtype=jnp.result_type(float))
+
+    def checked(self, values: Any, row: int, subject: str) -> Any:
+        """`values`, provided that they have the shape `shapes[row]`, or are that flattened."""
+        given, rank = np.shape(values), self.shapes.shape[-1]
+
+        def require(rows: Any) -> Any:
+            shapes = [tuple(axes[axes >= 0].tolist()) for axes in np.array(rows).reshape(-1, rank)]
+            if not any(given in (shape, (math.prod(shape),)) for shape in shapes):
+                raise ValueError(f"{subject} shape {shapes[0]}, not {given}.")
+            return np.True_
+
+        require(np.asarray(self.hint.shapes)[..., row, :])
+        if not isinstance(self.shapes, Tracer):
+            return values
+        # Other graphs of the size class will reuse this trace, so the compiled code checks too.
+        axes = self.shapes[row]
+        fits = (axes == np.pad(given, (0, rank - len(given)), constant_values=-1)).all()
+        fits |= given[1:] == () and abs(axes).prod() == given[0]
+        refuse = partial(jax.pure_callback, require, np.True_, vmap_method="sequential")
+        return jnp.where(lax.cond(fits, lambda _: True, refuse, axes), values, False)
 
 
 def require_packed(packed: object, function: str) -> None:
@@ -94,20 +132,11 @@ def per_state(packed: PackedGraph, values: ArrayLike, name: str) -> Any:
             f"{name} is an array with a value for each state, not a dict. "
             "graph.allowed_states(evidence) makes one from evidence."
         )
-    states = packed.states
-    shape = np.shape(values)
-    if shape == (states.capacity,):
+    if np.shape(values) == (packed.states.capacity,):
         return values
-    count = states.capacity
-    if isinstance(states.variable, jax.core.Tracer):
-        fits = len(shape) == 1 and shape[0] < count
-    else:
-        count = int((np.asarray(states.variable) < states.variable_capacity).sum())
-        fits = shape == (count,)
-    if not fits:
-        raise ValueError(f"{name} needs a value for each state, shape ({count},), not {shape}.")
+    values = packed.checked(values, 0, f"{name} needs a value for each state,")
     xp: Any = jnp if isinstance(values, Array) else np
-    return xp.pad(values, (0, states.capacity - shape[0]))
+    return xp.pad(values, (0, packed.states.capacity - len(values)))
 
 
 def clamps(packed: PackedGraph, allowed: ArrayLike, name: str) -> Any:
@@ -167,11 +196,12 @@ def pack(
     stage_sections: list[int] = []
     sections = [(unary_names, state_capacity)]
     for names, group in staged.items():
-        own = list(_stages(group, batches[names], sizes, capacities[names], state_capacity))
-        stages += own
-        stage_sections += [len(sections)] * len(own)
+        added = list(_stages(group, batches[names], sizes, capacities[names], state_capacity))
+        stages += added
+        stage_sections += [len(sections)] * len(added)
         sections.append((names, capacities[names]) if group.arity else ((), 0))
-    shapes = [groups[name].potentials_shape(sizes) for names, _ in sections for name in names]
+    tables = (groups[name].potentials_shape(sizes) for names, _ in sections for name in names)
+    shapes = [(sizes.sum(),), *tables]
     rank = 1 + max((group.arity for group in groups.values()), default=0)
     shape_rows: Any = np.array([shape + (-1,) * (rank - len(shape)) for shape in shapes], np.int32)
     return PackedGraph(

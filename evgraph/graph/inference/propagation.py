@@ -148,8 +148,10 @@ def conclude(packed: PackedGraph, cells: ArrayLike, sweeps: Sweeps, semiring: Se
     for stage, section, table, messages in zip(
         packed.stages, packed.stage_sections, tables, sweeps.messages, strict=True
     ):
-        own, beliefs = stage.conclude(table, sweeps.log_beliefs, messages, packed.states, semiring)
-        terms.append(_first(own, stage.factor_count))
+        factor_terms, beliefs = stage.conclude(
+            table, sweeps.log_beliefs, messages, packed.states, semiring
+        )
+        terms.append(_first(factor_terms, stage.factor_count))
         if beliefs is not None:
             cell_beliefs[section] = cell_beliefs.get(section, 0) + beliefs
     log_partition = stored(jnp.concatenate(terms)).sum()

@@ -32,7 +32,7 @@ def coarse(needs: Lengths) -> Lengths:
 
 
 def fitted(needs: Lengths) -> Lengths:
-    """Each length a little above its own need."""
+    """Each length a little above its need."""
     return {names: just_above(need) for names, need in needs.items()}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evgraph.arrays import Ints
-from evgraph.graph.build.factor_graph import FactorGraph
+from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.beliefs import Beliefs
 from evgraph.graph.inference.marginals import marginals
 from evgraph.pairwise.clustering.links import Links

@@ -47,7 +47,7 @@ def test_a_bayesian_network_gives_its_posterior():
 def markov(*factors, nodes=(7,)):
     model = DiscreteMarkovNetwork()
     model.add_nodes_from(nodes)
-    model.add_factors(*(DiscreteFactor([7], [2], own, {7: names}) for own, names in factors))
+    model.add_factors(*(DiscreteFactor([7], [2], part, {7: names}) for part, names in factors))
     return model
 
 

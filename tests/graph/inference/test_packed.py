@@ -8,7 +8,7 @@ import evgraph
 from evgraph.graph.inference.layouts import DenseLayout
 from evgraph.graph.inference.numerics import MAX
 from evgraph.graph.inference.propagation import propagate
-from tests.graph.models import Twin, random_table
+from tests.graph.models import Twin, random_table, weather
 
 
 def forest(scale, zeros):
@@ -22,9 +22,11 @@ def forest(scale, zeros):
         twin.table([0, 1, 2], table)
         twin.gate(3, 0, [4, 1], gated)
         if twin.joint().max() > -np.inf:
-            own = graph.add_variables([f"{len(twins)}.{n}" for n in range(5)], np.array(twin.sizes))
-            graph.add_factor(own[:3], table)
-            graph.add_gated_factor(f"{len(twins)}.3", 0, own[[4, 1]], gated)
+            nodes = graph.add_variables(
+                [f"{len(twins)}.{n}" for n in range(5)], np.array(twin.sizes)
+            )
+            graph.add_factor(nodes[:3], table)
+            graph.add_gated_factor(f"{len(twins)}.3", 0, nodes[[4, 1]], gated)
             twins.append(twin)
     assert all(isinstance(stage.layout, DenseLayout) for stage in graph.pack().stages)
     return graph, twins
@@ -36,19 +38,20 @@ def test_the_dense_layout_matches_brute_force(scale, zeros):
     packed = graph.pack()
     cells = packed.flatten(graph.log_potentials)
     is_padding = (
-        packed.flatten({name: np.zeros_like(own) for name, own in graph.log_potentials.items()}) < 0
+        packed.flatten({name: np.zeros_like(part) for name, part in graph.log_potentials.items()})
+        < 0
     )
     cells[is_padding] = 7
     solution = propagate(packed, cells, np.zeros(packed.states.capacity), iterations=4)
     truth = [twin.brute_force() for twin in twins]
-    expected = np.concatenate([own for marginals, _ in truth for own in marginals])
+    expected = np.concatenate([part for marginals, _ in truth for part in marginals])
     np.testing.assert_allclose(solution.states[: len(expected)], expected, atol=1e-4)
     assert float(solution.log_partition) == pytest.approx(sum(z for _, z in truth), rel=1e-5)
     counts = {
         "ternary": [twin.marginal(["x0", "x1", "x2"]).ravel() for twin in twins],
         "gated pairwise": [twin.marginal(["x3", "x4", "x1"])[0].ravel() for twin in twins],
     }
-    flat = packed.flatten({name: np.concatenate(own) for name, own in counts.items()})
+    flat = packed.flatten({name: np.concatenate(part) for name, part in counts.items()})
     np.testing.assert_allclose(solution.cells, flat.clip(0), atol=1e-4)
 
 
@@ -71,7 +74,7 @@ def test_marginals_have_the_gradient_of_the_exact_ones():
         return graph.by_variable(beliefs.states)[f"{number}.3"][0]
 
     gradient = jax.jit(jax.grad(probability))(graph.log_potentials)
-    assert all(np.isfinite(own).all() for own in gradient.values())
+    assert all(np.isfinite(part).all() for part in gradient.values())
     joint = twin.marginal(["x3", "x0", "x1", "x2"])
     covariance = (joint[0] - joint[0].sum() * joint.sum(axis=0)).ravel()
     start = sum(other.tables[0][1].size for other in twins[:number])
@@ -139,16 +142,16 @@ def test_wide_tables_match_brute_force_whether_or_not_probabilities_underflow(sc
         table, gated = (random_table(rng, shape, scale, zeros) for shape in ([10, 11], [10, 11]))
         twin.table([0, 1], table)
         twin.gate(2, 1, [3, 1], gated)
-        own = graph.add_variables([f"{number}.{n}" for n in range(4)], np.array(twin.sizes))
-        graph.add_factor(own[:2], table)
-        graph.add_gated_factor(f"{number}.2", 1, own[[3, 1]], gated)
+        nodes = graph.add_variables([f"{number}.{n}" for n in range(4)], np.array(twin.sizes))
+        graph.add_factor(nodes[:2], table)
+        graph.add_gated_factor(f"{number}.2", 1, nodes[[3, 1]], gated)
         twins.append(twin)
     packed = graph.pack()
     assert all(isinstance(stage.layout, DenseLayout) for stage in packed.stages)
 
     found, gradient = _with_gradient(packed, packed.flatten(graph.log_potentials))
     truth = [twin.brute_force() for twin in twins]
-    expected = np.concatenate([own for marginals, _ in truth for own in marginals])
+    expected = np.concatenate([part for marginals, _ in truth for part in marginals])
     np.testing.assert_allclose(found.states[: len(expected)], expected, atol=2e-4)
     assert float(found.log_partition) == pytest.approx(sum(z for _, z in truth), rel=1e-5)
     counts = np.concatenate([twin.marginal(["x0", "x1"]).ravel() for twin in twins])
@@ -175,3 +178,12 @@ def test_a_tie_keeps_its_curvature():
 
     covariance = jax.jit(jax.jacfwd(jax.jacfwd(log_partition)))(np.zeros(2))
     np.testing.assert_allclose(covariance, np.eye(2) / 4 - 1 / 16, atol=1e-6)
+
+
+def test_each_group_is_found_in_the_flat_vector():
+    graph = weather()
+    graph.add_factor(["roof"], [3.0, 4.0])
+    packed = graph.pack()
+    flat = packed.flatten(graph.log_potentials)
+    found = {name: flat[place].tolist() for name, place in packed.group_slices().items()}
+    assert found == {name: part.ravel().tolist() for name, part in graph.log_potentials.items()}

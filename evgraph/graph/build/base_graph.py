@@ -1,10 +1,8 @@
-"""The factor graph that users build and that documents are compiled into."""
+"""Adding variables and factors to a graph, and looking at them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,31 +14,12 @@ from evgraph.graph.build.columns import VariableColumn, within
 from evgraph.graph.build.factors import Factor, views
 from evgraph.graph.build.groups import FactorGroup, join_groups
 from evgraph.graph.build.variables import Domain, Evidence, State, Variables, is_integer
-from evgraph.graph.exchange import pgmpy_exchange, storage
-from evgraph.graph.inference.packing import PackedGraph, pack
 from evgraph.graph.ragged import row_starts
 from evgraph.wording import counted
 
-if TYPE_CHECKING:
-    from evgraph.drawing import Drawing
 
-
-class FactorGraph:
-    """Discrete variables, and factors that score them: p(x) ∝ exp Σ_f θ_f(x_f).
-
-    Every factor belongs to a named group, which holds factors of one kind and arity in arrays.
-    Inference updates the groups one after another, in the order in which they were first used.
-
-    Attributes:
-        columns: How a drawing lines the variables up. A model sets this on a document's graph.
-
-    >>> graph = FactorGraph()
-    >>> graph.add_variable("rain", ["no", "yes"])
-    >>> graph.add_variable("wet", ["no", "yes"])
-    >>> graph.add_factor(["rain", "wet"], [[1.0, -1.0], [-np.inf, 0.0]])
-    >>> graph
-    <FactorGraph: 2 variables, 1 factor (pairwise: 1)>
-    """
+class BaseGraph:
+    """A `FactorGraph` without the methods that need inference or files."""
 
     def __init__(self) -> None:
         self._variables = Variables()
@@ -55,10 +34,7 @@ class FactorGraph:
             f"{counted(sum(counts.values()), 'factor')}{f' ({by_group})' if counts else ''}>"
         )
 
-    def _repr_svg_(self) -> str:
-        return self.draw().svg
-
-    def __copy__(self) -> "FactorGraph":
+    def __copy__(self) -> Self:
         return self.with_log_potentials({})
 
     @property
@@ -173,18 +149,17 @@ class FactorGraph:
                 raise ValueError(f"The graph has no group {group!r}. It has {list(groups)}.")
             groups = {group: groups[group]}
         chosen = np.ones(len(self._variables), bool) if variable is None else self._mark([variable])
-        return [
-            factor
-            for name, own in groups.items()
-            for factor in views(self._variables, name, own, np.flatnonzero(own.touches(chosen)))
-        ]
+        found: list[Factor] = []
+        for name, members in groups.items():
+            found += views(self._variables, name, members, np.flatnonzero(members.touches(chosen)))
+        return found
 
     def neighbours(self, variable: str) -> list[str]:
         """The other variables that share a factor with this one, in the order of adding."""
         centre = self._mark([variable])
         return [self._variables.names[n] for n in np.flatnonzero(self._grow(centre) & ~centre)]
 
-    def subgraph(self, around: str | Sequence[str], *, radius: int = 1) -> "FactorGraph":
+    def subgraph(self, around: str | Sequence[str], *, radius: int = 1) -> Self:
         """The variables up to `radius` factors from `around`, and the factors among them."""
         if radius < 0:
             raise ValueError(f"The radius must be at least 0, not {radius}.")
@@ -193,12 +168,11 @@ class FactorGraph:
             before, kept = kept, self._grow(kept)
             if (kept == before).all():
                 break
-        parts = {
-            name: own.within(kept, self._variables.sizes) for name, own in self._groups().items()
-        }
+        sizes = self._variables.sizes
+        parts = {name: group.within(kept, sizes) for name, group in self._groups().items()}
         return self._rebuilt(kept, {name: part for name, part in parts.items() if len(part)})
 
-    def with_log_potentials(self, log_potentials: Mapping[str, ArrayLike]) -> "FactorGraph":
+    def with_log_potentials(self, log_potentials: Mapping[str, ArrayLike]) -> Self:
         """A copy of the graph in which the groups named have new tables, such as learnt ones."""
         groups = self._groups()
         for name, tables in log_potentials.items():
@@ -220,59 +194,6 @@ class FactorGraph:
     def allowed_states(self, evidence: Evidence) -> NDArray[np.bool_]:
         """Whether the evidence allows each state, variable after variable."""
         return self._variables.allowed(evidence)
-
-    def pack(self, shares: Mapping[str, float] | None = None) -> PackedGraph:
-        """The graph's structure as padded arrays, for use under `jit`, `grad` and `vmap`.
-
-        Args:
-            shares: The room for `"variables"` and for each non-unary group, relative to one
-                another (1 where not given). Graphs with the same groups and shares differ in
-                their size class alone, so a corpus compiles a few times and stacks for `vmap`.
-                By default the layout is fitted to this graph, which runs quicker.
-        """
-        return pack(self._variables.sizes, self._groups(), shares)
-
-    def draw(
-        self,
-        path: str | PathLike[str] | None = None,
-        *,
-        around: str | Sequence[str] | None = None,
-        radius: int = 1,
-        limit: int | None = None,
-        evidence: Evidence | None = None,
-        beliefs: Mapping[str, NDArray[np.floating]] | None = None,
-    ) -> "Drawing":
-        """Draw the graph with its beliefs. One too large to read is cut, and says so.
-
-        Args:
-            path: A `.svg`, `.png` or `.dot` file to save the drawing in.
-            around: Draw only what is within `radius` factors of these variables. In a
-                document's graph, a mention's id will do.
-            limit: The most variables or, in a document's graph, candidates. By default 30
-                variables, fewer where they are densely joined, or 6 candidates.
-            beliefs: What to show. By default, `marginals(graph, evidence)`.
-        """
-        from evgraph.view.drawing import draw_graph
-
-        return draw_graph(self, path, around, radius, limit, evidence, beliefs)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the graph, exactly, as one NumPy `.npz` archive. Any file name will do."""
-        storage.save(self, Path(path))
-
-    @classmethod
-    def load(cls, path: str | PathLike[str]) -> "FactorGraph":
-        """Read a file that `save` wrote."""
-        return storage.load_into(cls(), Path(path))
-
-    def to_pgmpy(self, kind: Literal["factor", "markov", "bayesian"] = "factor") -> Any:
-        """The same distribution as a pgmpy factor graph, Markov network or Bayesian network."""
-        return pgmpy_exchange.export(self, kind)
-
-    @classmethod
-    def from_pgmpy(cls, model: Any) -> "FactorGraph":
-        """The distribution of a pgmpy factor graph, or discrete Markov or Bayesian network."""
-        return pgmpy_exchange.import_into(cls(), model)
 
     def _groups(self) -> dict[str, FactorGroup]:
         for parts in self._parts.values():
@@ -302,8 +223,8 @@ class FactorGraph:
             grown[variables[group.touches(chosen)[factors]]] = True
         return grown
 
-    def _rebuilt(self, kept: NDArray[np.bool_], groups: dict[str, FactorGroup]) -> "FactorGraph":
-        graph, numbers = FactorGraph(), np.flatnonzero(kept).tolist()
+    def _rebuilt(self, kept: NDArray[np.bool_], groups: dict[str, FactorGroup]) -> Self:
+        graph, numbers = type(self)(), np.flatnonzero(kept).tolist()
         names = [self._variables.names[number] for number in numbers]
         graph._variables.add(names, [self._variables.domain(number) for number in numbers])
         graph._parts = {name: [group] for name, group in groups.items()}
@@ -312,6 +233,9 @@ class FactorGraph:
 
 
 def require_graph(graph: object, function: str) -> None:
-    if not isinstance(graph, FactorGraph):
-        hint = " For graph.pack(), use packed_marginals." if isinstance(graph, PackedGraph) else ""
+    if not isinstance(graph, BaseGraph):
+        hint = " For graph.pack(), use packed_marginals." if hasattr(graph, "stages") else ""
         raise ValueError(f"{function} takes a FactorGraph, not a {type(graph).__name__}.{hint}")
+
+
+Graph = TypeVar("Graph", bound=BaseGraph)
