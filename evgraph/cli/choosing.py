@@ -22,7 +22,7 @@ DocumentId = Annotated[
 
 def one_document(documents: Iterator[Document], wanted: str | None, path: str) -> Document:
     if wanted is not None:
-        documents = islice((own for own in documents if own.id == wanted), 1)
+        documents = islice((document for document in documents if document.id == wanted), 1)
     found = list(islice(documents, 2))
     if not found:
         raise EvgraphError(f"{path} has no document{f' {wanted!r}' if wanted else 's'}.")
@@ -45,7 +45,7 @@ def find_span(analysis: "Analysis", name: str) -> Span:
     words, number = (numbered[1], int(numbered[2])) if numbered else (name, None)
     pattern = r"\s+".join(map(re.escape, words.split()))
     whole = rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])" if words.isascii() else pattern
-    found = [own.span() for own in re.finditer(whole, text, re.IGNORECASE) if own[0]]
+    found = [match.span() for match in re.finditer(whole, text, re.IGNORECASE) if match[0]]
     if not found:
         raise EvgraphError(f"The text does not have {words!r}. Check the spelling.")
     if number is None and len(found) == 1:

@@ -111,10 +111,13 @@ def describe_chains(document: Document) -> str:
         return f"{name}: no events found\n"
     count = sum(map(len, chains))
     lines = [f"{name}: {counted(len(chains), 'event')}, {counted(count, 'mention')}"]
-    for number, chain in enumerate((own for own in chains if len(own) > 1), 1):
+    for number, chain in enumerate((chain for chain in chains if len(chain) > 1), 1):
         types = plain(", ".join(dict.fromkeys(str(mention.type) for mention in chain)))
         lines += ["", f"Chain {number} ({types})"]
-        links = [f"link {own.link_probability:.2f}" if own.antecedent else "" for own in chain]
+        links = [
+            f"link {mention.link_probability:.2f}" if mention.antecedent else ""
+            for mention in chain
+        ]
         lines += _rows(document.text, chain, links)
     if singles := [chain[0] for chain in chains if len(chain) == 1]:
         lines += ["", "Mentioned once"]

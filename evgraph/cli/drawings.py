@@ -101,13 +101,17 @@ def graph(
 
 def _centre(analysis: "Analysis", name: str) -> str:
     """The variable or candidate that a user means. One word finds a mention that contains it."""
-    if name in analysis.beliefs or any(own.id == name for own in analysis.candidates):
+    if name in analysis.beliefs or any(candidate.id == name for candidate in analysis.candidates):
         return name
     span = start, end = find_span(analysis, name)
-    touching = [own for own in analysis.candidates if own.span[0] < end and start < own.span[1]]
+    touching = [
+        candidate
+        for candidate in analysis.candidates
+        if candidate.span[0] < end and start < candidate.span[1]
+    ]
     if not touching:
         raise EvgraphError(f"{name!r} is not in the graph: {analysis.explain(span, None).pruned}")
-    return max(touching, key=lambda own: (own.span == span, own.probability)).id
+    return max(touching, key=lambda candidate: (candidate.span == span, candidate.probability)).id
 
 
 def _find_factor(graph: "FactorGraph", name: str) -> "Factor":
@@ -117,13 +121,13 @@ def _find_factor(graph: "FactorGraph", name: str) -> "Factor":
             raise EvgraphError(f"There is no {name}: that group ends at {len(factors) - 1}.")
         return factors[int(named[2])]
     wanted = [variable.strip() for variable in name.split(",")]
-    near = [own for own in graph.factors(wanted[0]) if set(wanted) <= set(own.variables)]
-    exact = [own for own in near if set(wanted) == set(own.variables)] or near
+    near = [factor for factor in graph.factors(wanted[0]) if set(wanted) <= set(factor.variables)]
+    exact = [factor for factor in near if set(wanted) == set(factor.variables)] or near
     if len(exact) == 1:
         return exact[0]
     if not exact:
         raise EvgraphError(f"No factor has all of {name}. Draw the graph to see which there are.")
-    choices = "; ".join(own._heading() for own in exact[:5]) + "; …" * (len(exact) > 5)
+    choices = "; ".join(factor._heading() for factor in exact[:5]) + "; …" * (len(exact) > 5)
     raise EvgraphError(f"{len(exact)} factors have {name}. Name one: {choices}")
 
 
@@ -135,7 +139,9 @@ def _observed(graph: "FactorGraph", statements: list[str]) -> dict[str, "State"]
         if statement.lower().endswith(".evid"):
             stated = evgraph.read_uai_evidence(statement)
         elif equals:
-            stated = {variable: {str(own): own for own in graph.states(variable)}.get(state, state)}
+            stated = {
+                variable: {str(known): known for known in graph.states(variable)}.get(state, state)
+            }
         else:
             raise EvgraphError(f"The evidence {statement!r} is not VARIABLE=STATE or a .evid file.")
         for name, value in stated.items():

@@ -69,13 +69,18 @@ def explain(
         second = None if other is None else find_span(analysis, other)
         explanations = [analysis.explain(find_span(analysis, mention), second)]
     if as_json:
-        show("\n".join(json.dumps(_as_json(own)) for own in explanations))
+        show("\n".join(json.dumps(_as_json(explanation)) for explanation in explanations))
     else:
-        show("\n\n".join(_as_text(own, top) for own in explanations) or "No events were found.")
+        show(
+            "\n\n".join(_as_text(explanation, top) for explanation in explanations)
+            or "No events were found."
+        )
 
 
 def _everything(analysis: "Analysis") -> list["Explanation"]:
-    spans = {own.id: (own.start, own.end) for own in analysis.document.mentions or []}
+    spans = {
+        mention.id: (mention.start, mention.end) for mention in analysis.document.mentions or []
+    }
     explanations = []
     for mention in analysis.document.mentions or []:
         span = mention.start, mention.end

@@ -94,8 +94,10 @@ class Analysis:
 
     def __post_init__(self) -> None:
         self.graph.columns = tuple(
-            VariableColumn(own.id, self.document.text[slice(*own.span)], own.variables)
-            for own in self.candidates
+            VariableColumn(
+                candidate.id, self.document.text[slice(*candidate.span)], candidate.variables
+            )
+            for candidate in self.candidates
         )
 
     def further_beliefs(self, candidate: Candidate) -> dict[str, dict[str, float]]:

@@ -46,35 +46,35 @@ class Constraints:
         """
         if span in self.events:
             return False
-        return any(_overlap(span, own) for own in self.events) or self._rejects(span, head)
+        return any(_overlap(span, event) for event in self.events) or self._rejects(span, head)
 
     def applied_to(self, document: Document) -> Document:
         """The document with its own mentions dropped, retyped and added to, as stated."""
         by_span = defaultdict(list)
         mentions = []
-        for own in document.mentions or []:
-            if (span := (own.start, own.end)) in self.events:
-                mentions.append(replace(own, probability=1.0))
+        for mention in document.mentions or []:
+            if (span := (mention.start, mention.end)) in self.events:
+                mentions.append(replace(mention, probability=1.0))
                 by_span[span].append(mentions[-1])
-            elif not self._rejects(span, own.head):
-                mentions.append(own)
+            elif not self._rejects(span, mention.head):
+                mentions.append(mention)
         for span, kind in self.events.items():
             if not (tags := by_span[span]):
                 mentions.append(Mention(*span, type=kind))
-            elif kind and all(kind.casefold() != (own.type or "").casefold() for own in tags):
+            elif kind and all(kind.casefold() != (tag.type or "").casefold() for tag in tags):
                 tags[0].type = kind
         return replace(document, mentions=mentions)
 
     def warn_of_misses(self, output: Document) -> None:
         """A non-event that is a minor part of a mention leaves it standing: say so."""
         for span in sorted(self.non_events):
-            for own in ((own.start, own.end) for own in output.mentions or []):
-                if own not in self.events and _overlap(span, own):
+            for found in ((mention.start, mention.end) for mention in output.mentions or []):
+                if found not in self.events and _overlap(span, found):
                     log.warning(
                         "%s: %s is stated to be no event, yet %s stays. To remove it, name it.",
                         name_of(output),
                         quoted(output.text, span),
-                        quoted(output.text, own),
+                        quoted(output.text, found),
                     )
 
     def _rejects(self, span: Span, head: Span | None) -> bool:
@@ -103,8 +103,8 @@ class Chains:
         tags = tags or {}
         for pair in constraints.different:
             self._part(product(*(tags.get(span) or [numbers[span]] for span in pair)))
-        for own in tags.values():
-            self._part(combinations(own, 2))
+        for tagged in tags.values():
+            self._part(combinations(tagged, 2))
         for one, other in constraints.same:
             self.join(numbers[one], numbers[other])
 
@@ -147,7 +147,7 @@ def check_words(document: Document, constraints: Constraints, parse: "Parse") ->
 def checked_span(document: Document, span: object, place: str) -> Span:
     """A user's span as a pair of ints, without the white space at its ends."""
     pair = tuple(span) if isinstance(span, tuple | list) else ()
-    if len(pair) != 2 or not all(isinstance(own, Integral) for own in pair):
+    if len(pair) != 2 or not all(isinstance(offset, Integral) for offset in pair):
         raise EvgraphError(f"{place}: a span is a start and an end, such as (4, 8), not {span!r}.")
     start, end = map(int, pair)
     if not 0 <= start < end <= len(document.text) or document.text[start:end].isspace():

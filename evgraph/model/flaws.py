@@ -52,16 +52,18 @@ def flaws_of(document: Document, longest_span: int) -> Iterator[tuple[Flaw, Ment
     tokens = document.gold_parse.tokens if document.gold_parse else ()
     token_edges = {edge for token in tokens for edge in token}
     for mention in mentions:
-        for flaw in _own_flaws(mention, document.text, token_edges, longest_span):
+        for flaw in _mention_flaws(mention, document.text, token_edges, longest_span):
             yield flaw, mention
     yield from _clashes(mentions)
     for chain in document.chains:
         typed = [mention for mention in chain if mention.type]
-        if odd := [own for own in typed if reduced(own.type) != reduced(typed[0].type)]:
+        if odd := [other for other in typed if reduced(other.type) != reduced(typed[0].type)]:
             yield Flaw.MIXED_CHAIN, odd[0]
 
 
-def _own_flaws(mention: Mention, text: str, token_edges: set[int], longest_span: int) -> list[Flaw]:
+def _mention_flaws(
+    mention: Mention, text: str, token_edges: set[int], longest_span: int
+) -> list[Flaw]:
     pieces, words = pieces_of(mention), text[mention.start : mention.end]
     edges = {edge for piece in pieces for edge in piece} - token_edges
     checks = {

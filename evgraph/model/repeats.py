@@ -22,7 +22,7 @@ def repeats(parts: Mapping[str, Sequence[Document]]) -> tuple[Pairs, Pairs]:
     earlier: list[Document] = []
     holders: dict[str, list[int]] = {}
     for documents in parts.values():
-        texts = [(own, _sentences(own)) for own in documents if not own.skeleton]
+        texts = [(document, _sentences(document)) for document in documents]
         firsts: dict[str, Document] = {}
         for document, sentences in texts:
             if (
@@ -41,9 +41,11 @@ def repeats(parts: Mapping[str, Sequence[Document]]) -> tuple[Pairs, Pairs]:
 
 def _sentences(document: Document) -> list[str]:
     """The annotated sentences, without case, punctuation or spacing."""
+    if document.skeleton:
+        return []
     regions = [(0, len(document.text))] if document.regions is None else document.regions
     pieces = (
-        own for start, end in regions for own in _SENTENCE_END.split(document.text[start:end])
+        piece for start, end in regions for piece in _SENTENCE_END.split(document.text[start:end])
     )
     return [bare for piece in pieces if (bare := _NOT_WORDS.sub("", piece.casefold()))]
 

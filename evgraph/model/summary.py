@@ -37,7 +37,11 @@ def summarise(
         triggers: False if mentions are whole phrases, which are long and nest by nature.
     """
     given = {"train": train, "dev": dev, "test": test}
-    parts = {part: _named(own, part) for part, own in given.items() if own or part == "train"}
+    parts = {
+        part: _named(documents, part)
+        for part, documents in given.items()
+        if documents or part == "train"
+    }
     counts, problems = _flaw_lines(parts, longest_span, triggers)
     problems = [*_of_sets(parts), *_of_types(parts), *_of_repeats(parts), *problems]
     return [
@@ -51,8 +55,8 @@ def summarise(
 def _named(documents: Sequence[Document], part: str) -> list[Document]:
     """Copies whose ids say where they are."""
     return [
-        replace(own, id=f"{part}/{_printable(own.id or f'#{number}')}")
-        for number, own in enumerate(documents, 1)
+        replace(document, id=f"{part}/{_printable(document.id or f'#{number}')}")
+        for number, document in enumerate(documents, 1)
     ]
 
 
@@ -65,33 +69,35 @@ def _size(part: str, documents: Sequence[Document]) -> str:
 
 
 def _type_counts(train: Sequence[Document]) -> Iterator[str]:
-    counts = Counter(own.type for document in train for own in document.mentions or [] if own.type)
+    counts = Counter(
+        mention.type for document in train for mention in document.mentions or [] if mention.type
+    )
     if counts:
         entries = [f"{_printable(name)} {count:,}" for name, count in counts.most_common()]
         yield f"Types in train: {_listed(entries, _TYPES_SHOWN)}"
 
 
 def _of_sets(parts: Parts) -> Iterator[str]:
-    documents = [document for own in parts.values() for document in own]
+    documents = [document for part in parts.values() for document in part]
     for kind, found, remedy in (
         (
             "with no annotations",
-            [own for own in documents if own.mentions is None],
+            [document for document in documents if document.mentions is None],
             "Annotate each, or leave it out.",
         ),
         (
             "with no text",
-            [own for own in documents if own.skeleton],
+            [document for document in documents if document.skeleton],
             "Say where the texts are with --sources.",
         ),
         (
             "with no mentions",
-            [own for own in documents if own.mentions == []],
+            [document for document in documents if document.mentions == []],
             "Each counts as having no events, so leave out any that is not annotated yet.",
         ),
     ):
         if found:
-            names = _listed([str(own.id) for own in found])
+            names = _listed([str(document.id) for document in found])
             yield f"{counted(len(found), 'document')} {kind} ({names}). {remedy}"
     if not _mentions(parts["train"]):
         yield "train has no mentions, so there is nothing to learn. Annotate some."
@@ -114,7 +120,7 @@ def _of_sets(parts: Parts) -> Iterator[str]:
 def _of_types(parts: Parts) -> Iterator[str]:
     # The document of each mention, by its type as the scorer compares them, then by spelling.
     places: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for document in (document for own in parts.values() for document in own):
+    for document in (document for part in parts.values() for document in part):
         for mention in document.mentions or []:
             if mention.type:
                 places[reduced(mention.type)][mention.type].append(str(document.id))
@@ -122,7 +128,7 @@ def _of_types(parts: Parts) -> Iterator[str]:
     for spellings in places.values():
         usual, *others = sorted(spellings, key=lambda name: -len(spellings[name]))
         spelt += [f"{other!r} in {spellings[other][0]} for {usual!r}" for other in others]
-        found = [place for own in spellings.values() for place in own]
+        found = [place for where in spellings.values() for place in where]
         in_train = [place for place in found if place.startswith("train/")]
         if not in_train:
             unseen.append(f"{usual!r} in {found[0]}")
@@ -155,7 +161,7 @@ def _of_repeats(parts: Parts) -> Iterator[str]:
 
 def _flaw_lines(parts: Parts, longest_span: int, triggers: bool) -> tuple[list[str], list[str]]:
     """A line that counts the harmless flaws, if there are any, and a line for each other one."""
-    documents = [document for own in parts.values() for document in own]
+    documents = [document for part in parts.values() for document in part]
     found: dict[Flaw, list[str]] = {flaw: [] for flaw in Flaw}
     for document in documents:
         for flaw, mention in flaws_of(document, longest_span):

@@ -49,7 +49,7 @@ class Reliability:
         """The expected calibration error, from 0 to 1. None if nothing was predicted."""
         if not self.pairs:
             return None
-        gaps = (own.size * abs(own.probability - own.accuracy) for own in self.bins)
+        gaps = (part.size * abs(part.probability - part.accuracy) for part in self.bins)
         return sum(gaps) / len(self.pairs)
 
 
@@ -61,15 +61,18 @@ class Calibration(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            kind: {"error": own.error, "bins": [part._asdict() for part in own.bins]}
-            for kind, own in self._asdict().items()
+            kind: {
+                "error": reliability.error,
+                "bins": [part._asdict() for part in reliability.bins],
+            }
+            for kind, reliability in self._asdict().items()
         }
 
     def __str__(self) -> str:
         lines = [f"{'Calibration':20}{'count':>16}{'error':>8}"]
-        for kind, own in self._asdict().items():
-            error = "-" if own.error is None else f"{own.error:.3f}"
-            lines.append(f"{kind.capitalize():20}{len(own.pairs):16}{error:>8}")
+        for kind, reliability in self._asdict().items():
+            error = "-" if reliability.error is None else f"{reliability.error:.3f}"
+            lines.append(f"{kind.capitalize():20}{len(reliability.pairs):16}{error:>8}")
         return "\n".join(lines)
 
 
@@ -109,7 +112,8 @@ def _triggers(
     for place, mention in enumerate(found.mentions or []):
         if place in judged and mention.probability is not None:
             span, accepted = judged[place].span, (judged[place].type, NOT_ANNOTATED)
-            yield mention.probability, any(not typed or own.type in accepted for own in truth[span])
+            right = any(not typed or nugget.type in accepted for nugget in truth[span])
+            yield mention.probability, right
 
 
 def _links(

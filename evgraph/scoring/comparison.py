@@ -84,7 +84,7 @@ class Comparison:
 
 
 def compared_figures(scores: Scores) -> dict[str, float]:
-    figures = {key: own.f1 for key, own in scores.coref.items()} | {
+    figures = {key: metric.f1 for key, metric in scores.coref.items()} | {
         "trigger": scores.trigger.f1,
         "anaphoricity": scores.anaphoricity.f1,
         "average": scores.average,

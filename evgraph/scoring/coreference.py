@@ -72,7 +72,7 @@ def _best_matching(weights: Mapping[tuple[Chain, Chain], float]) -> float:
     by_group: dict[object, dict[tuple[Chain, Chain], float]] = defaultdict(dict)
     for (g, s), weight in weights.items():
         by_group[groups["gold", g]][g, s] = weight
-    return sum(weight for own in by_group.values() for weight in _matched_weights(own))
+    return sum(weight for group in by_group.values() for weight in _matched_weights(group))
 
 
 def _matched_weights(weights: Mapping[tuple[Chain, Chain], float]) -> list[float]:

@@ -65,8 +65,8 @@ def compare(
         )
         for name, documents in systems.items()
     }
-    scores = {name: scores_from(add_up(own), str(protocol)) for name, own in tallies.items()}
-    observed = {name: compared_figures(own) for name, own in scores.items()}
+    scores = {name: scores_from(add_up(rows), str(protocol)) for name, rows in tallies.items()}
+    observed = {name: compared_figures(system) for name, system in scores.items()}
     resampled = dict(zip(tallies, _resampled(tallies.values(), samples, seed), strict=True))
     differences = {
         name: {
@@ -104,7 +104,7 @@ def _check(systems: Mapping[str, object], named: list[str], documents: int, samp
 def _resampled(systems: Iterable[list[dict[str, Tally]]], samples: int, seed: int) -> np.ndarray:
     """The compared figures in percent, uncut: [systems, figures, samples]."""
     tallies = np.array(
-        [[[own[key] for key in _TALLIED] for own in documents] for documents in systems], float
+        [[[tally[key] for key in _TALLIED] for tally in documents] for documents in systems], float
     )
     figures = [
         _figures(np.tensordot(tallies, counts, axes=(1, 1)))

@@ -40,8 +40,8 @@ def scene_dot(scene: Scene) -> str:
         f'edge [fontname="{FONT}", fontsize=9, fontcolor="{MUTED}", tooltip=" "]',
     ]
     for number, box in enumerate(scene.boxes):
-        own = f'tooltip="{in_graphviz(box.name)}"{_at(scene, box.centre)}'
-        lines.append(f"v{number} [{own}, label=<{_box(box)}>]")
+        attributes = f'tooltip="{in_graphviz(box.name)}"{_at(scene, box.centre)}'
+        lines.append(f"v{number} [{attributes}, label=<{_box(box)}>]")
     # Strong gates go last, to lie on top.
     for number, knot in sorted(enumerate(scene.knots), key=lambda pair: pair[1].strength):
         lines += _knot(scene, f"f{number}", knot)
@@ -120,18 +120,18 @@ def _knot(scene: Scene, node: str, knot: FactorNode) -> Iterator[str]:
     )
     width = 0.7 + 1.3 * knot.strength if factor.kind == "gated" else 1.2
     for edge in knot.edges:
-        own = f'color="{colour}", penwidth={width:.1f}' + ", style=dashed" * edge.selects
+        attributes = f'color="{colour}", penwidth={width:.1f}' + ", style=dashed" * edge.selects
         if scene.size:
-            own += f', pos="{" ".join(map(_point, edge.curve))}"'
+            attributes += f', pos="{" ".join(map(_point, edge.curve))}"'
         else:
-            own += f", len={0.9 if knot.is_unary else 1.2}"
+            attributes += f", len={0.9 if knot.is_unary else 1.2}"
             if edge.selects:
-                own += f', label="{in_graphviz(shortened(str(factor.selector_state), 16))}"'
-        yield f"{node} -- v{edge.box} [{own}]"
+                attributes += f', label="{in_graphviz(shortened(str(factor.selector_state), 16))}"'
+        yield f"{node} -- v{edge.box} [{attributes}]"
 
 
 def faded(colour: str, share: float) -> str:
-    channels = (round(255 - share * (255 - own)) for own in bytes.fromhex(colour[1:]))
+    channels = (round(255 - share * (255 - channel)) for channel in bytes.fromhex(colour[1:]))
     return "#" + bytes(channels).hex()
 
 

@@ -45,7 +45,9 @@ def draw_graph(
         list(around) if isinstance(around, list | tuple) else [] if around is None else [around]
     )
     variables = set(graph.variables)
-    lined_up = {name for own in graph.columns for name in (own.name, *own.variables.values())}
+    lined_up = {
+        name for column in graph.columns for name in (column.name, *column.variables.values())
+    }
     for name in names:
         if not isinstance(name, str) or name not in variables | lined_up:
             hint = " or mention. Give a name such as 't0', or a mention's id" if lined_up else ""
@@ -115,8 +117,8 @@ def _columns(stage: Stage, around: list[str], radius: int, limit: int) -> Scene:
     columns, ties = stage.graph.columns, Ties(stage)
     centres = [(ties.places | ties.owners)[name] for name in around]
     focus = [columns[place].name for place in centres]
-    named = {ties.places.get(row) for own in columns for row in own.variables}
-    chosen = [place for place, own in enumerate(columns) if own.variables or place in named]
+    named = {ties.places.get(row) for column in columns for row in column.variables}
+    chosen = [place for place, column in enumerate(columns) if column.variables or place in named]
     if around or len(chosen) > limit:
         centres = centres or [ties.most_linked()]
         chosen = ties.strongest(centres, radius if around else limit, limit)

@@ -22,14 +22,16 @@ def grid_scene(stage: Stage, columns: Sequence[VariableColumn], focus: Collectio
     used = dict.fromkeys(row for column in fullest for row in column.variables)
     rows = [row for row in used if row not in stage.headings]
     rows += [column.name for column in columns if column.name in used]
-    columns = [own for own in columns if any(row in rows for row in own.variables)]
+    columns = [column for column in columns if any(row in rows for row in column.variables)]
     cells = {
         variable: (across, rows.index(row))
         for across, column in enumerate(columns)
         for row, variable in column.variables.items()
         if row in rows
     }
-    marked = {name for own in columns if own.name in focus for name in own.variables.values()}
+    marked = {
+        name for column in columns if column.name in focus for name in column.variables.values()
+    }
     scene = stage.scene(list(cells), marked)
     grid = _Grid(scene, list(cells.values()), len(rows))
 

@@ -52,7 +52,7 @@ def heat_map_dot(factor: Factor) -> str:
     heading = [font(f"{shortened(factor.group, 50)}[{factor.index}]", 13, bold=True)]
     if factor.kind == "gated":
         selector, state = (
-            shortened(str(own), 30) for own in (factor.variables[0], factor.selector_state)
+            shortened(str(name), 30) for name in (factor.variables[0], factor.selector_state)
         )
         heading.append(font(f"while {selector} is {state}", 10, MUTED))
     notes.insert(0, "Log-potentials: + favours, − opposes, −∞ forbids.")

@@ -73,6 +73,8 @@ class Mistake:
 class GoldComparison:
     """A model's output beside the gold annotation, with mentions paired as the scorer pairs them.
 
+    A `guess` is the index of one of the model's mentions, and a `target` that of a gold one.
+
     Args:
         analysis: Without it, nothing is known of pruning.
 
@@ -91,47 +93,50 @@ class GoldComparison:
     ) -> None:
         self._found, self.gold_mentions = found.mentions or [], gold.mentions or []
         self._analysis = analysis
-        self._domains = {own.span: own.types for own in analysis.candidates} if analysis else {}
-        wanted, given = (protocol.nuggets(own, gold.regions) for own in (gold, found))
+        candidates = analysis.candidates if analysis else []
+        self._domains = {candidate.span: candidate.types for candidate in candidates}
+        wanted, given = (protocol.nuggets(document, gold.regions) for document in (gold, found))
         self._wanted = {nugget.place: nugget for nugget in wanted}
         self._given = {nugget.place: nugget for nugget in given}
         self._partners, self._near = _pair(wanted, given, protocol)
         self._right = {
-            own: other
-            for own, other in self._partners.items()
+            guess: target
+            for guess, target in self._partners.items()
             if not protocol.typed
-            or self._wanted[other].type in (NOT_ANNOTATED, self._given[own].type)
+            or self._wanted[target].type in (NOT_ANNOTATED, self._given[guess].type)
         }
-        self._found_as = {other: own for own, other in self._right.items()}
+        self._found_as = {target: guess for guess, target in self._right.items()}
         self.places = {number: Place(True, number) for number in self._wanted}
-        self.places |= {other: Place(False, own) for own, other in self._partners.items()}
+        self.places |= {target: Place(False, guess) for guess, target in self._partners.items()}
         self.gold_chains = _chains(wanted)
         self.mistakes = [*self._triggers(), *self._wrong_links(), *self._missed_links()]
 
     def _triggers(self) -> Iterator[Mistake]:
-        for own in self._given:
-            if own in self._near:
-                other = self._near[own]
-                yield Mistake("extent", Place(False, own), self.places[other], self._pruned(other))
-            elif own not in self._partners:
-                yield Mistake("erroneous", Place(False, own))
-            elif own not in self._right:
-                yield Mistake("mistyped", Place(False, own), None, self._pruned_type(own))
+        for guess in self._given:
+            at = Place(False, guess)
+            if (target := self._near.get(guess)) is not None:
+                yield Mistake("extent", at, self.places[target], self._pruned(target))
+            elif guess not in self._partners:
+                yield Mistake("erroneous", at)
+            elif guess not in self._right:
+                yield Mistake("mistyped", at, None, self._pruned_type(guess))
         overlapped = set(self._near.values())
-        for other, place in self.places.items():
-            if place.gold and other not in overlapped:
-                yield Mistake("missing", place, None, self._pruned(other))
+        for target, place in self.places.items():
+            if place.gold and target not in overlapped:
+                yield Mistake("missing", place, None, self._pruned(target))
 
     def _wrong_links(self) -> Iterator[Mistake]:
         """Each mention answers for one link: to its antecedent, or to the one before it."""
         for chain in _chains(list(self._given.values())):
-            by_id = {self._found[own].id: own for own in chain if self._found[own].id is not None}
-            for before, own in pairwise(chain):
-                earlier = by_id.get(self._found[own].antecedent, before)
-                ends = Place(False, own), Place(False, earlier)
-                if own not in self._right or earlier not in self._right:
+            by_id = {
+                self._found[guess].id: guess for guess in chain if self._found[guess].id is not None
+            }
+            for before, guess in pairwise(chain):
+                earlier = by_id.get(self._found[guess].antecedent, before)
+                ends = Place(False, guess), Place(False, earlier)
+                if guess not in self._right or earlier not in self._right:
                     yield Mistake("link-trigger", *ends)
-                elif len({self._wanted[self._right[end]].chain for end in (own, earlier)}) > 1:
+                elif len({self._wanted[self._right[end]].chain for end in (guess, earlier)}) > 1:
                     yield Mistake("link-wrong", *ends)
 
     def _missed_links(self) -> Iterator[Mistake]:
@@ -139,35 +144,35 @@ class GoldComparison:
         for chain in self.gold_chains:
             mates: list[int] = []  # the earlier ones that were found
             reached: set[str | int] = set()
-            for rank, other in enumerate(chain):
-                own = self._found_as.get(other)
-                if rank and (own is None or not mates):
-                    lost = [other] if own is None else chain[:rank]
+            for rank, target in enumerate(chain):
+                guess = self._found_as.get(target)
+                if rank and (guess is None or not mates):
+                    lost = [target] if guess is None else chain[:rank]
                     rules = [self._pruned(number) for number in lost]
-                    ends = self.places[other], self.places[chain[rank - 1]]
+                    ends = self.places[target], self.places[chain[rank - 1]]
                     yield Mistake("unlinked-trigger", *ends, rules[-1] if all(rules) else None)
-                elif own is not None and mates and self._given[own].chain not in reached:
-                    yield self._missed_link(own, mates)
-                if own is not None:
-                    mates.append(own)
-                    reached.add(self._given[own].chain)
+                elif guess is not None and mates and self._given[guess].chain not in reached:
+                    yield self._missed_link(guess, mates)
+                if guess is not None:
+                    mates.append(guess)
+                    reached.add(self._given[guess].chain)
 
-    def _missed_link(self, own: int, mates: list[int]) -> Mistake:
-        mention = self._found[own]
+    def _missed_link(self, guess: int, mates: list[int]) -> Mistake:
+        mention = self._found[guess]
         alike = [mate for mate in mates if _words(self._found[mate]) == _words(mention)]
         kind = "unlinked-same" if alike else "unlinked-different"
         earlier = (alike or mates)[-1]
         rule = self._rule(mention, self._found[earlier])
         if not all(self._rule(mention, self._found[mate]) for mate in reversed(mates)):
             rule = None
-        return Mistake(kind, Place(False, own), Place(False, earlier), rule)
+        return Mistake(kind, Place(False, guess), Place(False, earlier), rule)
 
     def _pruned(self, gold_number: int) -> str | None:
         missed = self.places[gold_number].gold
         return self._rule(self.gold_mentions[gold_number]) if missed else None
 
-    def _pruned_type(self, own: int) -> str | None:
-        mention, wanted = self._found[own], self.gold_mentions[self._partners[own]].type
+    def _pruned_type(self, guess: int) -> str | None:
+        mention, wanted = self._found[guess], self.gold_mentions[self._partners[guess]].type
         domain = self._domains.get((mention.start, mention.end))
         # A combined subtype's name holds those of its parts.
         if domain and not any(reduced(wanted) in reduced(name) for name in domain):

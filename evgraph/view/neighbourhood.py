@@ -41,7 +41,7 @@ class Ties:
                     self._links[place][other] = self._links[other][place] = belief
 
     def most_linked(self) -> int:
-        return max(range(len(self._columns)), key=lambda own: sum(self._links[own].values()))
+        return max(range(len(self._columns)), key=lambda place: sum(self._links[place].values()))
 
     def strongest(
         self, around: Sequence[int], radius: int, limit: int, preferred: Sequence[int] = ()

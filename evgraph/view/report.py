@@ -82,7 +82,7 @@ class Report:
             return
         data = sheet(document, analysis if self.wants_workings else None, comparison)
         self._write("sheet", data)
-        mistakes = Counter(own.kind for own in comparison.mistakes) if comparison else None
+        mistakes = Counter(mistake.kind for mistake in comparison.mistakes) if comparison else None
         name = one_line(str(document.id)) if document.id else None
         self._contents.append({"id": name, "mistakes": mistakes})
 
@@ -92,8 +92,8 @@ class Report:
             logger.warning(note)
         classes = [
             {"kind": kind, "total": self._mistakes[kind], "pruned": self._pruned[kind]}
-            | own._asdict()
-            for kind, own in CLASSES.items()
+            | description._asdict()
+            for kind, description in CLASSES.items()
         ]
         index = {
             "documents": self._contents,
@@ -119,8 +119,8 @@ class Report:
         comparison = GoldComparison(document, gold, self._protocol, analysis)
         self._compared += 1
         self._checked_for_pruning += analysis is not None
-        self._mistakes.update(own.kind for own in comparison.mistakes)
-        self._pruned.update(own.kind for own in comparison.mistakes if own.pruned)
+        self._mistakes.update(mistake.kind for mistake in comparison.mistakes)
+        self._pruned.update(mistake.kind for mistake in comparison.mistakes if mistake.pruned)
         return comparison
 
     def _notes(self) -> list[str]:

@@ -23,9 +23,12 @@ def sheet(
     for mention in mentions:
         check_spans(pieces_of(mention), len(document.text), name_of(document))
     numbers = {id(mention): number for number, mention in enumerate(mentions)}
-    by_id = {own.id: number for number, own in enumerate(mentions) if own.id is not None}
+    by_id = {
+        mention.id: number for number, mention in enumerate(mentions) if mention.id is not None
+    }
     marks = [
-        _mark(own, "mention") | {"antecedent": by_id.get(own.antecedent or "")} for own in mentions
+        _mark(mention, "mention") | {"antecedent": by_id.get(mention.antecedent or "")}
+        for mention in mentions
     ]
     chains = sorted(document.chains, key=len, reverse=True)
     data: dict[str, Any] = {
@@ -34,7 +37,9 @@ def sheet(
         "regions": document.regions,
         "annotated": document.mentions is not None,
         "marks": marks,
-        "chains": [[numbers[id(own)] for own in chain] for chain in chains if len(chain) > 1],
+        "chains": [
+            [numbers[id(mention)] for mention in chain] for chain in chains if len(chain) > 1
+        ],
     }
     if comparison:
         data |= _add_gold(marks, comparison)
@@ -83,7 +88,7 @@ def _add_workings(
     marks: list[Mark], analysis: Analysis, by_id: dict[str, int], mistakes: list[dict[str, Any]]
 ) -> None:
     """Give each mark its candidate's workings, and mark the near misses."""
-    missed = {own["pieces"]: n for n, own in enumerate(marks) if own["kind"] == "missed"}
+    missed = {mark["pieces"]: n for n, mark in enumerate(marks) if mark["kind"] == "missed"}
     marked: dict[str, int] = {}
     for candidate in analysis.candidates:
         number = by_id.get(candidate.id, missed.pop((candidate.span,), None))
@@ -107,6 +112,6 @@ def _add_workings(
             marks[number]["workings"] = workings.of(candidate, wanted)
 
     # One candidate stands behind all the marks on its span, as when a word has two types.
-    by_span = {own["pieces"]: own["workings"] for own in marks if "workings" in own}
+    by_span = {mark["pieces"]: mark["workings"] for mark in marks if "workings" in mark}
     for mark in marks:
         mark.setdefault("workings", by_span.get(mark["pieces"]))

@@ -33,9 +33,9 @@ class Trace:
         """`wanted` has the ids of antecedents to show however unlikely: the chosen, the gold."""
         beliefs = candidate.antecedents
         ranked = sorted(beliefs, key=lambda other: -beliefs[other])
-        likely = [own for own in ranked[:_MOST_ANTECEDENTS] if beliefs[own] >= _NEGLIGIBLE]
-        shown = [own for own in ranked if own in (likely or ranked[:1]) or own in wanted]
-        near = [own for own in ranked[:_MOST_LINKS] if beliefs[own] >= NEAR_MISS]
+        likely = [other for other in ranked[:_MOST_ANTECEDENTS] if beliefs[other] >= _NEGLIGIBLE]
+        shown = [other for other in ranked if other in (likely or ranked[:1]) or other in wanted]
+        near = [other for other in ranked[:_MOST_LINKS] if beliefs[other] >= NEAR_MISS]
         explained = list(dict.fromkeys([*wanted, *near])) or ranked[:1]
         return {
             "types": [[name, round(belief, 4)] for name, belief in candidate.types.items()],
@@ -51,7 +51,7 @@ class Trace:
             "considered": len(beliefs),
             "linked": round(sum(beliefs.values()), 4),
             "reasons": [self._reason(candidate, other) for other in (None, *explained)],
-            "graph": self._graph(candidate, [own for own in explained if own in beliefs]),
+            "graph": self._graph(candidate, [other for other in explained if other in beliefs]),
         }
 
     def _reference(self, candidate_id: str) -> dict[str, Any]:
@@ -81,7 +81,7 @@ class Trace:
         if candidate.id not in places:
             return None
         chosen = self._ties.strongest(
-            [places[candidate.id]], 1, _COLUMNS, [places[own] for own in antecedents]
+            [places[candidate.id]], 1, _COLUMNS, [places[other] for other in antecedents]
         )
         scene = grid_scene(self._stage, [columns[place] for place in chosen], [candidate.id])
         return self._painted(scene) if scene.boxes else None

@@ -54,7 +54,7 @@ function beliefsSection(mark) {
 
 // Words that occur twice in a list are told apart by their offsets.
 function nameAmong({ words, start }, all) {
-  return all.filter((own) => own?.words === words).length > 1 ? `${words} @${start}` : words;
+  return all.filter((other) => other?.words === words).length > 1 ? `${words} @${start}` : words;
 }
 
 function beliefRow(name, belief, chosen = false) {

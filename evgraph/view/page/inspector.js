@@ -18,7 +18,7 @@ function paintInspector(index, sheet, mark) {
 function heading(index, sheet, mark) {
   const fact = (name, value) => html("span", {}, quiet(`${name} `), html("b", {}, value));
   const overlapping = sheet.inOrder.filter(
-    (own) => own !== mark && own.start < mark.end && mark.start < own.end,
+    (other) => other !== mark && other.start < mark.end && mark.start < other.end,
   );
   const goldChain = mark.gold ? marksOf(sheet, sheet.goldChains[mark.gold.chain]) : [];
   return html(
@@ -63,7 +63,7 @@ function chips(name, marks, current) {
     { class: "kindred" },
     quiet(name),
     more(first),
-    shown.map((own) => chip(own, own === current)),
+    shown.map((other) => chip(other, other === current)),
     more(marks.length - first - shown.length),
   );
 }

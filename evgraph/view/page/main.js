@@ -71,9 +71,9 @@ function select(mark) {
 // Not scrollIntoView, which would also scroll a notebook around the frame.
 function reveal(element) {
   const reader = byId("reader");
-  const [own, frame] = [element, reader].map((node) => node.getBoundingClientRect());
-  if (own.top < frame.top + 8 || own.bottom > frame.bottom - 8) {
-    reader.scrollTop += own.top - frame.top - frame.height / 2;
+  const [box, frame] = [element, reader].map((node) => node.getBoundingClientRect());
+  if (box.top < frame.top + 8 || box.bottom > frame.bottom - 8) {
+    reader.scrollTop += box.top - frame.top - frame.height / 2;
   }
 }
 

@@ -10,13 +10,14 @@ function reasonsSection(mark) {
     refill(answer, reasonParts(reasons[chosen]));
   };
   const antecedents = reasons.map(({ antecedent }) => antecedent);
-  const buttons = antecedents.map((own, rank) => {
-    const attributes = { class: "cut", "data-point": own?.mark, onclick: () => ask(rank) };
-    return html("button", attributes, own ? `Link to ${nameAmong(own, antecedents)}` : "Event");
+  const buttons = antecedents.map((earlier, rank) => {
+    const attributes = { class: "cut", "data-point": earlier?.mark, onclick: () => ask(rank) };
+    const label = earlier ? `Link to ${nameAmong(earlier, antecedents)}` : "Event";
+    return html("button", attributes, label);
   });
   // It opens on the link that was made or missed, if there is one.
   const links = [mark.antecedent, ...mark.mistakes.map(({ other }) => other)].filter(isKnown);
-  const telling = antecedents.findIndex((own) => links.includes(own?.mark));
+  const telling = antecedents.findIndex((earlier) => links.includes(earlier?.mark));
   ask(mark.kind === "mention" && telling > 0 ? telling : 0);
   return html(
     "section",

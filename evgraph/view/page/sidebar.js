@@ -41,8 +41,8 @@ function mistakesSection(index, sheet, place, side) {
     {},
     html("h3", {}, `${side} errors`, scope),
     index.classes
-      .filter((own) => own.side === side)
-      .map((own) => mistakeClass(index, sheet, place, own)),
+      .filter((kind) => kind.side === side)
+      .map((kind) => mistakeClass(index, sheet, place, kind)),
   );
 }
 

@@ -62,7 +62,7 @@ function labelMark(mark) {
   const number = isKnown(mark.chain) ? String(mark.chain + 1) : "";
   const wrong = mark.mistakes.length > 0 && mark.kind !== "missed";
   const pruned =
-    mark.kind === "missed" && !mark.workings && mark.mistakes.some((own) => own.pruned);
+    mark.kind === "missed" && !mark.workings && mark.mistakes.some((mistake) => mistake.pruned);
   const label = number + (wrong ? "✗" : "") + (pruned ? "pruned" : "");
   const about = [mark.type ?? KIND_NAMES[mark.kind], number && `chain ${number}`, wrong && "error"];
   const title = about.filter(Boolean).join(", ");
@@ -84,7 +84,7 @@ function paintArc(sheet, mark) {
   if (!isKnown(mark?.antecedent)) return;
   const frame = arc.getBoundingClientRect();
   const [from, to] = [mark, sheet.marks[mark.antecedent]].map(
-    (own) => own.elements[0]?.getClientRects()[0],
+    (end) => end.elements[0]?.getClientRects()[0],
   );
   if (!from || !to) return;
   const middle = (box) => box.left + box.width / 2 - frame.left;
