@@ -65,8 +65,8 @@ class Candidate:
         types: The graph's belief in each type. What is left is its belief in no event.
         anaphoric: The belief that it has an antecedent, if the model has one.
         antecedents: The belief in a link to each earlier candidate that was considered, by id.
-        variables: The names of its variables in the graph, by task, in the order of their rows in
-            a drawing. A link that has a variable to itself is under its antecedent's id.
+        variables: The names of its variables in the graph, by task. A link that has a variable to
+            itself is under its antecedent's id.
     """
 
     id: str

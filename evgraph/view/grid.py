@@ -17,11 +17,7 @@ _LANE = 14
 
 def grid_scene(stage: Stage, columns: Sequence[VariableColumn], focus: Collection[str]) -> Scene:
     """These columns, laid out. `focus` names those that stand out."""
-    # The fullest column goes first, since one that lacks a row cannot tell where that belongs.
-    fullest = sorted(columns, key=lambda column: -len(column.variables))
-    used = dict.fromkeys(row for column in fullest for row in column.variables)
-    rows = [row for row in used if row not in stage.headings]
-    rows += [column.name for column in columns if column.name in used]
+    rows = _rows(stage, columns)
     columns = [column for column in columns if any(row in rows for row in column.variables)]
     cells = {
         variable: (across, rows.index(row))
@@ -45,6 +41,24 @@ def grid_scene(stage: Stage, columns: Sequence[VariableColumn], focus: Collectio
         scene.captions.append(Caption(shortened(label, 13), centre, in_focus=row in focus))
     scene.size = (_x(len(columns) - 1) + BOX_WIDTH / 2 + 2 * _STUB, grid.tops[-1] - _LANE)
     return scene
+
+
+def _rows(stage: Stage, columns: Sequence[VariableColumn]) -> list[str]:
+    """The tasks, then the rows that stand for these columns."""
+    # The fullest column goes first, since one that lacks a row cannot tell where that belongs.
+    fullest = sorted(columns, key=lambda column: -len(column.variables))
+    used = dict.fromkeys(row for column in fullest for row in column.variables)
+    # Tasks with factors across columns lie together, so that those factors' edges stay short.
+    far_reaching = {
+        row
+        for column in columns
+        for row, variable in column.variables.items()
+        for factor in stage.factors_on(variable)
+        if set(factor.variables).difference(column.variables.values())
+    }
+    tasks = [row for row in used if row not in stage.headings]
+    tasks.sort(key=lambda task: task not in far_reaching)
+    return tasks + [column.name for column in columns if column.name in used]
 
 
 def _x(column: float) -> float:

@@ -58,7 +58,7 @@ def joint(
             graph.add_gated_factor(
                 f"c{n}", other, [f"t{other[1:]}", f"t{n}"], np.eye(2), group="gate"
             )
-        tasks = {"subtype": f"t{n}", "antecedent": f"c{n}", "anaphoricity": f"a{n}"}
+        tasks = {"subtype": f"t{n}", "anaphoricity": f"a{n}", "antecedent": f"c{n}"}
         span = span_of(own, text)
         candidates.append(
             Candidate(f"m{n}", span, probability, {kind: probability}, anaphoric, linked, tasks)

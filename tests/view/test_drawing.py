@@ -159,11 +159,12 @@ def test_a_documents_graph_has_a_column_a_mention_and_a_row_a_task():
 
 
 @pytest.mark.parametrize("rows", ROW_ORDERS)
-def test_any_task_is_drawn_in_the_row_that_the_columns_give_it(rows):
+def test_any_task_is_drawn_and_those_that_gates_join_lie_together(rows):
     analysis = analyses.with_realis(rows)
     drawing = analysis.graph.draw(beliefs=analysis.beliefs)
     assert variables(drawing) == set(analysis.graph.variables)
-    assert tuple(text for text in texts(drawing) if text in rows) == rows
+    gated = [row for row in rows if row != "anaphoricity"]
+    assert [text for text in texts(drawing) if text in rows] == [*gated, "anaphoricity"]
     shown = " ".join(texts(drawing))
     assert all(words in shown for words in ("actual 0.60", "subtype_realis", "same_realis"))
 
