@@ -8,9 +8,10 @@ from scipy.stats import ttest_rel
 
 from evgraph.document import Document
 from evgraph.experiments.markdown import table
-from evgraph.pairwise.features.pairs import OBJECT_TASKS, event_tasks
+from evgraph.pairwise.features.pairs import OBJECT_PAIR_TYPES, event_pair_types
+from evgraph.pairwise.mentions.instance import is_event
+from evgraph.pairwise.mentions.table import head_or_span
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.training.examples import is_event
 
 Results = Sequence[Mapping[str, np.ndarray]]
 """For each split, precision, recall and F by name."""
@@ -43,8 +44,8 @@ def tables(documents: Sequence[Document], recipe: PairwiseRecipe, results: Resul
         headings = ["", "P", "R", "F", "± sd", "against", "gain", "p"]
         return table(headings, [_row(results, name, base) for name, base in rows])
 
-    events = [task.name for task in event_tasks(recipe)]
-    resolvers = [*events, *(task.name for task in OBJECT_TASKS)]
+    events = [pair_type.name for pair_type in event_pair_types(recipe)]
+    resolvers = [*events, *(pair_type.name for pair_type in OBJECT_PAIR_TYPES)]
     best, full = MEASURES[0], "BL+CC+RIS+Pron"
     sections = {
         "Table 2. Chains of two mentions or more": _distribution(documents, recipe),
@@ -82,12 +83,12 @@ def tables(documents: Sequence[Document], recipe: PairwiseRecipe, results: Resul
 
 
 def _row(results: Results, name: str, base: str | None) -> list[str]:
-    figures = np.array([own[name] for own in results])
+    figures = np.array([split[name] for split in results])
     cells = [name, *(f"{mean:.2f}" for mean in figures.mean(axis=0))]
     cells.append(f"{figures[:, 2].std(ddof=1):.2f}")
     if base is None:
         return [*cells, "", "", ""]
-    others = np.array([own[base][2] for own in results])
+    others = np.array([split[base][2] for split in results])
     gains = figures[:, 2] - others
     p = f"{ttest_rel(figures[:, 2], others).pvalue:.3f}" if np.ptp(gains) > 1e-9 else "-"
     return [*cells, base.partition(",")[0], f"{gains.mean():+.2f}", p]
@@ -95,19 +96,13 @@ def _row(results: Results, name: str, base: str | None) -> list[str]:
 
 def _distribution(documents: Sequence[Document], recipe: PairwiseRecipe) -> str:
     """Mentions are counted by distinct head, as they are scored."""
-    rows = []
-    for kind, wanted in (("Event", {True}), ("Object", {False}), ("Total", {True, False})):
-        chains = [
-            [
-                chain
-                for chain in own.chains
-                if len(chain) > 1 and is_event(chain[0], recipe) in wanted
-            ]
-            for own in documents
-        ]
-        heads = [
-            {one.head or (one.start, one.end) for chain in own for one in chain} for own in chains
-        ]
-        counts = sum(map(bool, chains)), sum(map(len, chains)), sum(map(len, heads))
-        rows.append([kind, *(f"{count:,}" for count in counts)])
+    counts = {"Event": np.zeros(3, int), "Object": np.zeros(3, int), "Total": np.zeros(3, int)}
+    for document in documents:
+        chains = [chain for chain in document.chains if len(chain) > 1]
+        events = [chain for chain in chains if is_event(chain[0], recipe)]
+        objects = [chain for chain in chains if not is_event(chain[0], recipe)]
+        for row, chosen in zip(counts.values(), (events, objects, chains), strict=True):
+            heads = {head_or_span(mention) for chain in chosen for mention in chain}
+            row += bool(chosen), len(chosen), len(heads)
+    rows = [[kind, *(f"{count:,}" for count in row)] for kind, row in counts.items()]
     return table(["", "articles", "chains", "mentions"], rows)

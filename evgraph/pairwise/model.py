@@ -9,11 +9,9 @@ from evgraph.model import storage
 from evgraph.model.analysis import Analysis
 from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Source, checked_sources
-from evgraph.pairwise.clustering.decoding import believed, decode
-from evgraph.pairwise.clustering.explanation import Workings
-from evgraph.pairwise.clustering.instance import TYPE, Instance
-from evgraph.pairwise.clustering.links import Links
-from evgraph.pairwise.recipe import PairwiseRecipe, Thresholds
+from evgraph.pairwise.clustering.explanation import Resolution
+from evgraph.pairwise.mentions.instance import TYPE, Instance
+from evgraph.pairwise.recipe import LinkThresholds, PairwiseRecipe
 from evgraph.pairwise.resolvers.system import System
 from evgraph.text.parse import Parse
 from evgraph.text.parser import Parser
@@ -31,7 +29,7 @@ class PairwiseModel(Model):
     ) -> None:
         self.name, self.types = system.recipe.name, (TYPE,)
         self._system, self._metadata, self._least = system, metadata, thresholds
-        self._tuned = Thresholds(**metadata.thresholds)
+        self._tuned = LinkThresholds(**metadata.thresholds)
         self._parser = Parser(system.recipe.pipeline)
 
     def pipe_parsed(
@@ -44,8 +42,8 @@ class PairwiseModel(Model):
         return self._solve(*next(self._parse([source])), given_mentions).analysis()
 
     def strongest_weights(self, count: int = 20) -> list[tuple[str, float]]:
-        weights = (own for resolver in self._system.events for own in resolver.named_weights())
-        return heapq.nlargest(count, weights, key=lambda own: abs(own[1]))
+        weights = (named for resolver in self._system.events for named in resolver.named_weights())
+        return heapq.nlargest(count, weights, key=lambda named: abs(named[1]))
 
     def save(self, folder: str | Path) -> None:
         recipe, arrays = self._system.recipe, self._system.to_arrays()
@@ -56,20 +54,11 @@ class PairwiseModel(Model):
         storage.check_pipeline(self.name, self._system.recipe.pipeline, self._metadata)
         return self._parser.parse(checked_sources(sources))
 
-    def _solve(self, document: Document, parse: Parse, given: bool) -> Workings:
-        recipe = self._system.recipe
-        case = Instance.of(document, parse, recipe, given=given)
+    def _solve(self, document: Document, parse: Parse, given: bool) -> Resolution:
         system = self._system.shifted(self._tuned.given_shift) if given else self._system
-        reading = case.reading(system)
-        verdicts = system.verdicts(reading)
-        judged, stated = Links.of(verdicts), case.stated_links()
-        links = Links.join([stated, judged])
-        final = offered = believed(links, recipe.chains)
-        if recipe.chains.method != "bp":  # a stated link must not displace an anaphor's own best
-            offered = Links.join([stated[stated.confidences == 0], judged])
         threshold = self._least.get("link", self._tuned.given_link if given else self._tuned.link)
-        mentions = decode(case, offered, recipe.chains, threshold, self._least.get("trigger", 0.0))
-        return Workings(recipe, case, reading, verdicts, links, final, threshold, mentions)
+        instance = Instance(document, parse, system.recipe, given=given)
+        return Resolution(system, instance, threshold, self._least.get("trigger", 0.0))
 
 
 def load_pairwise(

@@ -33,7 +33,7 @@ class Windows(Section):
     look_ahead: bool = False
 
 
-class ScreenOptions(Section):
+class PrunerOptions(Section):
     enabled: bool = False
     least_probability: Probability = 0.01
     c: PositiveFloat = 0.1
@@ -60,7 +60,7 @@ class ChainOptions(Section):
     transitivity: NonNegativeFloat = 1.0
 
 
-class Thresholds(Section):
+class LinkThresholds(Section):
     link: Probability = 0.15
     given_link: Probability = 0.15
     given_shift: float = 0.0
@@ -77,8 +77,8 @@ class PairwiseRecipe(Section):
     instances: Literal["closest", "all"] = "all"
     pronoun_pairs: bool = False
     windows: Windows = Windows()
-    screen: ScreenOptions = ScreenOptions()
+    screen: PrunerOptions = PrunerOptions()
     svm: SvmOptions = SvmOptions()
     competing: Competing = Competing()
     chains: ChainOptions = ChainOptions()
-    thresholds: Thresholds = Thresholds()
+    thresholds: LinkThresholds = LinkThresholds()

@@ -10,7 +10,7 @@ from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.recipes import read_recipe
 from evgraph.pairwise.features.pairs import Pairs
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.resolvers.system import Verdicts
+from evgraph.pairwise.resolvers.resolver import ScoredPairs
 from tests.pairwise.stories import corpus
 
 
@@ -49,11 +49,11 @@ def test_too_little_to_split_is_refused(tmp_path):
 def test_the_two_measures_of_pairs():
     """Anaphor 3 ranks a true antecedent first and misses another; anaphor 4 has none."""
     pairs = Pairs(np.array([0, 1, 2, 0]), np.array([3, 3, 3, 4]))
-    verdicts = Verdicts(None, pairs, None, np.array([-3.0, 1.0, 2.0, 0.7]))
+    scored = ScoredPairs(None, pairs, None, np.array([-3.0, 1.0, 2.0, 0.7]))
     coreferent = np.array([True, False, True, False])
     dev = [(np.array([0.5, -1.0]), np.array([True, False]), 1)]
     for best_only, expected in ((True, [50, 100, 200 / 3]), (False, [100 / 3, 50, 40])):
-        test = [chen.answers_of(verdicts, coreferent, best_only=best_only)]
+        test = [chen.answers_of(scored, coreferent, best_only=best_only)]
         assert chen.pair_figures(dev, test) == pytest.approx(expected)
 
 

@@ -14,7 +14,7 @@ def nested(trees):
 
 
 def inner_nodes(tree):
-    return [tree, *(own for child in tree[1:] for own in inner_nodes(child))] if tree[1:] else []
+    return [tree, *(node for child in tree[1:] for node in inner_nodes(child))] if tree[1:] else []
 
 
 def production(node):
@@ -33,9 +33,9 @@ def delta(one, other, decay):
 def plain_gram(trees, decay):
     nodes = [inner_nodes(tree) for tree in trees]
     gram = np.zeros((len(trees), len(trees)))
-    for row, own in enumerate(nodes):
+    for row, of_row in enumerate(nodes):
         for column, others in enumerate(nodes[: row + 1]):
-            value = sum(delta(one, other, decay) for one in own for other in others)
+            value = sum(delta(one, other, decay) for one in of_row for other in others)
             gram[row, column] = gram[column, row] = value
     norms = np.sqrt(np.diag(gram))
     return gram / norms / norms[:, None]

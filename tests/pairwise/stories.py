@@ -1,11 +1,11 @@
-"""Passages and a small corpus, invented for the tests of the pairwise system."""
+"""Mentions and a small corpus, invented for the tests of the pairwise system."""
 
 import re
 
 import numpy as np
 
 import evgraph
-from evgraph.pairwise.mentions.passage import Passage
+from evgraph.pairwise.mentions.table import Mentions
 from evgraph.text.parser import Parser
 from tests.invented import marked
 
@@ -18,10 +18,10 @@ _EVENTS = [
 _FILLERS = ["Prices rose in May.", "Tourists like the beach.", "A clerk opened the door."]
 
 
-def passage_of(source, **options):
+def mentions_of(source, **options):
     document = evgraph.Document(source) if isinstance(source, str) else source
     _, parse = next(Parser("en_core_web_md").parse([document]))
-    return Passage(document, parse, **{"gold_trees": False} | options)
+    return Mentions(document, parse, **{"gold_trees": False} | options)
 
 
 def span_of(text, words, occurrence=0):

@@ -37,15 +37,22 @@ def model():
 
 
 def chain_of(document, span):
-    return next((own.chain for own in document.mentions if (own.start, own.end) == span), None)
+    return next(
+        (mention.chain for mention in document.mentions if (mention.start, mention.end) == span),
+        None,
+    )
 
 
 def test_a_verb_a_pronoun_and_a_noun_phrase_end_in_one_chain():
     document = model()(STORY)
     assert chain_words(document) == [["attacked", "It", "The attack"]]
-    assert [STORY[slice(*own.head)] for own in document.mentions] == ["attacked", "It", "attack"]
+    assert [STORY[slice(*mention.head)] for mention in document.mentions] == [
+        "attacked",
+        "It",
+        "attack",
+    ]
     first, *later = document.mentions
-    assert [own.antecedent for own in later] == [first.id, first.id]
+    assert [mention.antecedent for mention in later] == [first.id, first.id]
 
 
 @pytest.mark.parametrize("text", ["", " \r\n", "It", "...", "😀", "12 34", "The sky is blue."])
@@ -64,30 +71,30 @@ def test_objects_and_empty_pronouns_make_no_chain(text):
 def test_rough_text_gives_the_same_chains():
     rough = "\ufeff" + textwrap.fill(STORY, 40).replace(" ", "  ").replace("\n", "\r\n")
     mentions = model()(rough).mentions
-    assert [" ".join(rough[own.start : own.end].split()) for own in mentions] == [
-        own.text for own in model()(STORY).mentions
+    assert [" ".join(rough[mention.start : mention.end].split()) for mention in mentions] == [
+        mention.text for mention in model()(STORY).mentions
     ]
 
 
 def test_thresholds_trade_recall_for_precision():
     counts = [
-        len(evgraph.load("en-anaphora", thresholds=own)(STORY).mentions)
-        for own in ({"link": 0.001}, {}, {"link": 1.0}, {"trigger": 1.0})
+        len(evgraph.load("en-anaphora", thresholds=least)(STORY).mentions)
+        for least in ({"link": 0.001}, {}, {"link": 1.0}, {"trigger": 1.0})
     ]
     assert counts[0] > counts[1] > counts[2] == counts[3] == 0
 
 
 def test_the_graph_holds_the_confidences_that_explanations_add_up_to():
     analysis = model().analyse(STORY)
-    spans = {own.id: own.span for own in analysis.candidates}
+    spans = {candidate.id: candidate.span for candidate in analysis.candidates}
     assert analysis.document == model()(STORY)
     assert analysis.graph.factors(group="transitivity")
     for candidate in analysis.candidates:
         for earlier, variable in candidate.variables.items():
             terms = analysis.explain(candidate.span, spans[earlier]).terms
-            own = sum(term.value for term in terms if term.kind != "message")
+            judged = sum(term.value for term in terms if term.kind != "message")
             (factor,) = analysis.graph.factors(variable, group="confidence")
-            assert np.exp(factor.table()[1]) == pytest.approx(expit(own), abs=1e-4)
+            assert np.exp(factor.table()[1]) == pytest.approx(expit(judged), abs=1e-4)
             whole = expit(sum(term.value for term in terms))
             assert candidate.antecedents[earlier] == pytest.approx(whole, abs=1e-4)
     for mention in analysis.document.mentions:
@@ -100,7 +107,7 @@ def test_what_was_never_a_candidate_names_its_rule():
     explain = model().analyse(far).explain
     assert "reaches the link threshold" in explain(IT, ATTACKED).outcome
     assert "window" in explain(span_of(far, "That"), ATTACKED).pruned
-    assert "the screen" in explain(span_of(far, "mayor"), ATTACKED).pruned
+    assert "the pruner" in explain(span_of(far, "mayor"), ATTACKED).pruned
     assert "not headed by" in explain(span_of(far, "of"), None).pruned
     with pytest.raises(evgraph.EvgraphError, match="holds no word"):
         explain((5, 9999), None)
@@ -134,14 +141,16 @@ def test_a_correction_removes_adds_and_types_a_mention():
     corrections = [Correction(IT, event=False), Correction(KILLED, type="Die")]
     document = model()(STORY, corrections=corrections)
     assert chain_words(document)[0] == ["attacked", "The attack"]
-    assert [own.type for own in document.mentions if own.text in ("It", "killed")] == ["Die"]
+    assert [mention.type for mention in document.mentions if mention.text in ("It", "killed")] == [
+        "Die"
+    ]
 
 
 def test_a_stated_link_is_evidence_in_the_graph():
     def beliefs(**statement):
         corrections = Correction(IT, **statement), Correction(ATTACKED, event=True)
         analysis = model().analyse(Document(STORY, corrections=corrections))
-        ids = {own.span: own.id for own in analysis.candidates}
+        ids = {candidate.span: candidate.id for candidate in analysis.candidates}
         pairs = (IT, ATTACK), (ATTACKED, ATTACK)
         return [analysis.beliefs[f"{ids[one]}~{ids[other]}"][1] for one, other in pairs]
 
@@ -160,7 +169,7 @@ def test_given_mentions_keep_their_spans_order_and_labels():
     ]
     document = Document(STORY, given)
     mentions = model()(document, given_mentions=True).mentions
-    assert [own.text for own in mentions] == ["attack", "killed", "attacked", "The attack"]
+    assert [mention.text for mention in mentions] == ["attack", "killed", "attacked", "The attack"]
     assert (mentions[0].id, mentions[1].type) == ("x", "Die")
     assert mentions[0].chain == mentions[2].chain != mentions[1].chain
     assert len(model().analyse(document, given_mentions=True).candidates) == 4

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.strings import StringStore
 
 from evgraph.arrays import Flags, Hashes, Ints
@@ -17,11 +16,7 @@ from evgraph.joint.features.columns import ABSENT, NONE, number_ids
 from evgraph.text import wordnet
 from evgraph.text.parse import Parse
 from evgraph.text.synonyms import Synonyms
-
-NO_TOKEN = -1
-"""A role that nothing fills. As an index it reads `NONE`."""
-PADDING = -2
-"""Fills up a bag of tokens. As an index it reads `ABSENT`."""
+from evgraph.text.tree import NO_TOKEN, PADDING, DependencyTree, follow
 
 _MOST_CHILDREN = 6
 _TOPIC_WORDS = 6
@@ -46,18 +41,16 @@ CHARACTER_BAGS: dict[str, Callable[[str, _Entries], str]] = {
 """Properties with a value for each of a word's first characters."""
 
 
-class Syntax:
-    """Arrays over a parse's tokens, each computed on first use. Roles are arrays of tokens."""
+class Syntax(DependencyTree):
+    """The joint model's properties and roles of tokens. Roles are arrays of tokens."""
 
     def __init__(self, parse: Parse, synonyms: Synonyms | None = None) -> None:
-        self.parse = parse
+        super().__init__(parse)
         self._entries = synonyms.entries if synonyms else {}
-        self.tokens = np.arange(len(parse))
-        self.parent = np.where(parse.parents == self.tokens, NO_TOKEN, parse.parents)
         self._labels: dict[str, Hashes] = {}
 
     def labels(self, name: str) -> Hashes:
-        """A property of each token, followed by those of `PADDING` and `NO_TOKEN`."""
+        """A property of each token, then `ABSENT` for `PADDING` and `NONE` for `NO_TOKEN`."""
         if name not in self._labels:
             values = self._property(name)
             values = np.where(values == ABSENT, NONE, values)
@@ -71,31 +64,14 @@ class Syntax:
             words, rows = self._distinct_words
             bags = np.full((len(words) + 2, _MOST_CHARACTERS), ABSENT)
             for bag, word in zip(bags, words, strict=False):
-                values = [spell(own, self._entries) for own in word[:_MOST_CHARACTERS]]
+                values = [spell(character, self._entries) for character in word[:_MOST_CHARACTERS]]
                 bag[: len(values)] = list(map(strings.add, values))
             self._labels[name] = bags[np.append(rows, [PADDING, NO_TOKEN])]
         return self._labels[name]
 
     @cached_property
     def words(self) -> list[str]:
-        return [self.parse.vocab.strings[word] for word in self.parse.labels["word"].tolist()]
-
-    def vectors(self, tokens: Ints, kind: str) -> NDArray[np.float32]:
-        """For each bag in `tokens[bag, item]`, the direction of its `vector`s or its `tensor`s."""
-        parse = self.parse
-        table = parse.tensor if kind == "tensor" else parse.vocab.vectors.data
-        rows = np.append(self.tokens if kind == "tensor" else parse.vector_rows, [-1, -1])
-        total = np.zeros((len(tokens), table.shape[1]), np.float32)
-        for item in rows[tokens].T:
-            total[item >= 0] += _unit(table[item[item >= 0]].astype(np.float32))
-        return _unit(total)
-
-    @cached_property
-    def depth(self) -> Ints:
-        depth, above = (self.parent != NO_TOKEN).astype(int), self.parse.parents
-        for _ in range(len(depth).bit_length()):
-            depth, above = depth + depth[above], above[above]
-        return depth
+        return self.strings("word")
 
     @cached_property
     def is_punctuation(self) -> Flags:
@@ -106,35 +82,6 @@ class Syntax:
         return self.parse.has("pos", "NOUN", "PROPN", "VERB", "ADJ", "NUM")
 
     @cached_property
-    def sentence_start(self) -> Ints:
-        return np.searchsorted(self.parse.sentences, self.parse.sentences)
-
-    @cached_property
-    def sentence_end(self) -> Ints:
-        return np.searchsorted(self.parse.sentences, self.parse.sentences, "right")
-
-    def heads(self, first: Ints, last: Ints) -> Ints:
-        """The token of each span that is highest in the tree; the last, among equals."""
-        span, place = row_and_place(last - first + 1)
-        token = first[span] + place
-        best = np.full(len(first), np.iinfo(int).min)
-        np.maximum.at(best, span, token - len(self.tokens) * self.depth[token])
-        return best % max(len(self.tokens), 1)
-
-    def beside(self, tokens: Ints, step: int | Ints) -> Ints:
-        """The token `step` places on, if it is in the same sentence."""
-        moved = tokens + step
-        inside = (moved >= self.sentence_start[tokens]) & (moved < self.sentence_end[tokens])
-        return np.where(inside, moved, NO_TOKEN)
-
-    def child(self, *relations: str) -> Ints:
-        """Each token's last child in one of the relations."""
-        children = np.flatnonzero(self.parse.has("dep", *relations) & (self.parent != NO_TOKEN))
-        found = np.full(len(self.tokens), NO_TOKEN)
-        np.maximum.at(found, self.parent[children], children)
-        return found
-
-    @cached_property
     def children(self) -> Ints:
         order = np.flatnonzero((self.parent != NO_TOKEN) & ~self.is_punctuation)
         order = order[np.argsort(self.parent[order], kind="stable")]
@@ -143,13 +90,6 @@ class Syntax:
         kept = place < _MOST_CHILDREN
         bags[parent[kept], place[kept]] = order[kept]
         return bags
-
-    @cached_property
-    def root(self) -> Ints:
-        above = self.parse.parents
-        for _ in range(len(above).bit_length()):
-            above = above[above]
-        return above
 
     @cached_property
     def preposition(self) -> Ints:
@@ -164,13 +104,13 @@ class Syntax:
     @cached_property
     def subject(self) -> Ints:
         """A verb's logical subject. For a noun, its agent: `Lee's exit`, `a raid by police`."""
-        own = _either(self._object_of("by"), self.child("nsubj", "poss", "nsubj:xsubj"))
-        own = _either(own, self._marked_by("由"))
-        own = _either(own, self.child("nmod:assmod", "nmod:poss", "nmod:topic"))
+        found = _either(self._object_of("by"), self.child("nsubj", "poss", "nsubj:xsubj"))
+        found = _either(found, self._marked_by("由"))
+        found = _either(found, self.child("nmod:assmod", "nmod:poss", "nmod:topic"))
         shares = self.parse.has("dep", "conj", "xcomp", "advcl", "pcomp")
         for _ in range(2):
-            own = np.where(shares, _either(own, follow(own, self.parent)), own)
-        return np.where(self.parse.has("dep", "acl", "relcl"), _either(own, self.parent), own)
+            found = np.where(shares, _either(found, follow(found, self.parent)), found)
+        return np.where(self.parse.has("dep", "acl", "relcl"), _either(found, self.parent), found)
 
     @cached_property
     def object(self) -> Ints:
@@ -240,9 +180,7 @@ class Syntax:
 
     @cached_property
     def _distinct_words(self) -> tuple[list[str], Ints]:
-        """Each word once, and each token's place among them."""
-        ids, rows = np.unique(self.parse.labels["word"], return_inverse=True)
-        return [self.parse.vocab.strings[word] for word in ids.tolist()], rows
+        return self.distinct("word")
 
     @cached_property
     def _wordnet_labels(self) -> Hashes:
@@ -258,24 +196,12 @@ class Syntax:
         return np.flatnonzero((kinds != 0) & leads)
 
     def _object_of(self, *prepositions: str) -> Ints:
-        objects = self.child("pobj")
-        links = np.flatnonzero(self.parse.has("word", *prepositions) & (self.parent != NO_TOKEN))
-        found = np.full(len(self.tokens), NO_TOKEN)
-        np.maximum.at(found, self.parent[links], objects[links])
-        return found
+        return self.last_child(self.parse.has("word", *prepositions), self.child("pobj"))
 
     def _marked_by(self, preposition: str) -> Ints:
         """Each token's last child that has a Chinese preposition, which hangs below its noun."""
         marks = self.parse.has("word", preposition) & self.parse.has("dep", "case")
-        nouns = self.parse.parents[marks]
-        found = np.full(len(self.tokens), NO_TOKEN)
-        np.maximum.at(found, self.parse.parents[nouns], nouns)
-        return np.where(found == self.tokens, NO_TOKEN, found)
-
-
-def follow(role: Ints, tokens: Ints) -> Ints:
-    """The role of each token, or `NO_TOKEN` where there is no token."""
-    return np.where(tokens == NO_TOKEN, NO_TOKEN, role[tokens])
+        return self.last_child(np.isin(self.tokens, self.parse.parents[marks]))
 
 
 def forget_words() -> None:
@@ -286,10 +212,6 @@ def forget_words() -> None:
 @lru_cache(maxsize=32768)
 def _wordnet_ids(strings: StringStore, lemma: int) -> list[int]:
     return [strings.add(field) for field in wordnet.look_up(strings[lemma])]
-
-
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
 
 
 def _either(first: Ints, second: Ints) -> Ints:

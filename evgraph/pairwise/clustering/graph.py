@@ -1,6 +1,6 @@
 """The likely pairs as a factor graph: a yes-or-no variable each, and transitivity in triangles."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,45 +19,41 @@ _MOST_PARTNERS = 4  # of a mention, among which triangles are sought
 _ITERATIONS, _DAMPING = 20, 0.3
 
 
-@dataclass(frozen=True)
 class PairGraph:
-    """A graph, and the pairs that its variables stand for.
+    """Two links of a triangle without the third cost `transitivity`.
+
+    An unlikely pair has a variable only if it closes a triangle, or a correction forbids it.
 
     Attributes:
-        links: In the order of the graph's variables.
+        links: Those that have variables, in the same order.
     """
 
-    links: Links
-    graph: FactorGraph
+    def __init__(self, links: Links, transitivity: float) -> None:
+        likely = np.flatnonzero(links.confidences >= LIKELY)
+        triangles = _triangles(links, likely)
+        kept = np.union1d(np.union1d(likely, triangles), np.flatnonzero(links.confidences == 0))
+        self.links, self.factors = links[kept], FactorGraph()
+        names = [variable_name(*pair) for pair, _ in self.links.items()]
+        variables = self.factors.add_variables(names, STATES)
+        with np.errstate(divide="ignore"):  # a correction rules one state out
+            unary = np.log(np.column_stack([1 - links.confidences, links.confidences])[kept])
+        self.factors.add_factors(variables.reshape(-1, 1), unary, group="confidence")
+        table = np.where(np.indices((2, 2, 2)).sum(axis=0) == 2, -transitivity, 0.0)
+        self.factors.add_factors(np.searchsorted(kept, triangles), table, group="transitivity")
 
-    def infer(self) -> tuple[Beliefs, Links]:
-        """BP's beliefs, and the links with those as their confidences."""
-        beliefs = marginals(self.graph, iterations=_ITERATIONS, damping=_DAMPING)
-        same = np.array([beliefs[name][1] for name in self.graph.variables], float)
-        return beliefs, Links(self.links.pairs, same)
+    @cached_property
+    def beliefs(self) -> Beliefs:
+        return marginals(self.factors, iterations=_ITERATIONS, damping=_DAMPING)
+
+    @property
+    def believed(self) -> Links:
+        """The links, with BP's beliefs as their confidences."""
+        same = [self.beliefs[name][1] for name in self.factors.variables]
+        return Links(self.links.pairs, np.array(same, float))
 
 
 def variable_name(one: int, other: int) -> str:
     return f"m{min(one, other)}~m{max(one, other)}"
-
-
-def pair_graph(links: Links, transitivity: float) -> PairGraph:
-    """Two links of a triangle without the third cost `transitivity`.
-
-    An unlikely pair has a variable only if it closes a triangle, or a correction forbids it.
-    """
-    likely = np.flatnonzero(links.confidences >= LIKELY)
-    triangles = _triangles(links, likely)
-    kept = np.union1d(np.union1d(likely, triangles), np.flatnonzero(links.confidences == 0))
-    links, graph = links[kept], FactorGraph()
-    ends = zip(links.pairs.antecedents.tolist(), links.pairs.anaphors.tolist(), strict=True)
-    variables = graph.add_variables([variable_name(*own) for own in ends], STATES)
-    with np.errstate(divide="ignore"):  # a correction rules one state out
-        unary = np.log(np.column_stack([1 - links.confidences, links.confidences]))
-    graph.add_factors(variables.reshape(-1, 1), unary, group="confidence")
-    table = np.where(np.indices((2, 2, 2)).sum(axis=0) == 2, -transitivity, 0.0)
-    graph.add_factors(np.searchsorted(kept, triangles), table, group="transitivity")
-    return PairGraph(links, graph)
 
 
 def _triangles(links: Links, likely: Ints) -> Ints:

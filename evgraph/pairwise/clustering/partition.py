@@ -43,9 +43,9 @@ def spectral_clusters(links: Links, count: int, least_eigenvalue: float) -> Ints
     fresh = len(sizes)
     for end, size in zip(np.cumsum(sizes)[sizes > 3], sizes[sizes > 3], strict=True):
         for members in np.array_split(order[end - size : end], -(-size // LARGEST_COMPONENT)):
-            own = ng_jordan_weiss(affinity[members][:, members].toarray(), least_eigenvalue)
-            labels[members] = fresh + own
-            fresh += own.max() + 1
+            clusters = ng_jordan_weiss(affinity[members][:, members].toarray(), least_eigenvalue)
+            labels[members] = fresh + clusters
+            fresh += clusters.max() + 1
     return labels
 
 

@@ -1,4 +1,4 @@
-"""What the screen sees of each mention: named features, and spaCy's vectors."""
+"""What the pruner sees of each mention: named features, and spaCy's vectors."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evgraph.arrays import Floats, Ints
+from evgraph.arrays import Floats
 from evgraph.pairwise.mentions.finding import Kind
-from evgraph.pairwise.mentions.passage import Passage
+from evgraph.pairwise.mentions.table import Mentions
 from evgraph.pairwise.mentions.traits import TRAITS, entry, verb_of
 
 _COMMON = ("role", "clause", "predicate", "opener")
@@ -24,30 +24,29 @@ _CONTEXT_SCALE, _VECTOR_SCALE = 0.15, 3.0
 
 
 class Description(NamedTuple):
-    """Each has a row for each mention of a passage."""
+    """Each has a row for each mention of a document."""
 
-    kinds: Ints
     names: list[list[str]]
     vectors: Floats
 
 
-def describe(passage: Passage) -> Description:
-    heads = passage.mentions.heads
+def describe(mentions: Mentions) -> Description:
+    words = mentions.words
     vectors = [
-        _CONTEXT_SCALE * passage.contexts(heads),
-        _VECTOR_SCALE * passage.vectors(heads),
-        _VECTOR_SCALE / 2 * passage.vectors(passage.governors),
+        _CONTEXT_SCALE * words.parse.tensor[mentions.heads].astype(np.float32),
+        _VECTOR_SCALE * words.vectors(mentions.heads[:, None]),
+        _VECTOR_SCALE / 2 * words.vectors(mentions.governors[:, None]),
     ]
-    return Description(passage.mentions.kinds, list(_names(passage)), np.hstack(vectors))
+    return Description(list(_names(mentions)), np.hstack(vectors))
 
 
-def _names(passage: Passage) -> Iterator[list[str]]:
-    words, mentions = passage.words, passage.mentions
+def _names(mentions: Mentions) -> Iterator[list[str]]:
+    words = mentions.words
     traits = {
-        name: [f"{name} = {TRAITS[name].values[place]}" for place in passage.trait(name).tolist()]
-        for name in {name for own in _TRAITS.values() for name in own}
+        name: [f"{name} = {TRAITS[name].values[place]}" for place in mentions.trait(name).tolist()]
+        for name in {name for names in _TRAITS.values() for name in names}
     }
-    repeats, ahead, forms = _repeats(passage), _pronouns_ahead(passage), ["", *words.forms, ""]
+    repeats, ahead, forms = _repeats(mentions), _pronouns_ahead(mentions), ["", *words.forms, ""]
 
     @cache
     def subject_of(token: int) -> str:
@@ -69,9 +68,9 @@ def _names(passage: Passage) -> Iterator[list[str]]:
             *{f"has {words.relations[child]}" for child in words.children[head]},
         ]
         if kind == Kind.PRONOUN:
-            siblings = {words.relations[own] for own in words.children[parent][:20]}
+            siblings = {words.relations[child] for child in words.children[parent][:20]}
             names += [f"{lemma} as {relation}", f"{lemma} with {traits['predicate'][number]}"]
-            names += [f"{lemma} beside {own}" for own in siblings]
+            names += [f"{lemma} beside {sibling}" for sibling in siblings]
         else:
             names += [f"{traits['role'][number]}, governor's subject = {subject_of(parent)}"]
             names += [ahead[number], repeats[number]]
@@ -87,16 +86,14 @@ def _names(passage: Passage) -> Iterator[list[str]]:
         yield sorted(name.replace("\n", " ") for name in names)
 
 
-def _pronouns_ahead(passage: Passage) -> list[str]:
+def _pronouns_ahead(mentions: Mentions) -> list[str]:
     """The next `it`, `this` or `that` after each mention's phrase, if it is near."""
-    forms, mentions = passage.words.forms, passage.mentions
+    forms, lasts = mentions.words.forms, mentions.lasts
     pronouns = [
-        own for own in mentions.heads[mentions.kinds == Kind.PRONOUN] if forms[own] in _NEUTER
+        head for head in mentions.heads[mentions.kinds == Kind.PRONOUN] if forms[head] in _NEUTER
     ]
     names = []
-    for last, place in zip(
-        passage.lasts, np.searchsorted(pronouns, passage.lasts, "right"), strict=True
-    ):
+    for last, place in zip(lasts, np.searchsorted(pronouns, lasts, "right"), strict=True):
         if place == len(pronouns) or (gap := pronouns[place] - last) > 12:
             names.append("no pronoun after")
         else:
@@ -104,9 +101,9 @@ def _pronouns_ahead(passage: Passage) -> list[str]:
     return names
 
 
-def _repeats(passage: Passage) -> list[str]:
+def _repeats(mentions: Mentions) -> list[str]:
     """Whether a mention of the same stem comes shortly before each, and shortly after."""
-    stems, sentences = passage.bag("stem")[:, 0], passage.mentions.sentences
+    stems, sentences = mentions.bag("stem")[:, 0], mentions.sentences
     order = np.argsort(stems, kind="stable")
     near = (np.diff(stems[order]) == 0) & (np.diff(sentences[order]) <= _NEAR)
     ways = np.zeros(len(order), int)

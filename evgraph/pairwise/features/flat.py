@@ -4,7 +4,6 @@ Saved models depend on their order and values.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,57 +11,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.arrays import Floats, Ints
-from evgraph.pairwise.features.pairs import Pairs, Task
+from evgraph.pairwise.features.pairs import Pairs, PairType
 from evgraph.pairwise.mentions.finding import Kind
-from evgraph.pairwise.mentions.passage import Passage
+from evgraph.pairwise.mentions.table import Mentions
 from evgraph.pairwise.mentions.traits import TRAITS
-
-USED_IN = {
-    "distance": "VP VN VV eNP eNN oNP oNN PP",
-    "string": "eNN oNN VV",
-    "arguments": "VN VV eNN",
-    "contexts": "eNN VN",
-    "np-type": "oNN eNN VN eNP oNP",
-    "verb-type": "VN VP VV",
-    "pronoun-type": "oNP VP eNP PP",
-    "named-entities": "oNN",
-    "event-classes": "eNN eNP",
-    "object-classes": "oNN oNP",
-    "roles": "VP VN VV eNP eNN oNP oNN PP",
-    "synonyms": "eNN VV VN",
-    "morphology": "VN",
-    "structure": "VP VN VV eNP oNP PP",
-    "usage": "VP VN VV eNP eNN oNP oNN PP",
-}
-"""The resolvers of each group. The paper has neither `usage` nor `PP`."""
 
 SIDES = ("antecedent", "anaphor")
 _YES_NO = ("no", "yes")
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Pairs of one passage."""
+class PairBatch(NamedTuple):
+    """Pairs of one document."""
 
-    passage: Passage
+    mentions: Mentions
     pairs: Pairs
 
-    def both(self, values: NDArray) -> tuple[NDArray, NDArray]:
-        return values[self.pairs.antecedents], values[self.pairs.anaphors]
+    def trait(self, name: str) -> tuple[Ints, Ints]:
+        return self.pairs.both(self.mentions.trait(name))
 
     def gap(self, values: Ints) -> Ints:
-        return np.abs(np.subtract(*self.both(values)))
+        return np.abs(np.subtract(*self.pairs.both(values)))
+
+    def count_between(self, kind: Kind) -> Ints:
+        return self.gap(np.cumsum(self.mentions.kinds == kind))
 
     def size(self, bag: str) -> tuple[Ints, Ints]:
-        return self.both(np.count_nonzero(self.passage.bag(bag), axis=1))
+        return self.pairs.both(np.count_nonzero(self.mentions.bag(bag), axis=1))
 
     def shared(self, bag: str, anaphors_bag: str | None = None) -> Ints:
         """How many items of the antecedent's bag are in the anaphor's."""
-        own = self.passage.bag(bag)[self.pairs.antecedents]
-        found = np.zeros(own.shape, bool)
-        for items in self.passage.bag(anaphors_bag or bag)[self.pairs.anaphors].T:
-            found |= own == items[:, None]
-        return np.count_nonzero(found & (own != 0), axis=1)
+        bags = self.mentions.bag(bag)[self.pairs.antecedents]
+        found = np.zeros(bags.shape, bool)
+        for items in self.mentions.bag(anaphors_bag or bag)[self.pairs.anaphors].T:
+            found |= bags == items[:, None]
+        return np.count_nonzero(found & (bags != 0), axis=1)
 
 
 class Feature(NamedTuple):
@@ -73,20 +55,20 @@ class Feature(NamedTuple):
 
     name: str
     values: Sequence[str]
-    of: Callable[[Batch], NDArray]
+    of: Callable[[PairBatch], NDArray]
     spread: float = 1.0
 
 
-def features_of(task: Task, groups: Sequence[str]) -> list[Feature]:
-    used = [group for group in _GROUPS if uses(task, group, groups)]
-    return [feature for group in used for feature in _GROUPS[group](task)]
+def features_of(pair_type: PairType, groups: Sequence[str]) -> list[Feature]:
+    used = [group for group in _GROUPS if uses(pair_type, group, groups)]
+    return [feature for group in used for feature in _GROUPS[group][1](pair_type)]
 
 
-def uses(task: Task, group: str, groups: Sequence[str]) -> bool:
-    return group in groups and task.code in USED_IN[group].split()
+def uses(pair_type: PairType, group: str, groups: Sequence[str]) -> bool:
+    return group in groups and pair_type.code in _GROUPS[group][0].split()
 
 
-def _binned(name: str, starts: Sequence[int], of: Callable[[Batch], Ints]) -> Feature:
+def _binned(name: str, starts: Sequence[int], of: Callable[[PairBatch], Ints]) -> Feature:
     values = [str(a) if b == a + 1 else f"{a}-{b - 1}" for a, b in pairwise(starts)]
     return Feature(
         name,
@@ -95,44 +77,38 @@ def _binned(name: str, starts: Sequence[int], of: Callable[[Batch], Ints]) -> Fe
     )
 
 
-def _traits(task: Task, kind: Kind | None, *names: str) -> Iterator[Feature]:
+def _traits(pair_type: PairType, kind: Kind | None, *names: str) -> Iterator[Feature]:
     """The traits of whichever of the two mentions is of this kind."""
 
     def feature(name: str, side: int) -> Feature:
-        values = TRAITS[name].values
         return Feature(
-            f"{SIDES[side]}'s {name}", values, lambda b: b.both(b.passage.trait(name))[side]
+            f"{SIDES[side]}'s {name}", TRAITS[name].values, lambda b: b.trait(name)[side]
         )
 
-    for side, own in enumerate((task.antecedent, task.anaphor)):
-        if kind in (own, None):
+    for side, kind_of_side in enumerate((pair_type.antecedent, pair_type.anaphor)):
+        if kind in (kind_of_side, None):
             yield from (feature(name, side) for name in names)
 
 
 def _same(name: str) -> Feature:
-    return Feature(f"same {name}", _YES_NO, lambda b: np.equal(*b.both(b.passage.trait(name))))
+    return Feature(f"same {name}", _YES_NO, lambda b: np.equal(*b.trait(name)))
 
 
 def _sharing(name: str, bag: str, anaphors_bag: str | None = None) -> Feature:
     return Feature(name, _YES_NO, lambda batch: batch.shared(bag, anaphors_bag) > 0)
 
 
-def _distance(task: Task) -> Iterator[Feature]:
-    def rivals(batch: Batch) -> Ints:
-        return batch.gap(np.cumsum(batch.passage.mentions.kinds == task.antecedent))
-
+def _distance(pair_type: PairType) -> Iterator[Feature]:
+    yield _binned("sentences apart", [0, 1, 2, 3, 6, 12], lambda b: b.gap(b.mentions.sentences))
+    yield _binned("words apart", [1, 4, 7, 12, 20, 35, 70], lambda b: b.gap(b.mentions.heads))
     yield _binned(
-        "sentences apart", [0, 1, 2, 3, 6, 12], lambda b: b.gap(b.passage.mentions.sentences)
+        "phrases apart", [0, 1, 2, 3, 5, 9], lambda b: b.count_between(pair_type.antecedent)
     )
-    yield _binned(
-        "words apart", [1, 4, 7, 12, 20, 35, 70], lambda b: b.gap(b.passage.mentions.heads)
-    )
-    yield _binned("phrases apart", [0, 1, 2, 3, 5, 9], rivals)
     yield Feature("anaphor comes first", _YES_NO, lambda b: b.pairs.anaphors < b.pairs.antecedents)
 
 
-def _string(task: Task) -> Iterator[Feature]:
-    def match(batch: Batch) -> Ints:
+def _string(pair_type: PairType) -> Iterator[Feature]:
+    def match(batch: PairBatch) -> Ints:
         shared, (antecedent, anaphor) = batch.shared("phrase"), batch.size("phrase")
         return np.select(
             [shared == 0, shared < np.minimum(antecedent, anaphor)], [0, 1], 2
@@ -147,7 +123,7 @@ def _string(task: Task) -> Iterator[Feature]:
     )
 
 
-def _arguments(task: Task) -> Iterator[Feature]:
+def _arguments(pair_type: PairType) -> Iterator[Feature]:
     yield _binned("shared arguments", [0, 1, 2], lambda b: b.shared("fillers"))
     yield _binned(
         "anaphor's new arguments", [0, 1, 2], lambda b: b.size("fillers")[1] - b.shared("fillers")
@@ -155,83 +131,85 @@ def _arguments(task: Task) -> Iterator[Feature]:
     yield Feature("arguments clash", _YES_NO, lambda b: b.shared("roles") > b.shared("arguments"))
 
 
-def _contexts(task: Task) -> Iterator[Feature]:
+def _contexts(pair_type: PairType) -> Iterator[Feature]:
     yield _binned("shared context words", [0, 1, 2, 3], lambda b: b.shared("context"))
 
 
-def _np_type(task: Task) -> Iterator[Feature]:
-    yield from _traits(task, Kind.NP, "NP type", "number")
-    if task.antecedent == Kind.NP:
+def _np_type(pair_type: PairType) -> Iterator[Feature]:
+    yield from _traits(pair_type, Kind.NP, "NP type", "number")
+    if pair_type.antecedent == Kind.NP:
         yield _same("number")
 
 
-def _event_classes(task: Task) -> Iterator[Feature]:
-    yield from _traits(task, Kind.NP, "event class", "event senses")
-    if task.anaphor == Kind.NP:
+def _event_classes(pair_type: PairType) -> Iterator[Feature]:
+    yield from _traits(pair_type, Kind.NP, "event class", "event senses")
+    if pair_type.anaphor == Kind.NP:
         yield _sharing("same WordNet category", "category")
         yield _sharing("anaphor is a hypernym", "hypernyms", "synsets")
 
 
-def _object_classes(task: Task) -> Iterator[Feature]:
-    yield from _traits(task, Kind.NP, "object class")
-    if task.anaphor == Kind.NP:
+def _object_classes(pair_type: PairType) -> Iterator[Feature]:
+    yield from _traits(pair_type, Kind.NP, "object class")
+    if pair_type.anaphor == Kind.NP:
         yield _same("object class")
 
 
-def _roles(task: Task) -> Iterator[Feature]:
-    def tie(batch: Batch) -> Ints:
-        heads, governors = (
-            batch.both(batch.passage.mentions.heads),
-            batch.both(batch.passage.governors),
-        )
+def _roles(pair_type: PairType) -> Iterator[Feature]:
+    def tie(batch: PairBatch) -> Ints:
+        heads = batch.pairs.both(batch.mentions.heads)
+        governors = batch.pairs.both(batch.mentions.governors)
         ties = [governors[1] == heads[0], governors[0] == heads[1], governors[0] == governors[1]]
         return np.select(ties, [1, 2, 3])
 
-    yield from _traits(task, None, "role", "clause")
+    yield from _traits(pair_type, None, "role", "clause")
     yield Feature("governor", ["apart", "the antecedent", "the anaphor", "shared"], tie)
 
 
-def _synonyms(task: Task) -> Iterator[Feature]:
-    yield _sharing("synonyms", "synsets" if task.antecedent == Kind.NP else "verb synsets")
+def _synonyms(pair_type: PairType) -> Iterator[Feature]:
+    yield _sharing("synonyms", "synsets" if pair_type.antecedent == Kind.NP else "verb synsets")
 
 
-def _usage(task: Task) -> Iterator[Feature]:
-    def likeness(batch: Batch) -> Floats:
-        mentions, places = np.unique(batch.both(batch.passage.mentions.heads), return_inverse=True)
-        one, other = batch.passage.vectors(mentions)[places.reshape(2, -1)]
-        return np.einsum("pd,pd->p", one, other)
+def _usage(pair_type: PairType) -> Iterator[Feature]:
+    def likeness(batch: PairBatch) -> Floats:
+        heads = batch.pairs.both(batch.mentions.heads[:, None])
+        return np.einsum("pd,pd->p", *map(batch.mentions.words.vectors, heads))
 
-    def beyond(batch: Batch) -> Ints:
-        return batch.both(batch.passage.mentions.heads)[1] - batch.both(batch.passage.lasts)[0]
+    def beyond(batch: PairBatch) -> Ints:
+        mentions, pairs = batch
+        return mentions.heads[pairs.anaphors] - mentions.lasts[pairs.antecedents]
 
-    yield from _traits(task, Kind.PRONOUN, "predicate", "sibling clause", "place in its sentence")
-    yield from _traits(task, Kind.VERB, "opener", "length", "subject")
-    yield from _traits(task, Kind.NP, "modified")
+    yield from _traits(
+        pair_type, Kind.PRONOUN, "predicate", "sibling clause", "place in its sentence"
+    )
+    yield from _traits(pair_type, Kind.VERB, "opener", "length", "subject")
+    yield from _traits(pair_type, Kind.NP, "modified")
     yield _binned("words beyond the antecedent's phrase", [0, 1, 3, 6, 12, 25], beyond)
     yield _sharing("same governing lemma", "governor")
-    if task.anaphor == Kind.PRONOUN:
-        yield _binned(
-            "pronouns apart",
-            [0, 1, 2, 3],
-            lambda b: b.gap(np.cumsum(b.passage.mentions.kinds == Kind.PRONOUN)),
-        )
+    if pair_type.anaphor == Kind.PRONOUN:
+        yield _binned("pronouns apart", [0, 1, 2, 3], lambda b: b.count_between(Kind.PRONOUN))
     else:
         yield Feature("likeness of the heads' vectors", (), likeness, 0.5)
 
 
-_GROUPS: dict[str, Callable[[Task], Iterable[Feature]]] = {
-    "distance": _distance,
-    "string": _string,
-    "arguments": _arguments,
-    "contexts": _contexts,
-    "np-type": _np_type,
-    "verb-type": lambda task: _traits(task, Kind.VERB, "verb type", "verb form"),
-    "pronoun-type": lambda task: _traits(task, Kind.PRONOUN, "pronoun type", "pronoun"),
-    "named-entities": lambda task: [*_traits(task, Kind.NP, "name"), _same("name")],
-    "event-classes": _event_classes,
-    "object-classes": _object_classes,
-    "roles": _roles,
-    "synonyms": _synonyms,
-    "morphology": lambda task: [_sharing("noun derives from the verb", "stem")],
-    "usage": _usage,
+_ALL = "VP VN VV eNP eNN oNP oNN PP"
+_GROUPS: dict[str, tuple[str, Callable[[PairType], Iterable[Feature]]]] = {
+    "distance": (_ALL, _distance),
+    "string": ("eNN oNN VV", _string),
+    "arguments": ("VN VV eNN", _arguments),
+    "contexts": ("eNN VN", _contexts),
+    "np-type": ("oNN eNN VN eNP oNP", _np_type),
+    "verb-type": ("VN VP VV", lambda t: _traits(t, Kind.VERB, "verb type", "verb form")),
+    "pronoun-type": (
+        "oNP VP eNP PP",
+        lambda t: _traits(t, Kind.PRONOUN, "pronoun type", "pronoun"),
+    ),
+    "named-entities": ("oNN", lambda t: [*_traits(t, Kind.NP, "name"), _same("name")]),
+    "event-classes": ("eNN eNP", _event_classes),
+    "object-classes": ("oNN oNP", _object_classes),
+    "roles": (_ALL, _roles),
+    "synonyms": ("eNN VV VN", _synonyms),
+    "morphology": ("VN", lambda _: [_sharing("noun derives from the verb", "stem")]),
+    "structure": ("VP VN VV eNP oNP PP", lambda _: []),  # the tree kernel
+    "usage": (_ALL, _usage),
 }
+"""Each group's resolvers, and its features. The paper has neither `usage` nor `PP`."""

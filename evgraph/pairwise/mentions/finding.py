@@ -1,13 +1,8 @@
 """Finding the verbs, noun phrases and pronouns that may mention an event: one to a head word."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import IntEnum
 
-import numpy as np
-
-from evgraph.arrays import Ints
-from evgraph.document import Span
 from evgraph.pairwise.mentions.words import Words
 
 DEMONSTRATIVES = ("this", "that", "these", "those")
@@ -28,49 +23,13 @@ class Kind(IntEnum):
     PRONOUN = 2
 
 
-@dataclass(frozen=True)
-class Mentions:
-    """A document's mentions, in the order of their heads.
-
-    Attributes:
-        heads, firsts: Tokens. A noun phrase runs from its first modifier to its head, and any
-            other mention is one word.
-    """
-
-    words: Words
-    heads: Ints
-    firsts: Ints
-    kinds: Ints
-    sentences: Ints
-
-    def __len__(self) -> int:
-        return len(self.heads)
-
-    def span(self, mention: int) -> Span:
-        return self.words.starts[self.firsts[mention]], self.words.ends[self.heads[mention]]
-
-    def head_span(self, mention: int) -> Span:
-        return self.words.starts[self.heads[mention]], self.words.ends[self.heads[mention]]
-
-    def at(self, head: int | None) -> int | None:
-        """The mention with this head."""
-        if head is None:
-            return None
-        place = int(np.searchsorted(self.heads, head))
-        return place if place < len(self) and self.heads[place] == head else None
-
-
-def find_mentions(words: Words, also: Iterable[int] = ()) -> Mentions:
-    """`also` are tokens that head a mention whatever the rules say."""
-    found = {
-        token: kind for token in range(len(words)) if (kind := _kind(words, token)) is not None
-    }
+def find_heads(words: Words, also: Iterable[int] = ()) -> dict[int, Kind]:
+    """The tokens that head mentions, in order. Those in `also` do, whatever the rules say."""
+    kinds = [_kind(words, token) for token in range(len(words.forms))]
     for token in also:
-        found.setdefault(token, Kind.VERB if words.tags[token].startswith("VB") else Kind.NP)
-    heads = sorted(found)
-    firsts = [_first(words, head) if found[head] == Kind.NP else head for head in heads]
-    kinds, sentences = [found[head] for head in heads], [words.sentences[head] for head in heads]
-    return Mentions(words, *(np.array(own, int) for own in (heads, firsts, kinds, sentences)))
+        if kinds[token] is None:
+            kinds[token] = Kind.VERB if words.tags[token].startswith("VB") else Kind.NP
+    return {token: kind for token, kind in enumerate(kinds) if kind is not None}
 
 
 def _kind(words: Words, token: int) -> Kind | None:
@@ -84,12 +43,13 @@ def _kind(words: Words, token: int) -> Kind | None:
     if tag.startswith("NN"):
         in_a_name = relation == "compound" and tag.startswith("NNP")
         return None if in_a_name and words.tags[words.parents[token]].startswith("NNP") else Kind.NP
-    if tag.startswith("VB") or (tag.startswith("JJ") and words.child(token, "cop") is not None):
+    if tag.startswith("VB") or (tag.startswith("JJ") and words.has_child(token, "cop")):
         return Kind.VERB
     return None
 
 
-def _first(words: Words, head: int) -> int:
+def phrase_start(words: Words, head: int) -> int:
+    """A noun's first modifier."""
     first = head
     while before := [
         child

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from evgraph.arrays import Hashes
+from evgraph.graph.ragged import table_cells
 
 _COMMON = 0.03  # a fragment in this share of the trees is quicker in a dense product
 _STRETCH = np.uint64(0xD1B54A32D192ED03)  # stands for the root in a fragment that has none
@@ -34,7 +35,7 @@ class PathTrees:
 
     @classmethod
     def join(cls, parts: "list[PathTrees]") -> "PathTrees":
-        roots, paths = [own.roots for own in parts], [own.paths for own in parts]
+        roots, paths = [part.roots for part in parts], [part.paths for part in parts]
         return cls(np.concatenate(roots), np.concatenate(paths))
 
 
@@ -121,9 +122,6 @@ def _crowns(roots: Hashes, paths: Hashes, sides: NDArray) -> tuple[NDArray, Hash
     """The tree, key and size of each fragment that holds a root."""
     tops, lengths = _tops(paths), np.count_nonzero(paths, axis=1)
     left, right = sides.T
-    counts = lengths[left] * lengths[right]
-    rows = np.arange(len(roots)).repeat(counts)
-    places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
-    down_left, down_right = np.divmod(places, lengths[right][rows])
+    rows, (down_left, down_right) = table_cells(lengths[sides])
     keys = mix(mix(roots[rows], tops[left[rows], down_left]), tops[right[rows], down_right])
     return rows, keys, 1 + down_left + down_right

@@ -1,7 +1,6 @@
-"""Constituency trees, a corpus's own or made from dependencies, and the paths between words."""
+"""Constituency trees, from a corpus or made from dependencies, and the paths between words."""
 
 import re
-from bisect import bisect_right
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,7 +43,7 @@ class Phrases:
 
 def dependency_phrases(words: Words) -> Phrases:
     """Each word heads a phrase, with PP above it for a preposition, and S and SBAR for a clause."""
-    phrases = Phrases(leaves=[0] * len(words))
+    phrases = Phrases(leaves=[0] * len(words.parents))
     waiting = [(token, 0) for token, parent in enumerate(words.parents) if parent == token]
     while waiting:
         token, node = waiting.pop()
@@ -65,10 +64,10 @@ def dependency_phrases(words: Words) -> Phrases:
                 node = phrases.add(_PHRASES.get(tag[:2], "NP") + function, node)
         phrases.leaves[token] = phrases.add(tag, node)
         for child in words.children[token]:
-            own = words.relations[child]
-            if clause is None or own.startswith(("nmod", "compound", "acl", "appos")):
+            role = words.relations[child]
+            if clause is None or role.startswith(("nmod", "compound", "acl", "appos")):
                 waiting.append((child, node))
-            elif own.startswith((*_SUBJECTS, "parataxis")) or child < token:
+            elif role.startswith((*_SUBJECTS, "parataxis")) or child < token:
                 waiting.append((child, clause))
             else:
                 waiting.append((child, predicate))
@@ -94,8 +93,8 @@ def gold_phrases(gold: GoldParse, words: Words) -> Phrases:
             f"A gold parse has {len(gold.tokens)} tokens, and its trees have {len(leaves)} leaves. "
             'Correct the trees, or set trees = "parsed" in the recipe.'
         )
-    starts = [start for start, _ in gold.tokens]
-    phrases.leaves = [leaves[max(bisect_right(starts, own) - 1, 0)] for own in words.starts]
+    tokens = np.searchsorted([start for start, _ in gold.tokens], words.parse.starts, "right") - 1
+    phrases.leaves = [leaves[token] for token in tokens.clip(0)]
     return phrases
 
 

@@ -1,15 +1,14 @@
 """What is known of one mention: classes with a few values each, and bags of words or synsets."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from evgraph.pairwise.mentions.finding import DEMONSTRATIVES, THIRD_PERSON
-from evgraph.pairwise.mentions.senses import Senses, senses
 from evgraph.pairwise.mentions.words import Words
-from evgraph.text.wordnet import Entry, look_up
+from evgraph.text.wordnet import Entry, Senses, look_up, senses
 
 _CONTEXT = 6  # words on each side
 _PRONOUN_OF = {form: name for name, forms in THIRD_PERSON.items() for form in forms}
@@ -18,6 +17,7 @@ _ARGUMENTS = (*_MODIFIERS, "nsubj", "obj", "iobj", "obl")
 _CLAUSES = ("csubj", "ccomp", "xcomp", "advcl", "acl", "parataxis")
 _DETERMINERS = {"the": "definite", "a": "indefinite", "an": "indefinite"}
 _DETERMINERS |= dict.fromkeys(DEMONSTRATIVES, "demonstrative")
+_NP_TYPES = ("definite", "indefinite", "demonstrative", "possessed", "proper name", "quantified")
 _LENGTHS = ("1-3", "4-7", "8-15", "16+")
 _PLACES = ("first", "early", "later")
 _VERB_FORMS = {"VBD": "past", "VBZ": "present", "VBP": "present", "VBG": "-ing", "VBN": "-ed"}
@@ -53,7 +53,7 @@ def _relation(words: Words, token: int) -> str:
 def _role(words: Words, token: int) -> str:
     if words.relations[token] in ("acl:relcl", "nmod:poss"):
         return words.relations[token]
-    predicative = words.tags[token].startswith("NN") and words.child(token, "cop") is not None
+    predicative = words.tags[token].startswith("NN") and words.has_child(token, "cop")
     return "predicate" if predicative else _relation(words, token)
 
 
@@ -70,25 +70,29 @@ def _clause(words: Words, token: int) -> str:
 def _np_type(words: Words, token: int) -> str:
     if words.tags[token].startswith("NNP"):
         return "proper name"
-    if (determiner := words.child(token, "det")) is not None:
+    if (determiner := words.first_child(token, "det")) is not None:
         return _DETERMINERS.get(words.forms[determiner], "quantified")
-    if words.child(token, "nmod:poss") is not None:
+    if words.has_child(token, "nmod:poss"):
         return "possessed"
-    return "bare" if words.child(token, "nummod") is None else "quantified"
+    return "quantified" if words.has_child(token, "nummod") else "bare"
+
+
+def _pronoun(words: Words, token: int) -> str:
+    return _PRONOUN_OF.get(words.forms[token], words.forms[token])
 
 
 def _number(words: Words, token: int) -> str:
-    form = _PRONOUN_OF.get(words.forms[token], words.forms[token])
+    form = _pronoun(words, token)
     plural = words.tags[token] in ("NNS", "NNPS") or form in ("they", "these", "those")
     return "plural" if plural else "singular"
 
 
 def _verb_type(words: Words, token: int) -> str:
-    if words.child(token, "cop") is not None or words.lemmas[token] == "be":
+    if words.has_child(token, "cop") or words.lemmas[token] == "be":
         return "predicative"
     if any(words.tags[child] == "MD" for child in words.children[token]):
         return "modal"
-    return "common" if words.child(token, "aux:pass") is None else "passive"
+    return "passive" if words.has_child(token, "aux:pass") else "common"
 
 
 def _verb_form(words: Words, token: int) -> str:
@@ -112,7 +116,7 @@ def _predicate(words: Words, token: int) -> str:
     parent = words.parents[token]
     if parent == token:
         return "none"
-    if words.child(parent, "cop") is not None:
+    if words.has_child(parent, "cop"):
         return "be + noun" if words.tags[parent].startswith("NN") else "be + adjective"
     if words.lemmas[parent] in ("happen", "occur", "begin", "start", "end", "last", "take"):
         return "happen"
@@ -123,12 +127,12 @@ def _predicate(words: Words, token: int) -> str:
 
 def _sibling_clause(words: Words, token: int) -> str:
     """The clause that an `it` may stand in for: `it is hard to say`."""
-    clause = words.child(words.parents[token], "csubj", "xcomp", "ccomp", "advcl")
+    clause = words.first_child(words.parents[token], "csubj", "xcomp", "ccomp", "advcl")
     return "none" if clause is None or clause <= token else _relation(words, clause)
 
 
 def _opener(words: Words, token: int) -> str:
-    mark = words.child(token, "mark", "case")
+    mark = words.first_child(token, "mark", "case")
     return "none" if mark is None else words.forms[mark]
 
 
@@ -138,12 +142,11 @@ def _length(words: Words, token: int) -> str:
 
 
 def _place(words: Words, token: int) -> str:
-    start = bisect_left(words.sentences, words.sentences[token])
-    return _PLACES[bisect_right((1, 4), token - start)]
+    return _PLACES[bisect_right((1, 4), token - words.sentence_start[token])]
 
 
 def _subject(words: Words, token: int) -> str:
-    subject = words.child(token, "nsubj", "nsubj:pass", "expl")
+    subject = words.first_child(token, "nsubj", "nsubj:pass", "expl")
     if subject is None:
         return "none"
     form = words.forms[subject]
@@ -155,7 +158,7 @@ def _modified(words: Words, token: int) -> str:
         child > token and words.relations[child].startswith(("nmod", "acl"))
         for child in words.children[token]
     )
-    before = words.child(token, "amod", "compound") is not None
+    before = words.has_child(token, "amod", "compound")
     return ("no", "before", "after", "both")[before + 2 * after]
 
 
@@ -167,30 +170,13 @@ _ROLES += "advcl acl acl:relcl parataxis other"
 TRAITS = {
     "role": Trait(_ROLES.split(), _role),
     "clause": Trait(["main", "subordinate"], _clause),
-    "NP type": Trait(
-        [
-            "definite",
-            "indefinite",
-            "demonstrative",
-            "possessed",
-            "proper name",
-            "quantified",
-            "bare",
-        ],
-        _np_type,
-    ),
+    "NP type": Trait([*_NP_TYPES, "bare"], _np_type),
     "number": Trait(["singular", "plural"], _number),
     "verb type": Trait(["predicative", "modal", "passive", "common"], _verb_type),
     "verb form": Trait(["past", "present", "-ing", "-ed", "infinitive", "other"], _verb_form),
     "pronoun type": Trait(["possessive", "reflexive", "common"], _pronoun_type),
-    "pronoun": Trait(
-        ["it", "they", "he", "she", "this", "that", "these or those"],
-        lambda words, token: _PRONOUN_OF.get(words.forms[token], words.forms[token]),
-    ),
-    "name": Trait(
-        ["none", "person", "organisation", "place", "time", "event", "other"],
-        _name,
-    ),
+    "pronoun": Trait([*THIRD_PERSON, "this", "that", "these or those"], _pronoun),
+    "name": Trait(["none", "person", "organisation", "place", "time", "event", "other"], _name),
     "object class": Trait(_OBJECT_CLASSES.split(), lambda *at: entry(*at).sense),
     "event class": Trait(
         ["act", "event", "process", "phenomenon", "state", "communication", "cognition", "other"],
@@ -213,8 +199,8 @@ TRAITS = {
 
 def _phrase(words: Words, token: int) -> list[str]:
     """The head and its modifiers or, for a verb, its particle."""
-    own = [child for child in words.children[token] if _relation(words, child) in _MODIFIERS]
-    return [words.lemmas[one] for one in (token, *own)]
+    parts = [child for child in words.children[token] if _relation(words, child) in _MODIFIERS]
+    return [words.lemmas[part] for part in (token, *parts)]
 
 
 def _arguments(words: Words, token: int) -> list[tuple[str, str]]:
@@ -229,8 +215,8 @@ def _arguments(words: Words, token: int) -> list[tuple[str, str]]:
 
 def _context(words: Words, token: int) -> list[str]:
     near = words.lemmas[max(token - _CONTEXT, 0) : token + _CONTEXT + 1]
-    own = words.lemmas[token]
-    return [lemma for lemma in near if lemma.isalpha() and lemma not in STOP_WORDS and lemma != own]
+    content = (lemma for lemma in near if lemma.isalpha() and lemma not in STOP_WORDS)
+    return [lemma for lemma in content if lemma != words.lemmas[token]]
 
 
 BAGS: dict[str, Callable[[Words, int], Iterable[Hashable]]] = {
@@ -244,7 +230,7 @@ BAGS: dict[str, Callable[[Words, int], Iterable[Hashable]]] = {
     "arguments": _arguments,
     "context": _context,
     "category": lambda *at: filter(None, [entry(*at).category, entry(*at).subcategory]),
-    "synsets": lambda *at: _senses(*at).own,
+    "synsets": lambda *at: _senses(*at).synsets,
     "verb synsets": lambda *at: _senses(*at).verbs,
     "hypernyms": lambda *at: _senses(*at).ancestors,
 }

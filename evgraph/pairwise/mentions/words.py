@@ -4,14 +4,14 @@ Content words are the heads, as in the corpora that say which word heads a menti
 prepositions and `be` on top, so its trees are turned round there.
 """
 
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from evgraph.document import GoldParse, Span
 from evgraph.text.parse import Parse
+from evgraph.text.tree import DependencyTree
 
 _RELATIONS = {
     "ROOT": "root",
@@ -33,113 +33,77 @@ _RELATIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Words:
-    """Lists over the tokens. Forms and lemmas are in lower case, and tags are the Penn Treebank's.
+class Words(DependencyTree):
+    """The tree as lists too, for rules that look at one word at a time.
+
+    Forms and lemmas are in lower case, and tags are the Penn Treebank's.
 
     Attributes:
-        parents: A root is its own.
+        parents: As in `Parse`.
         entities: The kind of name that a token is part of, or nothing.
     """
 
-    starts: list[int]
-    ends: list[int]
-    forms: list[str]
-    lemmas: list[str]
-    tags: list[str]
-    parents: list[int]
-    relations: list[str]
-    sentences: list[int]
-    entities: list[str]
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    @cached_property
-    def children(self) -> list[list[int]]:
-        children: list[list[int]] = [[] for _ in self.parents]
+    def __init__(self, parse: Parse) -> None:
+        super().__init__(parse)
+        self.forms, self.lemmas, self.tags = map(self.strings, ("word", "lemma", "tag"))
+        self.relations, self.entities = self.strings("dep"), self.strings("entity")
+        self.parents: list[int] = parse.parents.tolist()
+        self.children: list[list[int]] = [[] for _ in self.parents]
         for token, parent in enumerate(self.parents):
             if parent != token:
-                children[parent].append(token)
-        return children
+                self.children[parent].append(token)
 
-    @cached_property
-    def extents(self) -> tuple[list[int], list[int]]:
-        """The first and the last token under each token."""
-        order = [token for token, parent in enumerate(self.parents) if parent == token]
-        for token in order:
-            order += self.children[token]
-        firsts, lasts = list(range(len(self))), list(range(len(self)))
-        for token in reversed(order):
-            parent = self.parents[token]
-            firsts[parent] = min(firsts[parent], firsts[token])
-            lasts[parent] = max(lasts[parent], lasts[token])
-        return firsts, lasts
+    def first_child(self, token: int, *relations: str) -> int | None:
+        return next((one for one in self.children[token] if self.relations[one] in relations), None)
 
-    def child(self, token: int, *relations: str) -> int | None:
-        return next((own for own in self.children[token] if self.relations[own] in relations), None)
-
-    def covering(self, span: Span) -> range:
-        """The tokens that a span of the text touches."""
-        return range(bisect_right(self.ends, span[0]), bisect_left(self.starts, span[1]))
+    def has_child(self, token: int, *relations: str) -> bool:
+        return self.first_child(token, *relations) is not None
 
     def head(self, span: Span) -> int | None:
         """The span's first word whose parent lies outside it."""
-        tokens = self.covering(span)
-        tops = [
-            own for own in tokens if self.parents[own] == own or self.parents[own] not in tokens
-        ]
-        return min(tops, key=lambda own: self.relations[own] in ("punct", "cc"), default=None)
+        first, last = self.parse.covering(*np.array(span))
+        tokens = range(int(first), int(last) + 1)
+        tops = [token for token in tokens if int(self.parent[token]) not in tokens]
+        return min(tops, key=lambda token: self.relations[token] in ("punct", "cc"), default=None)
 
 
-def parsed_words(parse: Parse) -> Words:
-    def strings(label: str) -> list[str]:
-        ids, places = np.unique(parse.labels[label], return_inverse=True)
-        names = [parse.vocab.strings[own] for own in ids.tolist()]
-        return [names[place] for place in places.tolist()]
-
-    words = Words(
-        parse.starts.tolist(),
-        parse.ends.tolist(),
-        strings("word"),
-        strings("lemma"),
-        strings("tag"),
-        parse.parents.tolist(),
-        strings("dep"),
-        parse.sentences.tolist(),
-        strings("entity"),
-    )
-    _raise_content_words(words)
-    return replace(words, relations=[_RELATIONS.get(own, own) for own in words.relations])
-
-
-def gold_words(text: str, gold: GoldParse, parsed: Words) -> Words:
-    """The corpus's own layers, with those of `parsed` for any that it lacks."""
-    words = parsed
-    if gold.parents and gold.relations and gold.tags and gold.lemmas:
-        within = [parsed.covering(span) for span in gold.tokens]
-        words = Words(
-            [start for start, _ in gold.tokens],
-            [end for _, end in gold.tokens],
-            [text[start:end].lower() for start, end in gold.tokens],
-            [lemma.lower() for lemma in gold.lemmas],
-            list(gold.tags),
-            list(gold.parents),
-            list(gold.relations),
-            (np.searchsorted(gold.sentences, range(len(gold.tokens)), "right") - 1).tolist(),
-            [parsed.entities[own[0]] if own else "" for own in within],
+def with_gold(parse: Parse, text: str, gold: GoldParse) -> Parse:
+    """The parse with the corpus's layers in place of spaCy's, as far as it has any."""
+    if gold.parents and gold.relations and gold.tags and gold.lemmas and len(parse):
+        starts, ends = np.array(gold.tokens).T
+        first, last = parse.covering(starts, ends)
+        nearest = first.clip(max=len(parse) - 1)
+        parse = replace(
+            parse,
+            starts=starts,
+            ends=ends,
+            parents=np.array(gold.parents),
+            sentences=np.searchsorted(gold.sentences, range(len(starts)), "right") - 1,
+            labels={"entity": parse.labels["entity"][nearest] * (first <= last)},
+            vector_rows=parse.vector_rows[nearest],
+            tensor=parse.tensor[nearest],
         )
+        forms = (text[start:end].lower() for start, end in gold.tokens)
+        lemmas = map(str.lower, gold.lemmas)
+        parse = _relabelled(parse, word=forms, lemma=lemmas, tag=gold.tags, dep=gold.relations)
     if gold.entities is None:
-        return words
-    entities = [""] * len(words)
+        return parse
+    entities = np.full(len(parse), "", object)
     for start, end, kind in gold.entities:
-        for token in words.covering((start, end)):
-            entities[token] = kind
-    return replace(words, entities=entities)
+        first, last = parse.covering(*np.array([start, end]))
+        entities[first : last + 1] = kind
+    return _relabelled(parse, entity=entities)
 
 
-def _raise_content_words(words: Words) -> None:
-    """Put each preposition under its object, and each copula under its predicate, in place."""
+def _relabelled(parse: Parse, **layers: Iterable[str]) -> Parse:
+    add = parse.vocab.strings.add
+    labels = {name: np.fromiter(map(add, values), np.uint64) for name, values in layers.items()}
+    return replace(parse, labels=parse.labels | labels)
+
+
+def content_headed(parse: Parse) -> Parse:
+    """The parse with each preposition under its object, and each copula under its predicate."""
+    words = Words(parse)
     parents, relations, children = words.parents, words.relations, words.children
 
     def swap(old: int, new: int, relation: str, demoted: str) -> None:
@@ -148,20 +112,22 @@ def _raise_content_words(words: Words) -> None:
         else:
             parents[new], siblings = parents[old], children[parents[old]]
             siblings[siblings.index(old)] = new
-        moved = [old, *(own for own in children[old] if own != new)]
+        moved = [old, *(child for child in children[old] if child != new)]
         for token in moved:
             parents[token] = new
         children[new], children[old] = children[new] + moved, []
         relations[new], relations[old] = relation, demoted
 
-    for token in range(len(words)):
-        if words.lemmas[token] == "be" and words.child(token, "expl") is None:
-            if (predicate := words.child(token, "attr", "acomp")) is not None:
+    for token in range(len(parse)):
+        if words.lemmas[token] == "be" and not words.has_child(token, "expl"):
+            if (predicate := words.first_child(token, "attr", "acomp")) is not None:
                 swap(token, predicate, relations[token], "cop")
-        elif (inner := words.child(token, "pobj", "pcomp")) is not None:
+        elif (inner := words.first_child(token, "pobj", "pcomp")) is not None:
             of_noun, relation = words.tags[parents[token]].startswith("NN"), relations[token]
             if relations[inner] == "pcomp" and words.tags[inner].startswith("VB"):
                 raised, demoted = "acl" if of_noun else "advcl", "mark"
             else:
                 raised, demoted = "nmod" if of_noun else "obl", "case"
             swap(token, inner, relation if relation in ("ROOT", "conj") else raised, demoted)
+    renamed = (_RELATIONS.get(relation, relation) for relation in relations)
+    return _relabelled(replace(parse, parents=np.array(parents, int)), dep=renamed)

@@ -1,25 +1,55 @@
 """Judging each mention alone, so that unlikely ones join no pair. The paper has no such step.
 
 Four logistic regressions give the odds that a verb, a noun phrase or a pronoun is in an event
-chain, and that a noun phrase names an event at all.
+chain, and that a noun phrase names an event at all. Recipes and saved arrays call this `screen`.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, sparse
-from scipy.special import expit
+from scipy import sparse
+from scipy.special import logit
 
-from evgraph.arrays import Floats
+from evgraph.arrays import Flags, Floats
 from evgraph.pairwise.features.description import Description
-from evgraph.pairwise.features.pairs import Mask
+from evgraph.pairwise.features.pairs import Pairs, PairType
 from evgraph.pairwise.mentions.finding import Kind
+from evgraph.pairwise.mentions.instance import Instance
+from evgraph.pairwise.mentions.table import Mentions
 
-_KINDS = (*Kind, Kind.NP)  # of each regression
-_LEAST_COUNT = 3
+
+class StackedFeature(NamedTuple):
+    """Another classifier's result for single mentions of some kinds, and its usual range."""
+
+    name: str
+    kinds: tuple[Kind, ...]
+    centre: float
+    spread: float
+
+
+CHAINED = StackedFeature("log-odds of being in an event chain", tuple(Kind), -2, 1.5)
+EVENTIVE = StackedFeature("log-odds of naming an event", (Kind.NP,), 0, 2)
+OBJECT = StackedFeature("confidence of a link to an object", (Kind.NP, Kind.PRONOUN), 0, 1 / 3)
+
+
+@dataclass
+class PrunedMentions:
+    """A document's mentions on their way through the classifiers.
+
+    Attributes:
+        active: Those that may be in an event chain.
+        stacked: What the pruner and the object resolvers have said of each.
+        features: Each resolver's pairs and flat features, which any number of runs may share.
+    """
+
+    mentions: Mentions
+    active: Flags
+    stacked: dict[StackedFeature, Floats] = field(default_factory=dict)
+    features: dict[PairType, tuple[Pairs, Floats]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -28,18 +58,25 @@ class MentionPruner:
 
     Attributes:
         rows: The row of `named` for each feature.
-        named, dense: `[feature, target]` and `[dimension, target]`.
+        named, dense: `[feature, regression]` and `[dimension, regression]`.
     """
 
     rows: dict[str, int]
     named: Floats
     dense: Floats
 
-    def log_odds(self, description: Description) -> tuple[Floats, Floats]:
-        """For each mention, that it is in an event chain, and that it is an NP naming an event."""
-        kinds, names, vectors = description
-        scores = _counts(names, self.rows) @ self.named + vectors @ self.dense
-        return scores[np.arange(len(kinds)), kinds], np.where(kinds == Kind.NP, scores[:, -1], 0)
+    def prune(
+        self, instance: Instance, description: Description, least_probability: float
+    ) -> PrunedMentions:
+        """A mention that is known to be an event passes, with at least even odds."""
+        mentions, known = instance.mentions, instance.known
+        scores = name_counts(description.names, self.rows) @ self.named
+        scores += description.vectors @ self.dense
+        scores[known] = scores[known].clip(0)
+        chained = scores[np.arange(len(mentions)), mentions.kinds]
+        stacked = {CHAINED: chained.clip(-7, 3), EVENTIVE: scores[:, -1].clip(-6, 4)}
+        likely = chained >= logit(least_probability)
+        return PrunedMentions(mentions, known | (likely & instance.allowed), stacked)
 
     def to_arrays(self) -> dict[str, NDArray]:
         names = np.frombuffer("\n".join(self.rows).encode(errors="replace"), np.uint8)
@@ -52,53 +89,10 @@ class MentionPruner:
         return cls(rows, arrays["screen.named"], arrays["screen.dense"])
 
 
-def fit_screens(
-    descriptions: Sequence[Description],
-    labels: Sequence[tuple[Mask, Mask]],
-    subsets: Sequence[Mask],
-    c: float,
-) -> list[MentionPruner]:
-    """A screen for each subset of the documents. `labels` are as the results of `log_odds`."""
-    names = [own for description in descriptions for own in description.names]
-    counts = Counter(name for own in names for name in own)
-    kept = sorted({"bias", *(name for name, count in counts.items() if count >= _LEAST_COUNT)})
-    rows = {name: row for row, name in enumerate(kept)}
-    named = _counts(names, rows)
-    vectors = np.concatenate([own.vectors for own in descriptions])
-    kinds = np.concatenate([own.kinds for own in descriptions])
-    chained, eventive = map(np.concatenate, zip(*labels, strict=True))
-
-    screens = []
-    for subset in subsets:
-        inside = subset.repeat([len(own.kinds) for own in descriptions])
-        columns = []
-        for kind, right in zip(_KINDS, [chained] * 3 + [eventive], strict=True):
-            own = inside & (kinds == kind)
-            columns.append(_regress(named[own], vectors[own], right[own], c))
-        screens.append(MentionPruner(rows, *np.split(np.array(columns, np.float32).T, [len(rows)])))
-    return screens
-
-
-def _regress(named: sparse.csr_array, vectors: Floats, labels: Mask, c: float) -> Floats:
-    """scikit-learn would store the vectors as sparse too, which is several times slower."""
-
-    def objective(weights: Floats) -> tuple[float, Floats]:
-        by_name, by_dimension = np.split(weights.astype(np.float32), [named.shape[1]])
-        scores = named @ by_name + vectors @ by_dimension
-        errors = expit(scores) - labels
-        loss = (np.logaddexp(0, scores) - labels * scores).sum(dtype=float)
-        gradient = np.concatenate([named.T @ errors, errors @ vectors])
-        return loss + weights @ weights / (2 * c), gradient + weights / c
-
-    start = np.zeros(named.shape[1] + vectors.shape[1])
-    options = {"maxiter": 60, "ftol": 1e-4}
-    return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
-
-
-def _counts(names: Sequence[list[str]], rows: Mapping[str, int]) -> sparse.csr_array:
-    found = [[rows[name] for name in own if name in rows] for own in names]
-    columns = np.array([row for own in found for row in own], np.int32)
+def name_counts(names: Sequence[list[str]], rows: Mapping[str, int]) -> sparse.csr_array:
+    """`[mention, feature]`."""
+    found = [[rows[name] for name in of_mention if name in rows] for of_mention in names]
+    columns = np.fromiter(chain.from_iterable(found), np.int32)
     starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
-    return sparse.csr_array(
-        (np.ones(len(columns), np.float32), columns, starts), (len(names), len(rows))
-    )
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, columns, starts), (len(names), len(rows)))

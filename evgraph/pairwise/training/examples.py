@@ -1,4 +1,4 @@
-"""Annotated documents as training sees them: the system's own mentions, with their gold chains."""
+"""Annotated documents as training sees them: the mentions found, with their gold chains."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from evgraph.arrays import Ints
-from evgraph.document import Document, Mention
-from evgraph.pairwise.features.pairs import Mask, Pairs, Task
-from evgraph.pairwise.mentions.passage import Passage
+from evgraph.arrays import Flags, Ints
+from evgraph.document import Document
+from evgraph.pairwise.features.pairs import Pairs, PairType
+from evgraph.pairwise.mentions.instance import Instance, is_event, is_event_type
+from evgraph.pairwise.mentions.table import head_or_span
 from evgraph.pairwise.recipe import PairwiseRecipe
+from evgraph.pairwise.resolvers.pruner import PrunedMentions
 from evgraph.text.parse import Parse
 from evgraph.text.parser import Parser
 
@@ -18,21 +20,21 @@ _NONE = -1
 
 
 @dataclass(frozen=True)
-class Example:
+class LabelledDocument:
     """One annotated document.
 
     Attributes:
-        document: With only its event mentions.
-        events, objects: For each of the passage's mentions, its chain of that kind, or -1.
+        instance: Its document has only the event mentions, and no corrections.
+        events, objects: For each mention that is found, its chain of that kind, or -1.
         eventive: Whether it names an event, even one that is mentioned once.
     """
 
-    document: Document
+    instance: Instance
     parse: Parse
-    passage: Passage
+    pruned: PrunedMentions
     events: Ints
     objects: Ints
-    eventive: Mask
+    eventive: Flags
 
     @cached_property
     def reach(self) -> Ints:
@@ -44,38 +46,29 @@ class Example:
         reach[order[1:]] = np.diff(order) * follows
         return reach
 
-    def coreferent(self, task: Task, pairs: Pairs) -> Mask:
-        chains = self.events if task.events else self.objects
-        return (chains[pairs.antecedents] == chains[pairs.anaphors]) & (
-            chains[pairs.anaphors] != _NONE
-        )
+    def coreferent(self, pair_type: PairType, pairs: Pairs) -> Flags:
+        antecedents, anaphors = pairs.both(self.events if pair_type.events else self.objects)
+        return (antecedents == anaphors) & (anaphors != _NONE)
 
 
-def is_event(mention: Mention, recipe: PairwiseRecipe) -> bool:
-    return not recipe.event_types or _listed(mention.type, recipe)
-
-
-def make_examples(documents: Iterable[Document], recipe: PairwiseRecipe) -> list[Example]:
+def make_examples(documents: Iterable[Document], recipe: PairwiseRecipe) -> list[LabelledDocument]:
     parser = Parser(recipe.pipeline)
-    return [_example(own, parser.parse_cached(own), recipe) for own in documents]
+    return [_example(document, parser.parse_cached(document), recipe) for document in documents]
 
 
-def _example(document: Document, parse: Parse, recipe: PairwiseRecipe) -> Example:
-    passage = Passage(document, parse, gold_trees=recipe.trees == "gold")
-    events, objects = np.full((2, len(passage)), _NONE)
-    eventive = np.zeros(len(passage), bool)
+def _example(document: Document, parse: Parse, recipe: PairwiseRecipe) -> LabelledDocument:
+    gold = [mention for mention in document.mentions or [] if is_event(mention, recipe)]
+    instance = Instance(replace(document, mentions=gold, corrections=()), parse, recipe)
+    events, objects = np.full((2, len(instance.mentions)), _NONE)
+    eventive = np.zeros(len(instance.mentions), bool)
     for number, chain in enumerate(document.chains):
         for mention in chain:
-            if (own := passage.locate(mention.head or (mention.start, mention.end))) is None:
+            if (found := instance.mentions.locate(head_or_span(mention))) is None:
                 continue
             event = is_event(mention, recipe)
-            eventive[own] |= event or _listed(mention.attributes.get("entity_type"), recipe)
+            eventive[found] |= event or is_event_type(mention.attributes.get("entity_type"), recipe)
             chains = events if event else objects
-            if len(chain) > 1 and chains[own] == _NONE:
-                chains[own] = number
-    mentions = [own for own in document.mentions or [] if is_event(own, recipe)]
-    return Example(replace(document, mentions=mentions), parse, passage, events, objects, eventive)
-
-
-def _listed(kind: str | None, recipe: PairwiseRecipe) -> bool:
-    return (kind or "").casefold() in map(str.casefold, recipe.event_types)
+            if len(chain) > 1 and chains[found] == _NONE:
+                chains[found] = number
+    unpruned = PrunedMentions(instance.mentions, instance.allowed)
+    return LabelledDocument(instance, parse, unpruned, events, objects, eventive)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from rich.progress import Progress
@@ -12,10 +13,10 @@ from evgraph.errors import EvgraphError
 from evgraph.model.figures import figures, overlap
 from evgraph.model.progress import report
 from evgraph.model.storage import Metadata
-from evgraph.pairwise.clustering.instance import TYPE
+from evgraph.pairwise.mentions.instance import TYPE
 from evgraph.pairwise.model import PairwiseModel
 from evgraph.pairwise.recipe import PairwiseRecipe
-from evgraph.pairwise.training.examples import Example, make_examples
+from evgraph.pairwise.training.examples import LabelledDocument, make_examples
 from evgraph.pairwise.training.tuning import assess, scoring_of
 from evgraph.text.pipelines import pipeline_version
 
@@ -33,14 +34,15 @@ def train_pairwise(
     from evgraph.pairwise.training.fitting import fit_system  # needs the extra
 
     system = fit_system(examples, recipe, seed, partial(report, progress))
-    thresholds, scoring, on_card = recipe.thresholds, scoring_of(recipe), {}
+    thresholds, scoring = recipe.thresholds, scoring_of(recipe)
+    on_card: dict[str, dict[str, Any]] = {}
     for part, documents in (("dev", dev), ("test", test)):
         if not documents:
             continue
         parsing = progress.track(documents, description=f"Parsing {part} documents")
         held_out = make_examples(parsing, recipe)
         thresholds, found, given = assess(system, held_out, thresholds, tune=part == "dev")
-        gold = [example.document for example in held_out]
+        gold = [example.instance.document for example in held_out]
         parses = [example.parse for example in held_out]
         setting = "gold trees" if _has_gold_trees(documents, recipe) else "raw text"
         for name, outputs in ((f"{part}, {setting}", found), (f"{part}, given mentions", given)):
@@ -48,7 +50,7 @@ def train_pairwise(
             bcub, conll = on_card[name]["coref"]["bcub"], on_card[name]["conll"]
             report(progress, f"{name}: B³ F {bcub:.1f}, CoNLL {conll:.1f}")
 
-    linked = sum(np.count_nonzero(own.events >= 0) for own in examples)
+    linked = sum(np.count_nonzero(example.events >= 0) for example in examples)
     metadata = Metadata(
         system=recipe.system,
         pipeline=pipeline_version(recipe.pipeline),
@@ -71,7 +73,7 @@ def train_pairwise(
 
 def training_examples(
     documents: Sequence[Document], recipe: PairwiseRecipe, progress: Progress
-) -> list[Example]:
+) -> list[LabelledDocument]:
     """Refuses a run that could not succeed."""
     if find_spec("sklearn") is None:
         raise EvgraphError(
@@ -80,8 +82,8 @@ def training_examples(
     examples = make_examples(
         progress.track(documents, description="Parsing training documents"), recipe
     )
-    examples = [own for own in examples if len(own.passage)]
-    if not any((own.events >= 0).any() for own in examples):
+    examples = [example for example in examples if len(example.instance.mentions)]
+    if not any((example.events >= 0).any() for example in examples):
         raise EvgraphError(
             f"The training documents have no chain of mentions of the types {recipe.event_types}. "
             "If all their mentions are events, add --set 'event_types=[]'."
@@ -92,4 +94,4 @@ def training_examples(
 
 
 def _has_gold_trees(documents: Sequence[Document], recipe: PairwiseRecipe) -> bool:
-    return recipe.trees == "gold" and any(own.gold_parse for own in documents)
+    return recipe.trees == "gold" and any(document.gold_parse for document in documents)

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from evgraph.arrays import Floats, Ints
-from evgraph.pairwise.features.pairs import Mask, Pairs
+from evgraph.arrays import Flags, Floats, Ints
+from evgraph.pairwise.features.pairs import Pairs
 from evgraph.pairwise.mentions.kernel import Fragments, PathTrees, fragments
-from evgraph.pairwise.mentions.passage import Passage
+from evgraph.pairwise.mentions.table import Mentions
 from evgraph.pairwise.recipe import SvmOptions
-from evgraph.pairwise.resolvers.resolver import Encoding, Resolver, parts
+from evgraph.pairwise.resolvers.resolver import PairEncoder, Resolver, parts
 
 _FOLDS = 3
 _FEWEST = 3  # pairs of each class, without which a resolver links nothing
@@ -23,36 +23,30 @@ _HARD = 1e9
 _MOST_FRAGMENTS = 40_000
 
 
-class Instances(NamedTuple):
+class TrainingPairs(NamedTuple):
     """One document's training pairs."""
 
-    passage: Passage
+    mentions: Mentions
     pairs: Pairs
     rows: Floats
-    coreferent: Mask
+    coreferent: Flags
 
 
 def fit_resolver(
-    encoding: Encoding, documents: Sequence[Instances], options: SvmOptions, seed: int
+    encoder: PairEncoder, documents: Sequence[TrainingPairs], options: SvmOptions, seed: int
 ) -> Resolver:
-    labels = np.concatenate([np.zeros(0, bool), *(own.coreferent for own in documents)])
+    labels = np.concatenate([np.zeros(0, bool), *(document.coreferent for document in documents)])
     keys, weights = np.zeros(0, np.uint64), np.zeros(0, np.float32)
     if min(labels.sum(), (~labels).sum()) < _FEWEST:
-        flat = np.zeros((encoding.width, encoding.width), np.float32)
-        bias = (
-            float(logit((labels.sum() + 1) / (len(labels) + 2)))
-            if labels.sum() >= _FEWEST
-            else _NEVER
-        )
-        return Resolver(encoding, flat, keys, weights, bias)
+        flat = np.zeros((encoder.width, encoder.width), np.float32)
+        prior = float(logit((labels.sum() + 1) / (len(labels) + 2)))
+        return Resolver(encoder, flat, keys, weights, prior if labels.sum() >= _FEWEST else _NEVER)
 
-    rows = np.concatenate([own.rows for own in documents])
-    chosen, stands_for = _sample(
-        encoding, rows, labels, options.sample, np.random.default_rng(seed)
-    )
-    vectors, labels = encoding.vectors(rows[chosen]), labels[chosen]
+    rows = np.concatenate([document.rows for document in documents])
+    chosen, stands_for = _sample(encoder, rows, labels, options.sample, np.random.default_rng(seed))
+    vectors, labels = encoder.vectors(rows[chosen]), labels[chosen]
     gram = np.square(vectors @ vectors.T)
-    if encoding.has_trees:
+    if encoder.has_trees:
         trees = fragments(_trees(documents, chosen), options.decay)
         gram += np.float32(options.tree_weight) * trees.gram()
 
@@ -60,15 +54,13 @@ def fit_resolver(
     duals, bias = _solve(gram, labels, costs)
     slope, intercept = _sigmoid(gram, labels, costs, stands_for, gram @ duals + bias)
     duals = (slope * duals).astype(np.float32)
-    if encoding.has_trees:
+    if encoder.has_trees:
         keys, weights = _fold(trees, np.float32(options.tree_weight) * duals)
-    return Resolver(
-        encoding, (vectors.T * duals) @ vectors, keys, weights, slope * bias + intercept
-    )
+    return Resolver(encoder, (vectors.T * duals) @ vectors, keys, weights, slope * bias + intercept)
 
 
 def _sample(
-    encoding: Encoding, rows: Floats, labels: Mask, size: int, random: np.random.Generator
+    encoder: PairEncoder, rows: Floats, labels: Flags, size: int, random: np.random.Generator
 ) -> tuple[Ints, Floats]:
     """About `size` pairs, and how many each stands for, so that the loss stays that of them all.
 
@@ -81,36 +73,33 @@ def _sample(
         room = size - chances[labels].sum()
         chances[~labels] = min(1, room / (~labels).sum())
         first = random.random(len(rows)) < chances
-        pilot = LogisticRegression(C=10, max_iter=500).fit(
-            encoding.vectors(rows[first]), labels[first]
-        )
-        scores = np.full(len(rows), pilot.intercept_[0] + pilot.coef_[0, 0])
-        for part in parts(len(rows)):
-            places, values = encoding.cells(rows[part])
-            scores[part] += (pilot.coef_[0, places] * values).sum(axis=1)
-        chances[~labels] = _shares(expit(scores[~labels]) ** 0.75 + 0.005, room)
+        pilot = LogisticRegression(C=10, max_iter=500)
+        pilot.fit(encoder.vectors(rows[first]), labels[first])
+        scores = [pilot.predict_proba(encoder.vectors(rows[part])) for part in parts(len(rows))]
+        hardness = np.concatenate(scores, dtype=float)[~labels, 1]
+        chances[~labels] = _shares(hardness**0.75 + 0.005, room)
     chosen = np.flatnonzero(random.random(len(rows)) < chances)
     return chosen, 1 / chances[chosen]
 
 
-def _shares(merits: Floats, total: float) -> Floats:
-    """Chances in proportion to the merits, none above 1, that add up to about `total`."""
-    chances = merits
+def _shares(weights: Floats, total: float) -> Floats:
+    """Chances in proportion to the weights, none above 1, that add up to about `total`."""
+    chances = weights
     for _ in range(10):
         chances = np.minimum(1, chances * total / chances.sum())
     return chances
 
 
-def _trees(documents: Sequence[Instances], chosen: Ints) -> PathTrees:
+def _trees(documents: Sequence[TrainingPairs], chosen: Ints) -> PathTrees:
     trees, start = [], 0
-    for passage, pairs, _, _ in documents:
-        own = pairs[chosen[(start <= chosen) & (chosen < start + len(pairs))] - start]
-        trees.append(passage.spines.between(own.antecedents, own.anaphors))
+    for mentions, pairs, _, _ in documents:
+        drawn = pairs[chosen[(start <= chosen) & (chosen < start + len(pairs))] - start]
+        trees.append(mentions.spines.between(drawn.antecedents, drawn.anaphors))
         start += len(pairs)
     return PathTrees.join(trees)
 
 
-def _solve(gram: Floats, labels: Mask, costs: Floats) -> tuple[Floats, float]:
+def _solve(gram: Floats, labels: Flags, costs: Floats) -> tuple[Floats, float]:
     """Each pair's signed dual coefficient, and the bias.
 
     The loss is the squared hinge, which is a hard margin with 1 / 2C added to the diagonal. Under
@@ -125,7 +114,7 @@ def _solve(gram: Floats, labels: Mask, costs: Floats) -> tuple[Floats, float]:
 
 
 def _sigmoid(
-    gram: Floats, labels: Mask, costs: Floats, stands_for: Floats, margins: Floats
+    gram: Floats, labels: Flags, costs: Floats, stands_for: Floats, margins: Floats
 ) -> tuple[float, float]:
     """Platt's slope and intercept, from SVMs that have not seen a run of the documents."""
     margins = margins.astype(float)

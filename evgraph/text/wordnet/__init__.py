@@ -1,7 +1,7 @@
 """What WordNet 3.0 says of English words: above all, whether a noun names an event.
 
-`words.tsv.gz` is an extract that `extract.py` makes, under WordNet's LICENSE beside it. Saved
-models depend on its values, so it must not change.
+The two tables are extracts that `extract.py` makes, under WordNet's LICENSE beside them. Each is
+read on first use. Saved models depend on their values, so they must not change.
 """
 
 import gzip
@@ -10,7 +10,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-TABLE = Path(__file__).with_name("words.tsv.gz")
+WORDS = Path(__file__).with_name("words.tsv.gz")
+SENSES = WORDS.with_name("senses.tsv.gz")
 
 _ENDINGS = [("", ""), ("s", ""), ("es", ""), ("ies", "y")]
 _ENDINGS += [("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")]
@@ -34,9 +35,32 @@ class Entry(NamedTuple):
     stem: str = ""
 
 
+class Senses(NamedTuple):
+    """A noun's or a verb's synsets, as numbers, the commonest first.
+
+    Attributes:
+        stem: The verb that the word is, or that it comes from, unless it names a person or tool.
+        synsets: Those of the word's first senses.
+        verbs: The verbs' synsets that these are derived from. For a verb, the same again.
+        ancestors: The hypernyms of its first two senses, the nearest first.
+    """
+
+    stem: str = ""
+    synsets: tuple[int, ...] = ()
+    verbs: tuple[int, ...] = ()
+    ancestors: tuple[int, ...] = ()
+
+
 _UNLISTED = Entry()
 
 
+@lru_cache(maxsize=8192)
+def senses(lemma: str, *, verb: bool) -> Senses:
+    stem, *fields = _table(SENSES).get(f"{'v' if verb else 'n'} {lemma}", "").split("\t")
+    return Senses(stem, *(tuple(map(int, field.split())) for field in fields))
+
+
+@lru_cache(maxsize=8192)
 def look_up(word: str) -> Entry:
     """The entry of a word in lower case, inflected or not."""
     return _first(_base_forms(word))
@@ -50,7 +74,7 @@ def look_up_phrase(words: Sequence[str]) -> Entry:
 
 
 def _first(forms: list[str]) -> Entry:
-    for fields in filter(None, map(_table().get, forms)):
+    for fields in filter(None, map(_table(WORDS).get, forms)):
         return Entry(*fields.split("\t"))
     return _UNLISTED
 
@@ -61,6 +85,6 @@ def _base_forms(word: str) -> list[str]:
 
 
 @cache
-def _table() -> dict[str, str]:
-    lines = gzip.decompress(TABLE.read_bytes()).decode().splitlines()
+def _table(path: Path) -> dict[str, str]:
+    lines = gzip.decompress(path.read_bytes()).decode().splitlines()
     return {word: fields for word, _, fields in (line.partition("\t") for line in lines)}

@@ -1,88 +1,111 @@
-"""Makes `words.tsv.gz`: python -m evgraph.text.wordnet.extract FOLDER_OF_WORDNET_3.0"""
+"""Makes the two tables: python -m evgraph.text.wordnet.extract FOLDER_OF_WORDNET_3.0"""
 
 import gzip
 import re
 import sys
-from collections.abc import Iterator
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from evgraph.text.wordnet import TABLE, Entry
+from evgraph.text.wordnet import SENSES, WORDS, Entry
 
 _EVENT_CLASSES = ("act", "event", "process")
+_DOERS = ("person", "artifact", "animal")
+_FIRST_SENSES = 4
+_ANCESTORS = 4  # of each sense; higher ones are true of nearly everything
 _POINTER = re.compile(r" (@i?|\+) (\d{8}) ([nv]) ")
 
 
 class _Synset(NamedTuple):
+    """Synsets are known by their part of speech and offset, such as `n00029378`."""
+
     word_class: str
     words: list[str]
     parents: list[str]
     verbs: list[str]  # the synsets that it is derived from, or gives rise to
 
 
+_Index = dict[str, list[str]]
+"""Each word's synsets, the commonest first."""
+
+
 def _lines(path: Path) -> Iterator[str]:
     return (line for line in path.read_text().splitlines() if not line.startswith(" "))
 
 
-def read_senses(path: Path) -> dict[str, list[str]]:
-    """Each word's synsets, the commonest first."""
+def _read_index(path: Path) -> _Index:
     rows = map(str.split, _lines(path))
-    return {re.sub("[_-]", " ", row[0]): row[-int(row[2]) :] for row in rows}
+    return {
+        re.sub("[_-]", " ", row[0]): [row[1] + at for at in row[-int(row[2]) :]] for row in rows
+    }
 
 
-def read_synsets(path: Path) -> dict[str, _Synset]:
-    classes = [line.split()[1].partition(".")[2] for line in _lines(path.with_name("lexnames"))]
+def _read_synsets(folder: Path) -> dict[str, _Synset]:
+    classes = [line.split()[1].partition(".")[2] for line in _lines(folder / "lexnames")]
     synsets = {}
-    for line in _lines(path):
+    for line in (*_lines(folder / "data.noun"), *_lines(folder / "data.verb")):
         fields, pointers = line.split(), _POINTER.findall(line.partition("|")[0])
         words = [word.lower() for word in fields[4 : 4 + 2 * int(fields[3], 16) : 2]]
-        parents = [target for kind, target, _ in pointers if kind != "+"]
-        verbs = [target for kind, target, part in pointers if (kind, part) == ("+", "v")]
-        synsets[fields[0]] = _Synset(classes[int(fields[1])], words, parents, verbs)
+        parents = [part + offset for kind, offset, part in pointers if kind != "+"]
+        verbs = [part + offset for kind, offset, part in pointers if (kind, part) == ("+", "v")]
+        synsets[fields[2] + fields[0]] = _Synset(classes[int(fields[1])], words, parents, verbs)
     return synsets
 
 
-def shared_letters(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, one, other)))
+def _stem(noun: str, verbs: Iterable[str]) -> str:
+    """The first of the verbs that is spelt most like the noun, if they share three letters."""
+    shared = {verb: sum(takewhile(bool, map(str.__eq__, noun, verb))) for verb in verbs}
+    closest = max(shared, key=shared.__getitem__, default="")
+    return closest if shared.get(closest, 0) >= 3 else ""
 
 
-def entries(folder: Path) -> Iterator[tuple[str, Entry]]:
-    """Every noun and verb, less the phrases that name neither an event nor a state."""
-    noun_senses, verb_senses = (
-        read_senses(folder / "index.noun"),
-        read_senses(folder / "index.verb"),
-    )
-    nouns, verbs = read_synsets(folder / "data.noun"), read_synsets(folder / "data.verb")
-    for word in sorted({*noun_senses, *verb_senses}):
-        senses = [nouns[own] for own in noun_senses.get(word, [])]
-        stem = word if word in verb_senses else ""
-        if not senses:
-            yield word, Entry(stem=stem)
+def _word_rows(nouns: _Index, verbs: _Index, synsets: dict[str, _Synset]) -> Iterator[str]:
+    """An `Entry` for every noun and verb, less the phrases that name no event or state."""
+    for word in sorted({*nouns, *verbs}):
+        entry = Entry(stem=word if word in verbs else "")
+        if senses := [synsets[name] for name in nouns.get(word, [])]:
+            first, second, *_ = *(sense.word_class for sense in senses), ""
+            if " " in word and not entry.stem and first not in (*_EVENT_CLASSES, "state"):
+                continue
+            events = [sense for sense in senses if sense.word_class in _EVENT_CLASSES]
+            related = (form for one in events for verb in one.verbs for form in synsets[verb].words)
+            path = senses[:1]
+            while path[0].parents:
+                path.insert(0, synsets[path[0].parents[0]])
+            category, subcategory = (path[at].words[0] if at < len(path) else "" for at in (5, 6))
+            eventness = str(round(4 * len(events) / len(senses)))
+            stem = entry.stem or _stem(word, sorted(related))
+            entry = Entry(first, second, eventness, category, subcategory, stem)
+        yield "\t".join([word, *entry]).rstrip()
+
+
+def _sense_rows(nouns: _Index, verbs: _Index, synsets: dict[str, _Synset]) -> Iterator[str]:
+    """`Senses` for every noun and verb of one word."""
+    numbers: dict[str, int] = defaultdict(count(1).__next__)
+    for word, names in (*nouns.items(), *verbs.items()):
+        if not word.isalpha():
             continue
-        if " " in word and not stem and senses[0].word_class not in (*_EVENT_CLASSES, "state"):
-            continue
-        events = [sense for sense in senses if sense.word_class in _EVENT_CLASSES]
-        related = (verb for sense in events for own in sense.verbs for verb in verbs[own].words)
-        shared = {verb: shared_letters(verb, word) for verb in sorted(related)}
-        closest = max(shared, key=shared.__getitem__, default="")
-        path = senses[:1]
-        while path[0].parents:
-            path.insert(0, nouns[path[0].parents[0]])
-        category, subcategory = (path[at].words[0] if at < len(path) else "" for at in (5, 6))
-        yield (
-            word,
-            Entry(
-                senses[0].word_class,
-                senses[1].word_class if len(senses) > 1 else "",
-                str(round(4 * len(events) / len(senses))),
-                category,
-                subcategory,
-                stem or (closest if shared.get(closest, 0) >= 3 else ""),
-            ),
-        )
+        part, names = names[0][0], names[:_FIRST_SENSES]
+        sources, stem = names, word
+        if part == "n":
+            abstract = [synsets[name] for name in names if synsets[name].word_class not in _DOERS]
+            sources = [verb for sense in abstract for verb in sense.verbs]
+            forms = sorted(form for verb in sources for form in synsets[verb].words)
+            stem = _stem(word, sorted(filter(str.isalpha, forms), key=len))
+        ancestors, level = [], names[:2]
+        for _ in range(_ANCESTORS):
+            level = [parent for name in level for parent in synsets[name].parents[:1]]
+            ancestors += level
+        fields = map(dict.fromkeys, (names, sources, ancestors))
+        cells = (" ".join(str(numbers[name]) for name in field) for field in fields)
+        yield "\t".join([f"{part} {word}", stem, *cells])
 
 
 if __name__ == "__main__":
-    rows = ("\t".join([word, *entry]).rstrip() for word, entry in entries(Path(sys.argv[1])))
-    TABLE.write_bytes(gzip.compress("\n".join(rows).encode(), mtime=0))
+    folder = Path(sys.argv[1])
+    nouns, verbs = _read_index(folder / "index.noun"), _read_index(folder / "index.verb")
+    synsets = _read_synsets(folder)
+    for table, rows in ((WORDS, _word_rows), (SENSES, _sense_rows)):
+        table.write_bytes(gzip.compress("\n".join(rows(nouns, verbs, synsets)).encode(), mtime=0))

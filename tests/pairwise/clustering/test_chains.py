@@ -4,17 +4,15 @@ import numpy as np
 import pytest
 from sklearn.cluster import spectral_clustering
 
-from evgraph.pairwise.clustering.graph import pair_graph
+from evgraph.pairwise.clustering.graph import PairGraph
 from evgraph.pairwise.clustering.links import Links
 from evgraph.pairwise.clustering.partition import LARGEST_COMPONENT, chosen_links, spectral_clusters
-from evgraph.pairwise.features.pairs import Pairs
 from evgraph.pairwise.mentions.finding import Kind
 from evgraph.pairwise.recipe import ChainOptions
 
 
 def links_of(confidences):
-    pairs = Pairs(*np.array(list(confidences)).T)
-    return Links.join([Links(pairs, np.array(list(confidences.values())))])
+    return Links.join([Links.of(confidences)])
 
 
 def chosen(confidences, pronoun_numbers=(), **options):
@@ -60,18 +58,18 @@ def test_planted_groups_are_found_as_scikit_learn_finds_them(count):
 
 def test_a_huge_component_is_partitioned_in_runs():
     count = 2 * LARGEST_COMPONENT + 1
-    labels = spectral_clusters(links_of({(0, own): 0.9 for own in range(1, count)}), count, 0.7)
+    labels = spectral_clusters(links_of({(0, other): 0.9 for other in range(1, count)}), count, 0.7)
     assert 1 < np.bincount(labels).max() <= LARGEST_COMPONENT
 
 
 def test_beliefs_in_a_triangle_are_those_of_enumeration():
     confidences = {(0, 1): 0.9, (0, 2): 0.01, (1, 2): 0.8, (3, 4): 0.4, (3, 5): 0.01}
-    built = pair_graph(links_of(confidences), transitivity=2.0)
-    assert built.graph.variables == ["m0~m1", "m0~m2", "m1~m2", "m3~m4"]
+    built = PairGraph(links_of(confidences), transitivity=2.0)
+    assert built.factors.variables == ["m0~m1", "m0~m2", "m1~m2", "m3~m4"]
     states = np.array(list(itertools.product([0, 1], repeat=3)))
     sure = np.array([0.9, 0.01, 0.8])
     weights = np.where(states, sure, 1 - sure).prod(axis=1) * np.exp(
         -2.0 * (states.sum(axis=1) == 2)
     )
     expected = [*(weights @ states / weights.sum()), 0.4]
-    assert built.infer()[1].confidences == pytest.approx(expected, abs=1e-4)
+    assert built.believed.confidences == pytest.approx(expected, abs=1e-4)

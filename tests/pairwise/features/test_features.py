@@ -3,29 +3,29 @@ import pytest
 
 from evgraph.model.recipes import read_recipe
 from evgraph.pairwise.features.pairs import (
-    EVENT_TASKS,
+    EVENT_PAIR_TYPES,
     MOST_NEAR,
-    OBJECT_TASKS,
+    OBJECT_PAIR_TYPES,
     Pairs,
     candidate_pairs,
     closest_instances,
 )
 from evgraph.pairwise.mentions.finding import Kind
 from evgraph.pairwise.recipe import PairwiseRecipe, Windows
-from evgraph.pairwise.resolvers.resolver import Encoding
-from tests.pairwise.stories import corpus, passage_of, span_of
+from evgraph.pairwise.resolvers.resolver import PairEncoder
+from tests.pairwise.stories import corpus, mentions_of, span_of
 
-TASKS = {task.code: task for task in (*EVENT_TASKS, *OBJECT_TASKS)}
-RECIPE = read_recipe(PairwiseRecipe, "chen-2011")
+PAIR_TYPES = {pair_type.code: pair_type for pair_type in (*EVENT_PAIR_TYPES, *OBJECT_PAIR_TYPES)}
+RECIPE = read_recipe(PairwiseRecipe, "chen-2011", {"competing.enabled": False})
 
 
 def features(code, text, antecedent, anaphor):
-    passage, encoding = passage_of(text), Encoding(TASKS[code], RECIPE, [])
+    mentions, encoder = mentions_of(text), PairEncoder(PAIR_TYPES[code], RECIPE)
     spans = span_of(text, antecedent), span_of(text, anaphor, -1)
-    row = encoding.values(passage, Pairs(*(np.array([passage.locate(own)]) for own in spans)))[0]
+    row = encoder.values(mentions, Pairs(*(np.array([mentions.locate(span)]) for span in spans)))[0]
     return {
         name: values[int(value)] if values else value
-        for (name, values), value in zip(encoding.columns, row, strict=True)
+        for (name, values), value in zip(encoder.columns, row, strict=True)
     }
 
 
@@ -66,38 +66,44 @@ def test_feature_values(code, text, antecedent, anaphor, expected):
 
 
 def test_all_but_the_np_np_resolvers_see_trees():
-    flat = {code for code, task in TASKS.items() if not Encoding(task, RECIPE, []).has_trees}
+    flat = {
+        code
+        for code, pair_type in PAIR_TYPES.items()
+        if not PairEncoder(pair_type, RECIPE).has_trees
+    }
     assert flat == {"eNN", "oNN"}
 
 
 @pytest.mark.parametrize("look_ahead", [False, True])
 def test_candidates_are_those_of_a_plain_search(look_ahead):
-    passage = passage_of(" ".join(own.text for own in corpus(3)))
-    kinds, sentences = passage.mentions.kinds, passage.mentions.sentences
-    stems = passage.bag("stem")[:, 0]
+    mentions = mentions_of(" ".join(document.text for document in corpus(3)))
+    kinds, sentences = mentions.kinds, mentions.sentences
+    stems = mentions.bag("stem")[:, 0]
     windows = Windows(pronouns=1, others=2, repeats=9, look_ahead=look_ahead)
-    active = np.random.default_rng(0).random(len(passage)) < 0.8
-    for task in TASKS.values():
+    active = np.random.default_rng(0).random(len(mentions)) < 0.8
+    for pair_type in PAIR_TYPES.values():
         expected = set()
-        for one, other in np.ndindex(len(passage), len(passage)):
+        for one, other in np.ndindex(len(mentions), len(mentions)):
             apart = sentences[other] - sentences[one]
             reach = 1 if kinds[other] == Kind.PRONOUN else 9 if stems[one] == stems[other] else 2
             ahead = look_ahead and apart == 0 and kinds[one] != kinds[other]
             if (
-                (kinds[one], kinds[other]) == (task.antecedent, task.anaphor)
+                (kinds[one], kinds[other]) == (pair_type.antecedent, pair_type.anaphor)
                 and active[other]
-                and (active[one] or not task.events)
+                and (active[one] or not pair_type.events)
                 and (ahead or (one < other and apart <= reach))
             ):
                 expected.add((one, other))
-        pairs = candidate_pairs(passage, task, windows, active)
+        pairs = candidate_pairs(mentions, pair_type, windows, active)
         assert sorted(zip(pairs.antecedents, pairs.anaphors, strict=True)) == sorted(expected)
         assert expected
 
 
 def test_candidates_are_bounded_whatever_the_window():
-    passage = passage_of("The attack began. " * 100)
-    pairs = candidate_pairs(passage, TASKS["eNN"], Windows(others=999), np.ones(len(passage), bool))
+    mentions = mentions_of("The attack began. " * 100)
+    pairs = candidate_pairs(
+        mentions, PAIR_TYPES["eNN"], Windows(others=999), np.ones(len(mentions), bool)
+    )
     assert np.bincount(pairs.anaphors).max() == MOST_NEAR
 
 

@@ -63,9 +63,10 @@ def test_a_recipe_that_does_not_fit_the_weights_is_refused(tmp_path):
 def test_other_types_need_event_types_to_be_set():
     documents = [
         replace(
-            own, mentions=[replace(one, type="Act") for one in own.mentions if one.type == "event"]
+            document,
+            mentions=[replace(one, type="Act") for one in document.mentions if one.type == "event"],
         )
-        for own in corpus(16)
+        for document in corpus(16)
     ]
     with pytest.raises(evgraph.EvgraphError, match=r"event_types=\[\]"):
         train(documents=documents)
