@@ -10,6 +10,7 @@ import typer
 
 from evgraph.cli import documents, drawings, explanations, models, scores
 from evgraph.cli.display import Warnings, plain
+from evgraph.cli.groups import with_groups
 from evgraph.errors import EvgraphError
 from evgraph.runtime.compilation import keep_compilations
 from evgraph.version import __version__
@@ -33,7 +34,7 @@ for _command in (
     models.experiment,
     models.info,
 ):
-    app.command()(_command)
+    app.command()(with_groups(_command))
 
 
 def _print_version(asked: bool) -> None:

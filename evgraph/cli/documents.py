@@ -15,6 +15,7 @@ _OUTPUT = "A file, in the format that its suffix or --to names, or - for stdout.
 
 
 def resolve(
+    *,
     inputs: options.Inputs,
     model: options.ModelName = "en-news",
     output: Annotated[
@@ -27,8 +28,7 @@ def resolve(
     ] = None,
     given_mentions: options.GivenMentions = False,
     types: options.KeptTypes = None,
-    trigger_threshold: options.TriggerThreshold = None,
-    link_threshold: options.LinkThreshold = None,
+    thresholds: options.ThresholdOptions,
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="Share the work among N processes.")
     ] = None,
@@ -38,14 +38,8 @@ def resolve(
     resume: Annotated[
         bool, Option("--resume", help="Finish a run that was stopped, from OUT.partial.")
     ] = False,
-    from_format: options.FromFormat = None,
     to_format: options.ToFormat = None,
-    text_field: options.TextField = None,
-    id_field: options.IdField = None,
-    encoding: options.Encoding = None,
-    skip_quotes: options.SkipQuotes = False,
-    sources: options.Sources = None,
-    root: options.Root = None,
+    reading: options.InputOptions,
 ) -> None:
     """Find the events in texts, and their chains."""
     from evgraph.formats.writing import output_format
@@ -65,17 +59,14 @@ def resolve(
     job = Job(
         model,
         given_mentions,
-        options.thresholds(trigger_threshold, link_threshold),
+        thresholds.given(),
         surroundings=output is not None and output_format(output, to_format) in TABLE_FORMATS,
     )
-    reading = options.InputOptions(
-        inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
-    )
     for target in (output, html):
-        options.refuse_overwriting(target, inputs, sources, root, also=[types, *job.model_paths()])
+        options.refuse_overwriting(target, [*inputs, types, *job.model_paths()], reading)
     options.refuse_other_than_report(html)
     skipped, kept = Skipped(), job.checked_types(types) if types is not None else None
-    records, resolver = reading.records(skipped), BatchResolver(job)
+    records, resolver = reading.records(inputs, skipped), BatchResolver(job)
 
     with ExitStack() as stack:
         journal = None
@@ -103,34 +94,26 @@ def resolve(
             for document in documents:
                 show(describe_chains(document))
         else:
-            shown = with_progress(documents, reading.count, printing=output == "-")
+            shown = with_progress(documents, lambda: reading.count(inputs), printing=output == "-")
             stack.enter_context(closing(shown))
             evgraph.write(shown, output, format=to_format, on_error=skipped.unwritten)
     skipped.finish()
 
 
 def convert(
+    *,
     inputs: options.Inputs,
     output: Annotated[str, Option("--output", "-o", metavar="OUT", help=_OUTPUT)],
     types: options.KeptTypes = None,
-    from_format: options.FromFormat = None,
     to_format: options.ToFormat = None,
-    text_field: options.TextField = None,
-    id_field: options.IdField = None,
-    encoding: options.Encoding = None,
-    skip_quotes: options.SkipQuotes = False,
-    sources: options.Sources = None,
-    root: options.Root = None,
+    reading: options.InputOptions,
 ) -> None:
     """Rewrite documents and their annotations in another format."""
     from evgraph.formats.event_types import keep_types, named_types
 
-    options.refuse_overwriting(output, inputs, sources, root, also=[types])
-    reading = options.InputOptions(
-        inputs, from_format, text_field, id_field, encoding, skip_quotes, sources, root
-    )
+    options.refuse_overwriting(output, [*inputs, types], reading)
     skipped = Skipped()
-    documents = (document for _, document in skipped.counting(reading.records(skipped)))
+    documents = (document for _, document in skipped.counting(reading.records(inputs, skipped)))
     kept = documents if types is None else keep_types(documents, named_types(types))
     evgraph.write(kept, output, format=to_format, on_error=skipped.unwritten)
     skipped.finish()

@@ -24,6 +24,7 @@ _GRAPH_FILES = {".uai": "uai", ".npz": "graph"}
 
 
 def graph(
+    *,
     path: Annotated[
         str, Argument(metavar="INPUT", help="A text, a saved graph (.npz) or a .uai file.")
     ],
@@ -53,32 +54,26 @@ def graph(
     model: options.ModelName = "en-news",
     document: DocumentId = None,
     given_mentions: options.GivenMentions = False,
-    from_format: Annotated[
-        str | None,
-        Option("--from", metavar="FORMAT", help="graph, uai or a text format. Default: by suffix."),
-    ] = None,
-    encoding: options.Encoding = None,
-    sources: options.Sources = None,
-    root: options.Root = None,
+    reading: options.InputOptions,
 ) -> None:
-    """Draw a factor graph with its beliefs, or a factor's table."""
+    """Draw a factor graph with its beliefs, or a factor's table.
+
+    --from also takes graph and uai.
+    """
     from evgraph.drawing import format_of
 
     if factor and (around or evidence or limit):
         raise BadParameter("--factor draws one table: leave out --around, --limit and --evidence.")
     if output != "-":
         format_of(output)
-    options.refuse_overwriting(output, [path], sources, root)
-    kind = from_format.lower() if from_format else _GRAPH_FILES.get(Path(path).suffix.lower())
+    options.refuse_overwriting(output, [path], reading)
+    kind = reading.format.lower() if reading.format else _GRAPH_FILES.get(Path(path).suffix.lower())
     beliefs = None
     try:
         if kind in _GRAPH_FILES.values():
             drawn = evgraph.read_uai(path) if kind == "uai" else evgraph.FactorGraph.load(path)
         else:
-            read = evgraph.read(
-                path, format=from_format, encoding=encoding, sources=sources, root=root
-            )
-            source = one_document(read, document, path)
+            source = one_document(reading.read(path), document, path)
             analysis = evgraph.load(model).analyse(source, given_mentions=given_mentions)
             drawn, beliefs = analysis.graph, None if evidence else analysis.beliefs
             around = [_centre(analysis, name) for name in around or []]

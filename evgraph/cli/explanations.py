@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def explain(
+    *,
     path: Annotated[
         str | None, Argument(metavar="[INPUT]", help="A file, or - for stdin.", show_default=False)
     ] = None,
@@ -37,14 +38,8 @@ def explain(
     top: Annotated[int, Option(min=1, metavar="N", help="How many terms or weights.")] = 12,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every term.")] = False,
     given_mentions: options.GivenMentions = False,
-    trigger_threshold: options.TriggerThreshold = None,
-    link_threshold: options.LinkThreshold = None,
-    from_format: options.FromFormat = None,
-    text_field: options.TextField = None,
-    id_field: options.IdField = None,
-    encoding: options.Encoding = None,
-    sources: options.Sources = None,
-    root: options.Root = None,
+    thresholds: options.ThresholdOptions,
+    reading: options.InputOptions,
 ) -> None:
     """Say why a span is an event or not, or why two are linked or not.
 
@@ -57,11 +52,8 @@ def explain(
         lines = (f"{value:+8.2f}  {plain(name)}" for name, value in strongest)
         show(json.dumps(dict(strongest), indent=1) if as_json else "\n".join(lines))
         return
-    reading = options.InputOptions(
-        [path], from_format, text_field, id_field, encoding, False, sources, root
-    )
-    source = one_document(evgraph.read(**vars(reading)), document, path)
-    loaded = evgraph.load(model, thresholds=options.thresholds(trigger_threshold, link_threshold))
+    source = one_document(reading.read(path), document, path)
+    loaded = evgraph.load(model, thresholds=thresholds.given())
     analysis = loaded.analyse(source, given_mentions=given_mentions)
     if mention is None:
         explanations = _everything(analysis)
@@ -91,11 +83,7 @@ def _everything(analysis: "Analysis") -> list["Explanation"]:
 
 
 def _as_text(explanation: "Explanation", top: int) -> str:
-    terms, rest = explanation.terms[:top], explanation.terms[top:]
-    if rest:
-        total = sum(term.value for term in rest)
-        terms += (replace(rest[0], kind="others", name=f"{len(rest)} weaker terms", value=total),)
-    named = tuple(replace(term, name=plain(term.name)) for term in terms)
+    named = tuple(replace(term, name=plain(term.name)) for term in explanation.strongest(top))
     claim, outcome = plain(explanation.claim), plain(explanation.outcome)
     return str(replace(explanation, claim=claim, terms=named, outcome=outcome))
 

@@ -3,7 +3,7 @@
 import sys
 import tomllib
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,46 +15,48 @@ from evgraph.cli.display import plain, show
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 
-Recipe = Annotated[
-    str, Argument(metavar="RECIPE", help="A shipped recipe, such as joint, or a TOML file.")
-]
-TrainPaths = Annotated[list[str], Option(metavar="PATH", help="Annotated documents. May repeat.")]
-DevPaths = Annotated[
-    list[str] | None,
-    Option(metavar="PATH", help="Documents on which choices are made. May repeat."),
-]
-TestPaths = Annotated[
-    list[str] | None, Option(metavar="PATH", help="Documents that are only scored. May repeat.")
-]
-Seed = Annotated[int, Option(min=0, metavar="N", help="Fixes all random choices.")]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change the recipe: training.epochs=5."),
-]
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    recipe: Annotated[
+        str, Argument(metavar="RECIPE", help="A shipped recipe, such as joint, or a TOML file.")
+    ]
+    train: Annotated[list[str], Option(metavar="PATH", help="Annotated documents. May repeat.")]
+    dev: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="Documents on which choices are made. May repeat."),
+    ] = None
+    test: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Documents that are only scored. May repeat.")
+    ] = None
+    seed: Annotated[int, Option(min=0, metavar="N", help="Fixes all random choices.")] = 0
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change the recipe: training.epochs=5."),
+    ] = None
+    types: options.KeptTypes = None
+
+    def changes(self) -> dict[str, Any]:
+        return dict(map(_setting, self.settings or []))
+
+    def data(self, reading: options.InputOptions) -> list[Iterator[Document]]:
+        parts = self.train, self.dev, self.test
+        return [_read(paths or [], reading, self.types) for paths in parts]
 
 
 def train(
-    recipe: Recipe,
-    train: TrainPaths,
+    *,
+    run: TrainingOptions,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FOLDER", help="Where the model is written.")
     ] = None,
-    dev: DevPaths = None,
-    test: TestPaths = None,
-    seed: Seed = 0,
-    settings: Settings = None,
     check: Annotated[
         bool, Option("--check", help="Print the summary of the data, and stop.")
     ] = False,
     resume: Annotated[
         bool, Option("--resume", help="Go on with a run that was stopped, if there is one.")
     ] = False,
-    types: options.KeptTypes = None,
-    encoding: options.Encoding = None,
-    skip_quotes: options.SkipQuotes = False,
-    from_format: options.FromFormat = None,
-    sources: options.Sources = None,
-    root: options.Root = None,
+    reading: options.InputOptions,
 ) -> None:
     """Train a model on annotated documents."""
     from evgraph.learn.checkpoints import discard_checkpoints
@@ -63,11 +65,7 @@ def train(
 
     if output is None and not check:
         raise BadParameter("Say where the model is to be written.", param_hint="--output")
-    changes = dict(map(_setting, settings or []))
-    reading = options.InputOptions(
-        [], from_format, None, None, encoding, skip_quotes, sources, root
-    )
-    data = [_read(replace(reading, inputs=own or []), types) for own in (train, dev, test)]
+    recipe, seed, changes, data = run.recipe, run.seed, run.changes(), run.data(reading)
     if check or output is None:
         show("\n".join(summary(read_any_recipe(recipe, changes), *map(list, data))))
         return
@@ -97,8 +95,8 @@ def train(
 
 
 def experiment(
-    recipe: Recipe,
-    train: TrainPaths,
+    *,
+    run: TrainingOptions,
     output: Annotated[
         Path,
         Option(
@@ -108,31 +106,18 @@ def experiment(
             help="Keeps the results. Run the command again to go on after a stop.",
         ),
     ],
-    dev: DevPaths = None,
-    test: TestPaths = None,
-    seed: Seed = 0,
-    settings: Settings = None,
     ablations: Annotated[
         bool, Option("--ablations/--no-ablations", help="Lu and Ng: whether to run Table 3.")
     ] = True,
     splits: Annotated[
         int, Option(min=2, metavar="N", help="Chen et al.: the random splits of train and test.")
     ] = 20,
-    types: options.KeptTypes = None,
-    encoding: options.Encoding = None,
-    skip_quotes: options.SkipQuotes = False,
-    from_format: options.FromFormat = None,
-    sources: options.Sources = None,
-    root: options.Root = None,
+    reading: options.InputOptions,
 ) -> None:
     """Run the experiments of a recipe's paper, and print its tables."""
     from evgraph.experiments.running import run_experiment
 
-    changes = dict(map(_setting, settings or []))
-    reading = options.InputOptions(
-        [], from_format, None, None, encoding, skip_quotes, sources, root
-    )
-    data = [_read(replace(reading, inputs=own or []), types) for own in (train, dev, test)]
+    recipe, seed, changes, data = run.recipe, run.seed, run.changes(), run.data(reading)
     show(
         run_experiment(
             recipe, data, output, seed=seed, settings=changes, ablations=ablations, splits=splits
@@ -164,14 +149,13 @@ def info(
     show(f"The cache is {cache_folder('')}")
 
 
-def _read(reading: options.InputOptions, types: str | None) -> Iterator[Document]:
+def _read(paths: list[str], reading: options.InputOptions, types: str | None) -> Iterator[Document]:
     """Lazy, so that a mistake in the recipe is reported before a corpus is read."""
     from evgraph.formats.event_types import keep_types, named_types
 
-    documents = list(evgraph.read(**vars(reading)))
-    if reading.inputs and not documents:
-        paths = ", ".join(reading.inputs)
-        raise EvgraphError(f"{paths}: there are no documents here. Check the path.")
+    documents = list(reading.read(paths))
+    if paths and not documents:
+        raise EvgraphError(f"{', '.join(paths)}: there are no documents here. Check the path.")
     yield from keep_types(documents, named_types(types)) if types else documents
 
 

@@ -11,6 +11,7 @@ from typing import Annotated, cast
 
 from typer import Argument, Option
 
+import evgraph
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import is_stream
@@ -21,6 +22,7 @@ _READABLE = (
     "casie, cec, ecbplus"
 )
 _WRITABLE = "jsonl, csv, csv-events, tsv, brat, tbf, maven-ere, conllu, conll"
+_NEEDED = "The belief a {} needs. Default: the model's own."
 
 Inputs = Annotated[
     list[str],
@@ -32,30 +34,8 @@ ModelName = Annotated[
 GivenMentions = Annotated[
     bool, Option("--given-mentions", help="Link the input's own mentions, and seek no others.")
 ]
-FromFormat = Annotated[
-    str | None,
-    Option("--from", metavar="FORMAT", help=f"{_READABLE}. Default: by suffix."),
-]
 ToFormat = Annotated[
     str | None, Option("--to", metavar="FORMAT", help=f"{_WRITABLE}. Default: by suffix.")
-]
-Sources = Annotated[
-    Path | None, Option(metavar="FOLDER", help="Where the texts of annotations such as TBF are.")
-]
-Root = Annotated[
-    Path | None, Option(metavar="FOLDER", help="Where the files that a .list names are.")
-]
-TextField = Annotated[
-    str | None, Option(metavar="NAME", help="The column or key that holds the text. Default: text.")
-]
-IdField = Annotated[
-    str | None, Option(metavar="NAME", help="The column or key that names a document. Default: id.")
-]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="The inputs' encoding, such as cp1252. Default: UTF-8.")
-]
-SkipQuotes = Annotated[
-    bool, Option("--skip-quotes", help="Leave out the quoted parts of forum posts.")
 ]
 KeptTypes = Annotated[
     str | None,
@@ -63,63 +43,80 @@ KeptTypes = Annotated[
         metavar="LIST", help="Keep only these event types: A,B,C, a file of one a line, or kbp2016."
     ),
 ]
-TriggerThreshold = Annotated[
-    float | None,
-    Option(min=0, max=1, metavar="P", help="The belief a mention needs. Default: the model's own."),
-]
-LinkThreshold = Annotated[
-    float | None,
-    Option(min=0, max=1, metavar="P", help="The belief a link needs. Default: the model's own."),
-]
 
 
-def thresholds(trigger: float | None, link: float | None) -> dict[str, float]:
-    """Those that were given, as `load` takes them."""
-    named = {"trigger": trigger, "link": link}
-    return {name: value for name, value in named.items() if value is not None}
+@dataclass(frozen=True)
+class ThresholdOptions:
+    trigger_threshold: Annotated[
+        float | None, Option(min=0, max=1, metavar="P", help=_NEEDED.format("mention"))
+    ] = None
+    link_threshold: Annotated[
+        float | None, Option(min=0, max=1, metavar="P", help=_NEEDED.format("link"))
+    ] = None
+
+    def given(self) -> dict[str, float]:
+        """As `load` takes them."""
+        named = {"trigger": self.trigger_threshold, "link": self.link_threshold}
+        return {name: value for name, value in named.items() if value is not None}
 
 
 @dataclass(frozen=True)
 class InputOptions:
-    """The inputs, and the options that say how to read them."""
+    """How the inputs are read: the arguments of `read`."""
 
-    inputs: list[str]
-    format: str | None
-    text_field: str | None
-    id_field: str | None
-    encoding: str | None
-    skip_quotes: bool
-    sources: Path | None
-    root: Path | None
+    format: Annotated[
+        str | None, Option("--from", metavar="FORMAT", help=f"{_READABLE}. Default: by suffix.")
+    ] = None
+    text_field: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The column or key that holds the text. Default: text."),
+    ] = None
+    id_field: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The column or key that names a document. Default: id."),
+    ] = None
+    encoding: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The inputs' encoding, such as cp1252. Default: UTF-8."),
+    ] = None
+    skip_quotes: Annotated[
+        bool, Option("--skip-quotes", help="Leave out the quoted parts of forum posts.")
+    ] = False
+    sources: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Where the texts of annotations such as TBF are."),
+    ] = None
+    root: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Where the files that a .list names are.")
+    ] = None
 
-    def records(self, on_error: Callable[[EvgraphError], None]) -> Iterator[tuple[str, Document]]:
+    def read(self, inputs: str | list[str]) -> Iterator[Document]:
+        return evgraph.read(inputs, **vars(self))
+
+    def records(
+        self, inputs: list[str], on_error: Callable[[EvgraphError], None]
+    ) -> Iterator[tuple[str, Document]]:
         from evgraph.formats.core.input_file import ReadOptions
         from evgraph.formats.reading import read_placed
 
         # As when the command before it in a pipe has failed. An earlier output must survive that.
-        if "-" in self.inputs and sys.stdin and not cast(BufferedReader, sys.stdin.buffer).peek(1):
+        if "-" in inputs and sys.stdin and not cast(BufferedReader, sys.stdin.buffer).peek(1):
             raise EvgraphError("Standard input is empty. Check the command that feeds it.")
-        options = {key: value for key, value in vars(self).items() if key != "inputs"}
-        return read_placed(self.inputs, ReadOptions(**options), on_error)
+        return read_placed(inputs, ReadOptions(**vars(self)), on_error)
 
-    def count(self) -> int | None:
+    def count(self, inputs: list[str]) -> int | None:
         """The number of documents, unless an input can be read only once."""
-        if any(name == "-" or is_stream(Path(name)) for name in self.inputs):
+        if any(name == "-" or is_stream(Path(name)) for name in inputs):
             return None
         logging.disable()  # the real pass gives the warnings
         try:
-            return sum(1 for _ in self.records(lambda error: None))
+            return sum(1 for _ in self.records(inputs, lambda error: None))
         finally:
             logging.disable(logging.NOTSET)
 
 
 def refuse_overwriting(
-    output: str | Path | None,
-    inputs: list[str],
-    sources: Path | None,
-    root: Path | None,
-    *,
-    also: Iterable[str | Path | None] = (),
+    output: str | Path | None, inputs: Iterable[str | Path | None], reading: InputOptions
 ) -> None:
     """Refuse an existing output that is an input, holds one, or may be found as one."""
     from evgraph.formats.core.input_file import ReadOptions
@@ -127,13 +124,14 @@ def refuse_overwriting(
 
     if output in (None, "-") or not (target := Path(output)).exists() or is_stream(target):
         return
-    places = [Path("/dev/stdin" if name == "-" else name) for name in (*inputs, *also) if name]
+    places = [Path("/dev/stdin" if name == "-" else name) for name in inputs if name]
     lists = [place for place in places if place.suffix.lower() == ".list"]
-    places += [path for place in lists for path in find_files(place, ReadOptions(root=root))]
+    options = ReadOptions(root=reading.root)
+    places += [path for place in lists for path in find_files(place, options)]
     if target.suffix.lower() == ".txt":  # may be the text that goes with annotations
         places += [place.parent for place in places if place.suffix.lower() in (".tbf", ".ann")]
-    if sources and (target.suffix.lower() == ".txt" or target.is_dir()):
-        places.append(sources)
+    if reading.sources and (target.suffix.lower() == ".txt" or target.is_dir()):
+        places.append(reading.sources)
     for place in filter(os.path.exists, places):
         if _within(target, place) or _within(place, target):
             raise EvgraphError(

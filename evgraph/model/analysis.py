@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from evgraph.document import Document, Span
 from evgraph.graph.build.columns import VariableColumn
+from evgraph.wording import counted
 
 if TYPE_CHECKING:
     from evgraph.graph.factor_graph import FactorGraph
@@ -45,6 +46,13 @@ class Explanation:
     @property
     def log_odds(self) -> float:
         return -math.inf if self.pruned else sum(term.value for term in self.terms)
+
+    def strongest(self, count: int) -> tuple[Term, ...]:
+        """That many terms, and one that sums the rest."""
+        if not (rest := self.terms[count:]):
+            return self.terms
+        others = Term("others", counted(len(rest), "weaker term"), sum(term.value for term in rest))
+        return *self.terms[:count], others
 
     def __str__(self) -> str:
         if self.pruned:

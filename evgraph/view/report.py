@@ -48,7 +48,7 @@ class Report:
 
     def __init__(self, stream: TextIO, title: str, protocol: Protocol | None = None) -> None:
         self._stream = stream
-        self._protocol = protocol or Protocol.of(True, True, "span", None, 1.0)
+        self._protocol = protocol or Protocol.of()
         self._contents: list[dict[str, Any]] = []
         self._mistakes: Counter[str] = Counter()
         self._pruned: Counter[str] = Counter()
@@ -172,8 +172,7 @@ def write_report(
         typed: Whether a wrong type is an error.
     """
     truths = None if gold is None else iter(_several(gold))
-    protocol = Protocol.of(typed, True, "span", None, 1.0)
-    with open_report(path, title=title, protocol=protocol) as report:
+    with open_report(path, title=title, protocol=Protocol.of(typed)) as report:
         for document in _several(documents):
             truth = None if truths is None else next(truths, None)
             if truths is not None and truth is None:

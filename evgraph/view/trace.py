@@ -8,7 +8,6 @@ from evgraph.view.grid import grid_scene
 from evgraph.view.neighbourhood import Ties
 from evgraph.view.scene import Scene
 from evgraph.view.staging import Stage
-from evgraph.wording import counted
 
 NEAR_MISS = 0.1
 """The probability from which a span or a link that was not chosen counts as a near miss."""
@@ -62,15 +61,11 @@ class Trace:
     def _reason(self, candidate: Candidate, antecedent: str | None) -> dict[str, Any]:
         earlier = None if antecedent is None else self._candidates[antecedent].span
         explanation = self._analysis.explain(candidate.span, earlier)
-        strongest, rest = explanation.terms[:_MOST_TERMS], explanation.terms[_MOST_TERMS:]
-        terms = [[term.kind, term.name, _figure(term.value)] for term in strongest]
-        if rest:
-            total = sum(term.value for term in rest)
-            terms.append(["others", counted(len(rest), "weaker term"), _figure(total)])
+        strongest = explanation.strongest(_MOST_TERMS)
         return {
             "antecedent": None if antecedent is None else self._reference(antecedent),
             "claim": explanation.claim,
-            "terms": terms,
+            "terms": [[term.kind, term.name, _figure(term.value)] for term in strongest],
             "logOdds": _figure(explanation.log_odds),
             "pruned": explanation.pruned,
             "outcome": explanation.outcome,

@@ -22,6 +22,17 @@ def test_resolve_prints_chains_in_context(run):
     assert "His [death] was sudden." in lines[4]
 
 
+@pytest.mark.parametrize(
+    "command", ["train joint --check --train {}", "explain {} -m model", "graph {} -m model -o -"]
+)
+def test_the_text_may_be_under_another_key(run, command):
+    record = {"id": "a", "mentions": [{"start": 18, "end": 22, "type": "Die"}]}
+    for key in ("text", "body"):
+        Path(f"{key}.jsonl").write_text(json.dumps(record | {key: STORY}))
+    expected = run(command.format("text.jsonl"))
+    assert run(command.format("body.jsonl") + " --text-field body") == expected
+
+
 def test_resolve_keeps_the_users_text_and_keys(run):
     record = {"id": "a", "text": f"😀\r\n\r\n{STORY}", "source": {"page": 3}}
     found = json.loads(run("resolve - -m model -o -", json.dumps(record).encode()))
