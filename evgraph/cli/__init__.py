@@ -9,11 +9,12 @@ from typing import Annotated
 import typer
 
 from evgraph.cli import documents, drawings, explanations, models, scores
-from evgraph.cli.display import Warnings, plain
+from evgraph.cli.display import Warnings
 from evgraph.cli.groups import with_groups
 from evgraph.errors import EvgraphError
 from evgraph.runtime.compilation import keep_compilations
 from evgraph.version import __version__
+from evgraph.wording import plain
 
 app = typer.Typer(
     help="Find the events in a text, and which mentions are the same event.",

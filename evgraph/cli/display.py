@@ -10,9 +10,8 @@ from rich.cells import cell_len
 
 from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
-from evgraph.wording import counted
+from evgraph.wording import counted, plain
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _UNIT = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef]+|.")  # a word, or a Chinese character
 _CONTEXT = 28  # terminal columns on each side of a mention
 
@@ -24,11 +23,6 @@ class Warnings(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         print(plain(record.getMessage()), file=sys.stderr)
-
-
-def plain(text: str) -> str:
-    """The text on one line, without control characters."""
-    return re.sub(r"\s+", " ", _CONTROL.sub(" ", text))
 
 
 def show(text: str) -> None:

@@ -10,7 +10,8 @@ from typer import Argument, BadParameter, Option
 import evgraph
 from evgraph.cli import options
 from evgraph.cli.choosing import SPAN_HELP, DocumentId, find_span, one_document
-from evgraph.cli.display import plain, show
+from evgraph.cli.display import show
+from evgraph.wording import plain
 
 if TYPE_CHECKING:
     from evgraph.model.analysis import Analysis, Explanation

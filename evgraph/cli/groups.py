@@ -9,7 +9,8 @@ from typing import Any
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer a dataclass's fields in place of a parameter of that type, and gather them."""
-    groups, parameters = {}, []
+    groups: dict[str, type] = {}
+    parameters: list[inspect.Parameter] = []
     for parameter in inspect.signature(command).parameters.values():
         if isinstance(group := parameter.annotation, type) and is_dataclass(group):
             groups[parameter.name] = group

@@ -11,9 +11,10 @@ from typer import Argument, BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.display import plain, show
+from evgraph.cli.display import show
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
+from evgraph.wording import plain
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from typer import Argument, BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.display import plain, show, with_progress
+from evgraph.cli.display import show, with_progress
 from evgraph.document import Document
+from evgraph.wording import plain
 
 if TYPE_CHECKING:
     from evgraph.model.interface import Model

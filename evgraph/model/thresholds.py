@@ -14,7 +14,7 @@ def best_threshold(
     """
     scores = np.pad([dev_score(choice) for choice in choices], 1, mode="edge")
     smoothed = np.convolve(scores, [1, 2, 1], "valid").round(6)
-    tied = [choices[place] for place in np.flatnonzero(smoothed == smoothed.max())]
+    tied = [choices[place] for place in np.flatnonzero(smoothed == smoothed.max()).tolist()]
     if near is None:
         return tied[len(tied) // 2]
     return min(reversed(tied), key=lambda choice: abs(choice - near))

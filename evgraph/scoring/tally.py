@@ -1,6 +1,6 @@
 """The counts behind a precision and a recall. They add up over documents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -13,13 +13,9 @@ class Tally(NamedTuple):
     gold_total: float = 0
 
 
-def add_up(documents: Iterable[Mapping[str, Tally]]) -> dict[str, Tally]:
-    """Sum each metric's tallies over documents."""
-    by_metric: dict[str, list[Tally]] = {}
-    for tallies in documents:
-        for metric, tally in tallies.items():
-            by_metric.setdefault(metric, []).append(tally)
+def add_up(documents: Sequence[Mapping[str, Tally]]) -> dict[str, Tally]:
+    """Sum each metric's tallies over one document or more."""
     return {
-        metric: Tally(*map(sum, zip(*tallies, strict=True)))
-        for metric, tallies in by_metric.items()
+        metric: Tally(*map(sum, zip(*(tallies[metric] for tallies in documents), strict=True)))
+        for metric in documents[0]
     }

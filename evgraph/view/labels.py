@@ -1,16 +1,15 @@
 """A user's words as labels: short, on one line, and never read as markup."""
 
 import html
-import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+from evgraph.wording import plain
 
 
 def one_line(text: str) -> str:
-    return " ".join(_UNPRINTABLE.sub(" ", text).split()) or "␣"
+    return plain(text).strip() or "␣"
 
 
 @lru_cache(maxsize=4096)
