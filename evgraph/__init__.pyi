@@ -21,6 +21,8 @@ from .graph.inference.packing import PackedGraph as PackedGraph
 from .learn.adagrad import adagrad_l1 as adagrad_l1
 from .learn.loss import softmax_margin as softmax_margin
 from .model.interface import Model as Model
+from .runtime.cross_validation import CrossValidation as CrossValidation
+from .runtime.cross_validation import cross_validate as cross_validate
 from .runtime.loading import load as load
 from .runtime.training import train as train
 from .scoring import Comparison as Comparison

@@ -33,6 +33,9 @@ def explain(
     ] = None,
     model: options.ModelName = "en-news",
     document: DocumentId = None,
+    task: Annotated[
+        str | None, Option(metavar="NAME", help="Explain this task's choice for the SPAN.")
+    ] = None,
     weights: Annotated[
         bool, Option("--weights", help="List the model's strongest weights instead.")
     ] = False,
@@ -48,6 +51,8 @@ def explain(
     """
     if weights == (path is not None):
         raise BadParameter("Give either an INPUT or --weights.")
+    if task and mention is None:
+        raise BadParameter("Say which SPAN it is about.", param_hint="--task")
     if path is None:
         strongest = evgraph.load(model).strongest_weights(top)
         lines = (f"{value:+8.2f}  {plain(name)}" for name, value in strongest)
@@ -60,7 +65,7 @@ def explain(
         explanations = _everything(analysis)
     else:
         second = None if other is None else find_span(analysis, other)
-        explanations = [analysis.explain(find_span(analysis, mention), second)]
+        explanations = [analysis.explain(find_span(analysis, mention), second, task)]
     if as_json:
         show("\n".join(json.dumps(_as_json(explanation)) for explanation in explanations))
     else:

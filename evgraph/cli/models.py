@@ -1,8 +1,8 @@
 """The commands about models: train, experiment and info."""
 
+import re
 import sys
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,13 +16,15 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.wording import plain
 
+_RECIPE = "A shipped recipe, such as joint, or a TOML file."
+
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    recipe: Annotated[
-        str, Argument(metavar="RECIPE", help="A shipped recipe, such as joint, or a TOML file.")
+    train: Annotated[
+        list[str],
+        Option(metavar="PATH", help="Annotated documents. May repeat. NAME=PATH names a corpus."),
     ]
-    train: Annotated[list[str], Option(metavar="PATH", help="Annotated documents. May repeat.")]
     dev: Annotated[
         list[str] | None,
         Option(metavar="PATH", help="Documents on which choices are made. May repeat."),
@@ -40,16 +42,29 @@ class TrainingOptions:
     def changes(self) -> dict[str, Any]:
         return dict(map(_setting, self.settings or []))
 
-    def data(self, reading: options.InputOptions) -> list[Iterator[Document]]:
+    def data(self, reading: options.InputOptions) -> list[dict[str, list[Document]]]:
         parts = self.train, self.dev, self.test
-        return [_read(paths or [], reading, self.types) for paths in parts]
+        return [_corpora(paths or [], reading, self.types) for paths in parts]
 
 
 def train(
+    recipe: Annotated[
+        str | None,
+        Argument(
+            metavar="[RECIPE]", help=f"{_RECIPE} Default: that of --init.", show_default=False
+        ),
+    ] = None,
     *,
     run: TrainingOptions,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FOLDER", help="Where the model is written.")
+    ] = None,
+    init: Annotated[
+        str | None, Option(metavar="MODEL", help="A model whose weights training starts from.")
+    ] = None,
+    cross_validate: Annotated[
+        int | None,
+        Option(min=2, metavar="N", help="Print the scores of N folds. Needs no --output."),
     ] = None,
     check: Annotated[
         bool, Option("--check", help="Print the summary of the data, and stop.")
@@ -61,41 +76,39 @@ def train(
 ) -> None:
     """Train a model on annotated documents."""
     from evgraph.learn.checkpoints import discard_checkpoints
+    from evgraph.model.corpora import flattened
     from evgraph.model.storage import check_writable
-    from evgraph.runtime.training import read_any_recipe, summary
+    from evgraph.runtime.training import Plan, summary
 
-    if output is None and not check:
+    if output is None and not (check or cross_validate):
         raise BadParameter("Say where the model is to be written.", param_hint="--output")
-    recipe, seed, changes, data = run.recipe, run.seed, run.changes(), run.data(reading)
-    if check or output is None:
-        show("\n".join(summary(read_any_recipe(recipe, changes), *map(list, data))))
+    start, changes = evgraph.load(init) if init else None, run.changes()
+    plan = Plan.of(recipe, start, settings=changes)  # a mistake shows before a corpus is read
+    if check:
+        show("\n".join(summary(plan.recipe, *map(flattened, run.data(reading)))))
         return
-    check_writable(output)
-    checkpoints = Path(f"{output.resolve()}.unfinished")
-    if checkpoints.exists() and not resume:
-        raise EvgraphError(
-            f"{checkpoints} holds a run that was stopped. Finish it with --resume, or delete it."
-        )
-    try:
-        model = evgraph.train(
-            recipe,
-            data[0],
-            dev=data[1],
-            test=data[2],
-            seed=seed,
-            settings=changes,
-            checkpoints=checkpoints,
-        )
-    except EvgraphError:
-        if not resume:  # the data or the settings must change, so this run cannot go on
-            discard_checkpoints(checkpoints)
-        raise
+    if output is not None:
+        check_writable(output)
+        checkpoints = Path(f"{output.resolve()}.unfinished")
+        if checkpoints.exists() and not resume:
+            raise EvgraphError(
+                f"{checkpoints} holds a run that was stopped. Finish it with --resume, or "
+                "delete it."
+            )
+    documents, dev, test = run.data(reading)
+    common: dict[str, Any] = {"dev": dev, "init": start, "seed": run.seed, "settings": changes}
+    if cross_validate:
+        show(str(evgraph.cross_validate(recipe, documents, folds=cross_validate, **common)))
+    if output is None:
+        return
+    model = evgraph.train(recipe, documents, test=test, checkpoints=checkpoints, **common)
     model.save(output)
     discard_checkpoints(checkpoints)
     print(f"Saved the model in {plain(str(output))}", file=sys.stderr)
 
 
 def experiment(
+    recipe: Annotated[str, Argument(metavar="RECIPE", help=_RECIPE)],
     *,
     run: TrainingOptions,
     output: Annotated[
@@ -118,7 +131,7 @@ def experiment(
     """Run the experiments of a recipe's paper, and print its tables."""
     from evgraph.experiments.running import run_experiment
 
-    recipe, seed, changes, data = run.recipe, run.seed, run.changes(), run.data(reading)
+    seed, changes, data = run.seed, run.changes(), run.data(reading)
     show(
         run_experiment(
             recipe, data, output, seed=seed, settings=changes, ablations=ablations, splits=splits
@@ -150,14 +163,22 @@ def info(
     show(f"The cache is {cache_folder('')}")
 
 
-def _read(paths: list[str], reading: options.InputOptions, types: str | None) -> Iterator[Document]:
-    """Lazy, so that a mistake in the recipe is reported before a corpus is read."""
+def _corpora(
+    paths: list[str], reading: options.InputOptions, types: str | None
+) -> dict[str, list[Document]]:
+    """By name, which is empty for the paths that have none."""
     from evgraph.formats.event_types import keep_types, named_types
 
-    documents = list(reading.read(paths))
-    if paths and not documents:
-        raise EvgraphError(f"{', '.join(paths)}: there are no documents here. Check the path.")
-    yield from keep_types(documents, named_types(types)) if types else documents
+    by_name: dict[str, list[str]] = {}
+    for path in paths:
+        named = None if Path(path).exists() else re.fullmatch(r"([\w-]+)=(.+)", path)
+        by_name.setdefault(named[1] if named else "", []).append(named[2] if named else path)
+    corpora = {}
+    for name, inputs in by_name.items():
+        if not (documents := list(reading.read(inputs))):
+            raise EvgraphError(f"{', '.join(inputs)}: there are no documents here. Check the path.")
+        corpora[name] = list(keep_types(documents, named_types(types))) if types else documents
+    return corpora
 
 
 def _setting(assignment: str) -> tuple[str, Any]:

@@ -1,6 +1,6 @@
 """Fine-tuned weights, stored as small integer steps away from the weights that they began as."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,3 +29,7 @@ def restore(stored: Mapping[str, NDArray], base: Mapping[str, NDArray]) -> dict[
         for name, values in stored.items()
         if not name.endswith(_SCALE)
     }
+
+
+def without(stored: Mapping[str, NDArray], names: Container[str]) -> dict[str, NDArray]:
+    return {name: array for name, array in stored.items() if name.removesuffix(_SCALE) not in names}

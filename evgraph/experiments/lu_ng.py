@@ -16,17 +16,17 @@ from evgraph.errors import EvgraphError
 from evgraph.experiments.lu_ng_tables import ABLATIONS, SYSTEMS, TUNED, tables
 from evgraph.formats import read, write
 from evgraph.joint.decoding.decoder import Decoder
-from evgraph.joint.decoding.marginals import CandidateMarginals
-from evgraph.joint.document_graph import CROSS_TASK
+from evgraph.joint.decoding.marginals import Marginals
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.scorers.examples import FeaturisedGraph
-from evgraph.joint.training.epochs import Epoch, best_epoch
+from evgraph.joint.tasks.catalogue import families_of, tasks_named
+from evgraph.joint.training.epochs import Epoch, best_epoch, optimiser_of
 from evgraph.joint.training.held_out import HeldOut
-from evgraph.joint.training.run import optimiser_of
 from evgraph.joint.training.training_set import TrainingSet
 from evgraph.learn.checkpoints import Checkpoints
+from evgraph.model.evaluation import blinded
 from evgraph.model.progress import report
 from evgraph.model.recipes import changed
 
@@ -43,7 +43,7 @@ _SEARCH_EPOCHS = 3
 
 class _Graphs(NamedTuple):
     table: KeyTable
-    drafts: list[FeaturisedGraph]
+    train: list[FeaturisedGraph]
     dev: HeldOut
 
 
@@ -63,7 +63,8 @@ class Experiment:
         progress: Progress,
         checkpoints: Checkpoints,
     ) -> None:
-        if missing := [name for name in CROSS_TASK if not recipe.templates[name]]:
+        families = (family.name for family in families_of(tasks_named([])))
+        if missing := [name for name in families if not recipe.features[name]]:
             raise EvgraphError(
                 f"The recipe {recipe.name!r} has no features.{missing[0]}. The experiment switches "
                 "factors off itself: give it a recipe with all three, such as lu-ng-2017."
@@ -103,7 +104,9 @@ class Experiment:
 
         best: dict[str, Any] = {}
         for keys, values in _SEARCH:
-            best = max([best, *(best | dict.fromkeys(keys, own) for own in values)], key=dev_score)
+            best = max(
+                [best, *(best | dict.fromkeys(keys, value) for value in values)], key=dev_score
+            )
         return best
 
     def _run_system(self, name: str, without: Collection[str], recipe: JointRecipe) -> None:
@@ -111,62 +114,63 @@ class Experiment:
         epoch = self._fit(recipe, graphs, without, self._checkpoints.part(name))
         report(self._progress, f"{name}: epoch {epoch.number}, {epoch.dev_score:.1f} on dev")
         test = self._held_out("test", recipe, graphs.table)
-        verdicts = test.verdicts(epoch.weights, without)
-        on_dev = graphs.dev.verdicts(epoch.weights, without)
+        marginals = test.marginals(epoch.weights, without)
+        on_dev = graphs.dev.marginals(epoch.weights, without)
         decoders = {"": epoch.decoder}
         if epoch.decoder.by_variable and name in SYSTEMS:
             by_chains = replace(epoch.decoder, by_variable=False)
             decoders = {TUNED: graphs.dev.tuned(on_dev, by_chains).decoder} | decoders
         if name == "INDEP":
             found = {
-                ending: (graphs.dev.outputs(on_dev, own), test.outputs(verdicts, own))
-                for ending, own in decoders.items()
+                ending: (graphs.dev.outputs(on_dev, decoder), test.outputs(marginals, decoder))
+                for ending, decoder in decoders.items()
             }
             self._run_pipeline(recipe, found)
         for ending, decoder in decoders.items():  # the plain name, which marks it done, is last
-            outputs = test.outputs(verdicts, decoder)
-            self._write(name + ending, list(map(self._with_anaphors, outputs, verdicts)))
+            outputs = test.outputs(marginals, decoder)
+            self._write(name + ending, list(map(self._with_anaphors, outputs, marginals)))
         self._checkpoints.part(name).clear()
 
     def _run_pipeline(
         self, recipe: JointRecipe, found: Mapping[str, tuple[list[Document], list[Document]]]
     ) -> None:
         """A linker learns from gold mentions and types, and then links those that INDEP found."""
-        table, drafts, _ = self._data.compile(recipe, found=False)
+        table, train, _ = self._data.featurise(recipe, found=False)
         views = {
             ending: [
-                self._held_out(part, recipe, table, own)
-                for part, own in zip(("dev", "test"), mentions, strict=True)
+                self._held_out(part, recipe, table, given)
+                for part, given in zip(("dev", "test"), mentions, strict=True)
             ]
             for ending, mentions in found.items()
         }
         without = ("subtype_anaphoricity", "anaphoricity_antecedent")
-        epoch = self._fit(recipe, _Graphs(table, drafts, views[""][0]), without, Checkpoints())
+        epoch = self._fit(recipe, _Graphs(table, train, views[""][0]), without, Checkpoints())
         report(self._progress, f"PIPELINE: epoch {epoch.number}, {epoch.dev_score:.1f} on dev")
         for ending, (dev, test) in views.items():
             decoder = replace(epoch.decoder, by_variable=False) if ending else epoch.decoder
-            decoder = dev.tuned(dev.verdicts(epoch.weights, without), decoder).decoder
-            outputs = test.outputs(test.verdicts(epoch.weights, without), decoder)
+            decoder = dev.tuned(dev.marginals(epoch.weights, without), decoder).decoder
+            outputs = test.outputs(test.marginals(epoch.weights, without), decoder)
             self._write("PIPELINE" + ending, outputs)
 
     def _fit(
         self, recipe: JointRecipe, graphs: _Graphs, without: Collection[str], kept: Checkpoints
     ) -> Epoch:
         def judge(weights: Floats, decoder: Decoder) -> tuple[float, Decoder, str]:
-            result = graphs.dev.tuned(graphs.dev.verdicts(weights, without), decoder)
+            result = graphs.dev.tuned(graphs.dev.marginals(weights, without), decoder)
             return result.dev_score, result.decoder, ""
 
         return best_epoch(
-            [own.example(recipe.loss, without) for own in graphs.drafts],
-            len(graphs.table),
+            graphs.train,
+            graphs.table.values,
             recipe,
             optimiser_of(recipe),
-            Decoder.of(recipe, self._data.combined),
+            Decoder.of(self._data.finder),
             judge,
             seed=self._seed,
             progress=self._progress,
             checkpoints=kept,
             report=lambda line: None,
+            without=without,
         )
 
     def _graphs(self, recipe: JointRecipe) -> _Graphs:
@@ -174,57 +178,51 @@ class Experiment:
         distance = recipe.antecedents.sentence_distance
         if distance not in self._compiled:
             self._compiled.clear()
-            table, drafts, kept = self._data.compile(recipe)
+            table, train, kept = self._data.featurise(recipe)
             report(self._progress, f"kept by pruning within {distance} sentences: {kept}")
-            self._compiled[distance] = _Graphs(table, drafts, self._held_out("dev", recipe, table))
+            self._compiled[distance] = _Graphs(table, train, self._held_out("dev", recipe, table))
         return self._compiled[distance]
 
     def _held_out(
         self, part: str, recipe: JointRecipe, table: KeyTable, given: list[Document] | None = None
     ) -> HeldOut:
-        documents = self._dev if part == "dev" else self._test
         finder = replace(self._data.finder, recipe=recipe)
-        return HeldOut(
-            documents,
-            self._passages[part],
-            finder,
-            table,
-            given=given,
-            combined=self._data.combined,
-        )
+        # Predicted types are no secret, even where types are not scored.
+        inputs = given and [blinded(document, typed=True) for document in given]
+        return HeldOut(self._parsed[part], finder, table, self._data.scheme, inputs)
 
     @cached_property
     def _data(self) -> TrainingSet:
-        return TrainingSet(
-            self._train, self._recipe, self._seed, {}, self._progress, self._checkpoints
-        )
+        data = TrainingSet(self._train, self._recipe, {}, self._progress)
+        data.learn_tables(self._seed, self._checkpoints)
+        return data
 
     @cached_property
-    def _passages(self) -> dict[str, list[Passage]]:
+    def _parsed(self) -> dict[str, list[tuple[Document, Passage]]]:
         parts = {"dev": self._dev, "test": self._test}
         return {part: self._data.parse(documents, part) for part, documents in parts.items()}
 
     @cached_property
     def _gold(self) -> list[Document]:
         """The test documents, under their own ids if those tell them apart."""
-        ids = {own.id for own in self._test if own.id}
+        ids = {document.id for document in self._test if document.id}
         if len(ids) == len(self._test):
             return self._test
-        return [replace(own, id=str(number)) for number, own in enumerate(self._test, 1)]
+        return [replace(gold, id=str(number)) for number, gold in enumerate(self._test, 1)]
 
-    def _with_anaphors(self, output: Document, verdicts: list[CandidateMarginals]) -> Document:
+    def _with_anaphors(self, output: Document, marginals: Marginals) -> Document:
         """The paper scores the anaphoricity variables on their own, whatever the chains say."""
         anaphors = [
-            list(own.span)
-            for own in verdicts
-            for _ in self._data.combined.get(own.type, [own.type])
-            if own.anaphoric > 0.5
+            list(candidate.span)
+            for candidate in marginals.candidates
+            for _ in self._data.combined.get(candidate.type, [candidate.type])
+            if candidate.anaphoric > 0.5
         ]
         return replace(output, extra=output.extra | {"anaphors": anaphors})
 
     def _write(self, name: str, outputs: Sequence[Document]) -> None:
         pairs = zip(outputs, self._gold, strict=True)
-        write((replace(own, id=gold.id) for own, gold in pairs), self._path(name))
+        write((replace(output, id=gold.id) for output, gold in pairs), self._path(name))
 
     def _path(self, name: str) -> Path:
         return self._folder / f"{name.lower().replace(', ', '-')}.jsonl"

@@ -1,21 +1,20 @@
 """Running the experiments of whichever paper a recipe belongs to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evgraph.document import Document
 from evgraph.experiments import chen
 from evgraph.experiments.lu_ng import Experiment
 from evgraph.files import replacing
-from evgraph.joint.model import check_attributes
 from evgraph.joint.recipe import JointRecipe
-from evgraph.runtime.training import prepared, read_any_recipe, run_checkpoints
+from evgraph.model.corpora import Corpora
+from evgraph.runtime.training import Plan, prepared
 
 
 def run_experiment(
     recipe: str | Path,
-    data: Sequence[Iterable[Document]],
+    data: Sequence[Corpora],
     folder: Path,
     *,
     seed: int,
@@ -25,11 +24,10 @@ def run_experiment(
     quiet: bool = False,
 ) -> str:
     """The paper's tables as Markdown, which is also written to `tables.md` in the folder."""
-    checked = read_any_recipe(recipe, settings)
-    if isinstance(checked, JointRecipe):
-        check_attributes(checked, {})
+    plan = Plan.of(recipe, seed=seed, settings=settings)
+    checked = plan.recipe
     parts, progress = prepared(checked, data, quiet=quiet)
-    kept = run_checkpoints(folder, checked, seed, parts)
+    kept = plan.checkpoints(folder, parts)
     with progress:
         if isinstance(checked, JointRecipe):
             experiment = Experiment(checked, parts, folder, seed, progress, kept)

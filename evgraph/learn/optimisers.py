@@ -27,3 +27,15 @@ def named_optimiser(
             "optimiser such as adam with its arguments in training.optimiser_options."
         ) from error
     return optimiser
+
+
+def anchored(optimiser: optax.GradientTransformation, start: Any) -> optax.GradientTransformation:
+    """The optimiser with its penalties on the change from `start`, so that what is known stays."""
+
+    def change(params: Any) -> Any:
+        return optax.tree.sub(params, start)
+
+    return optax.GradientTransformation(
+        lambda params: optimiser.init(change(params)),
+        lambda gradient, state, params=None: optimiser.update(gradient, state, change(params)),
+    )

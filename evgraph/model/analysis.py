@@ -1,9 +1,8 @@
 """A model's workings on one document: what explanations, drawings and the report are made from."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from evgraph.document import Document, Span
 from evgraph.graph.build.columns import VariableColumn
@@ -86,19 +85,25 @@ class Candidate:
     variables: dict[str, str]
 
 
+class Explain(Protocol):
+    def __call__(
+        self, span: Span, antecedent: Span | None = None, task: str | None = None
+    ) -> Explanation: ...
+
+
 @dataclass(frozen=True)
 class Analysis:
     """Attributes:
     document: The model's output.
     candidates: In text order.
-    explain: As `Model.explain`: takes a span, and an antecedent's span or None.
+    explain: As `Model.explain`: takes a span, and optionally an antecedent's span and a task.
     """
 
     document: Document
     graph: "FactorGraph"
     beliefs: "Beliefs"
     candidates: list[Candidate]
-    explain: Callable[[Span, Span | None], Explanation]
+    explain: Explain
 
     def __post_init__(self) -> None:
         self.graph.columns = tuple(

@@ -13,13 +13,15 @@ def write_card(name: str, about: About, metadata: Metadata) -> str:
         "## Data": about.data or "The recipe does not say.",
         "## Terms": about.terms or "The recipe does not say.",
         "## Event types": ", ".join(metadata.types),
+        **{f"## Labels: {task}": ", ".join(labels) for task, labels in metadata.labels.items()},
         "## Figures": "\n".join(_figures(metadata)),
         "## Training": "\n".join(f"- {key}: {value}" for key, value in facts.items()),
         "## Limits": "\n".join(
             f"- {limit}"
             for limit in [
                 *about.limits,
-                "Chains stay within one document. Realis is not predicted.",
+                "Chains stay within one document."
+                + ("" if metadata.labels else " Realis is not predicted."),
             ]
         ),
     }
@@ -33,10 +35,16 @@ def _figures(metadata: Metadata) -> Iterator[str]:
     yield "| data | trigger F1 | MUC | B³ | CEAF-e | BLANC | AVG-F | CoNLL |"
     yield "| --- |" + " ---: |" * 7
     for data, scores in metadata.figures.items():
-        coreference = [scores["coref"][key] for key in ("muc", "bcub", "ceafe", "blanc", "average")]
+        coreference = [
+            scores["coref"].get(key) for key in ("muc", "bcub", "ceafe", "blanc", "average")
+        ]
         values = [scores["trigger"]["f1"], *coreference, scores["conll"]]
-        yield f"| {data} | {' | '.join(f'{value or 0:.1f}' for value in values)} |"
+        yield f"| {data} | {' | '.join(map(_percent, values))} |"
     yield f"\nProtocol: {scores['protocol']}."
+    for data, scores in metadata.figures.items():
+        if further := scores.get("tasks"):
+            listed = ", ".join(f"{name} {_percent(value)}" for name, value in further.items())
+            yield f"On the correct mentions of {data}: {listed}."
     if any(data.endswith("same lemma") for data in metadata.figures):
         yield (
             "The baselines relink the model's mentions: `same lemma` joins those whose head words "
@@ -44,3 +52,7 @@ def _figures(metadata: Metadata) -> Iterator[str]:
         )
     if any(data.startswith("dev") for data in metadata.figures):
         yield "Settings and thresholds were chosen on dev, so its figures are optimistic."
+
+
+def _percent(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from evgraph.document import Correction, Document, Span
 from evgraph.errors import EvgraphError
 from evgraph.model.analysis import Analysis, Explanation
 
 if TYPE_CHECKING:
+    from jax import Array
     from spacy.tokens import Doc
 
     from evgraph.graph.factor_graph import FactorGraph
+    from evgraph.model.storage import Metadata
     from evgraph.text.parse import Parse
 
 Source: TypeAlias = "str | Document | Doc"
@@ -26,10 +28,12 @@ class Model(ABC):
     Attributes:
         name: The name in its recipe.
         types: The event types that it predicts.
+        metadata: What its `model.json` holds.
     """
 
     name: str
     types: tuple[str, ...]
+    metadata: "Metadata"
 
     def __call__(
         self,
@@ -57,10 +61,14 @@ class Model(ABC):
         span: Span,
         antecedent: Span | None = None,
         *,
+        task: str | None = None,
         given_mentions: bool = False,
     ) -> Explanation:
-        """Why a span is or is not an event or, with `antecedent`, why the two are linked or not."""
-        return self.analyse(source, given_mentions=given_mentions).explain(span, antecedent)
+        """Why a span is or is not an event or, with `antecedent`, why the two are linked or not.
+
+        With `task`, it is why that task chose as it did for the span.
+        """
+        return self.analyse(source, given_mentions=given_mentions).explain(span, antecedent, task)
 
     @abstractmethod
     def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
@@ -92,6 +100,46 @@ class Model(ABC):
     @abstractmethod
     def save(self, folder: str | Path) -> None:
         """Write the model and its card to a folder that is new, empty or holds a model."""
+
+    def example(self, source: Source, *, given_mentions: bool = False) -> Any:
+        """A document for `potentials` and `loss`: a pytree, padded to its size class.
+
+        Its mentions, or else its corrections, are what is observed. Pruning happens here, under
+        the model's present weights.
+        """
+        raise self._not_differentiable()
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """A copy of the weights, as a pytree of JAX arrays."""
+        raise self._not_differentiable()
+
+    def potentials(self, params: dict[str, Any], example: Any) -> "Array":
+        """`[cell]`, the flat log-potentials of `example.packed`. A pure function."""
+        raise self._not_differentiable()
+
+    def loss(
+        self,
+        params: dict[str, Any],
+        example: Any,
+        *,
+        iterations: int | None = None,
+        unroll: bool = False,
+    ) -> "Array":
+        """The softmax-margin loss of the potentials. A pure function.
+
+        Args:
+            iterations: Sweeps of belief propagation, in place of the recipe's.
+            unroll: Differentiate through the sweeps, as in `softmax_margin`.
+        """
+        raise self._not_differentiable()
+
+    def with_params(self, params: dict[str, Any]) -> "Model":
+        """A model with these weights, the same thresholds, and no figures on its card."""
+        raise self._not_differentiable()
+
+    def _not_differentiable(self) -> EvgraphError:
+        return EvgraphError(f"{self.name} cannot be trained by gradients. Use a joint model.")
 
 
 def checked_sources(sources: Iterable[Source]) -> Iterator["Document | Doc"]:

@@ -36,12 +36,7 @@ S = TypeVar("S", bound=Section)
 
 def read_recipe(kind: type[S], source: str | Path, settings: Mapping[str, Any] | None = None) -> S:
     """A shipped recipe or a TOML file, with `settings` by dotted key laid over it."""
-    values = _with_settings(_values(source, Path(), ()), settings or {})
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        problems = " ".join(_explain(kind, problem) for problem in error.errors()[:3])
-        raise EvgraphError(f"Recipe {source}: {problems}") from error
+    return _checked(kind, _with_settings(_values(source, Path(), ()), settings or {}), source)
 
 
 def system_of(source: str | Path) -> str:
@@ -50,7 +45,8 @@ def system_of(source: str | Path) -> str:
 
 
 def changed(recipe: S, settings: Mapping[str, Any]) -> S:
-    return recipe.model_validate(_with_settings(recipe.model_dump(), settings))
+    values = _with_settings(recipe.model_dump(), settings)
+    return _checked(type(recipe), values, values["name"])
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
@@ -59,6 +55,14 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(wrong, known, 1):
         return f"Did you mean {close[0]!r}?"
     return f"Choose from {', '.join(known[:20])}{', ...' if len(known) > 20 else '.'}"
+
+
+def _checked(kind: type[S], values: dict[str, Any], source: str | Path) -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        problems = " ".join(_explain(kind, problem) for problem in error.errors()[:3])
+        raise EvgraphError(f"Recipe {source}: {problems}") from error
 
 
 def _values(source: str | Path, folder: Path, extenders: tuple[Path, ...]) -> dict[str, Any]:

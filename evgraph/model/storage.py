@@ -34,6 +34,7 @@ class Metadata(BaseModel):
         thresholds: For the decoder, as tuned on the development set.
         calibration: For each kind of decision, the coefficients of `calibration.calibrated`.
         combined_types: Further states of the graph, each standing for several types at once.
+        labels: What each further task of a joint model chooses among.
         scoring: The arguments of `evgraph.score`, besides `typed`, that suit its corpus.
         training: Counts and settings of the run that made the model, by their name on the card.
         figures: `Scores.to_dict()` by data set, setting and, for a baseline, its name.
@@ -46,6 +47,7 @@ class Metadata(BaseModel):
     thresholds: dict[str, float]
     calibration: dict[str, list[float]] = {}
     combined_types: dict[str, list[str]] = {}
+    labels: dict[str, list[str]] = {}
     typed_scoring: bool
     scoring: dict[str, Any] = {}
     training: dict[str, str]

@@ -28,7 +28,7 @@ class PairwiseModel(Model):
         self, system: System, metadata: storage.Metadata, thresholds: Mapping[str, float]
     ) -> None:
         self.name, self.types = system.recipe.name, (TYPE,)
-        self._system, self._metadata, self._least = system, metadata, thresholds
+        self._system, self.metadata, self._least = system, metadata, thresholds
         self._tuned = LinkThresholds(**metadata.thresholds)
         self._parser = Parser(system.recipe.pipeline)
 
@@ -47,11 +47,11 @@ class PairwiseModel(Model):
 
     def save(self, folder: str | Path) -> None:
         recipe, arrays = self._system.recipe, self._system.to_arrays()
-        card = write_card(self.name, recipe.about, self._metadata)
-        storage.write_model(Path(folder), self._metadata, recipe.model_dump(), arrays, card)
+        card = write_card(self.name, recipe.about, self.metadata)
+        storage.write_model(Path(folder), self.metadata, recipe.model_dump(), arrays, card)
 
     def _parse(self, sources: Iterable[Source]) -> Iterator[tuple[Document, Parse]]:
-        storage.check_pipeline(self.name, self._system.recipe.pipeline, self._metadata)
+        storage.check_pipeline(self.name, self._system.recipe.pipeline, self.metadata)
         return self._parser.parse(checked_sources(sources))
 
     def _solve(self, document: Document, parse: Parse, given: bool) -> Resolution:

@@ -1,10 +1,12 @@
 """`train`: a model from a recipe and annotated documents."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import jax
 import optax
 from rich.console import Console
 from rich.progress import Progress
@@ -12,16 +14,21 @@ from rich.progress import Progress
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.joint.features.spans import UserAttribute
+from evgraph.joint.model import JointModel, check_attributes
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.training.run import JointTrainer
+from evgraph.joint.training.epochs import optimiser_of
+from evgraph.joint.training.run import JointTraining
+from evgraph.joint.training.warm_start import extended
 from evgraph.learn.checkpoints import Checkpoints
+from evgraph.model.corpora import Corpora, corpus_of, flattened
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model
 from evgraph.model.progress import report
-from evgraph.model.recipes import read_recipe, system_of
+from evgraph.model.recipes import changed, read_recipe, system_of
 from evgraph.model.summary import summarise
 from evgraph.pairwise.recipe import PairwiseRecipe
 from evgraph.pairwise.training.run import train_pairwise
+from evgraph.runtime.loading import load
 from evgraph.version import __version__
 
 Recipe = JointRecipe | PairwiseRecipe
@@ -29,11 +36,12 @@ Parts = tuple[list[Document], list[Document], list[Document]]
 
 
 def train(
-    recipe: str | Path,
-    documents: Iterable[Document],
+    recipe: str | Path | None,
+    documents: Corpora,
     *,
-    dev: Iterable[Document] = (),
-    test: Iterable[Document] = (),
+    dev: Corpora = (),
+    test: Corpora = (),
+    init: Model | str | Path | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     optimiser: optax.GradientTransformation | None = None,
@@ -44,9 +52,12 @@ def train(
     """Train a model. The same documents, settings and seed give the same weights.
 
     Args:
-        recipe: A shipped name, or a TOML file.
+        recipe: A shipped name, or a TOML file. With `init`, None means that model's own.
+        documents: Or, as for `dev` and `test`, those of each corpus by its name.
         dev: Chooses the epoch and the thresholds. Without it the last epoch is kept.
         test: Scored once, at the end, for the model's card.
+        init: A joint model, or its name or folder, whose weights, features and types are kept
+            and added to.
         settings: Changes to the recipe by dotted key, such as `{"training.epochs": 5}`.
         optimiser: Any optax optimiser, in place of the recipe's.
         attributes: Functions of `(text, start, end)` that templates may name as `user.NAME`.
@@ -54,21 +65,89 @@ def train(
             was stopped goes on, and ends with the weights of an unbroken one.
         quiet: Show no progress or scores on standard error.
     """
-    checked = read_any_recipe(recipe, settings)
-    if isinstance(checked, PairwiseRecipe) and (optimiser or attributes):
-        raise EvgraphError("A pairwise recipe takes no optimiser or attributes. Leave them out.")
-    parts, progress = prepared(checked, (documents, dev, test), quiet=quiet)
+    plan = Plan.of(recipe, init, seed, settings, optimiser, attributes)
+    parts, progress = prepared(plan.recipe, (documents, dev, test), quiet=quiet)
     with progress:
-        if isinstance(checked, PairwiseRecipe):
-            return train_pairwise(checked, *parts, seed, progress)
-        kept = run_checkpoints(checkpoints, checked, seed, parts[:2])
-        return JointTrainer(checked, seed, optimiser, attributes or {}, progress, kept).run(*parts)
+        return plan.run(parts, progress, plan.checkpoints(checkpoints, parts[:2]))
 
 
-def read_any_recipe(source: str | Path, settings: Mapping[str, Any] | None) -> Recipe:
-    if system_of(source) == "pairwise":
-        return read_recipe(PairwiseRecipe, source, settings)
-    return read_recipe(JointRecipe, source, settings)
+@dataclass(frozen=True)
+class Plan:
+    """All that a run depends on, but its documents."""
+
+    recipe: Recipe
+    init: JointModel | None
+    seed: int
+    optimiser: optax.GradientTransformation | None
+    attributes: Mapping[str, UserAttribute]
+
+    @classmethod
+    def of(
+        cls,
+        source: str | Path | None,
+        init: Model | str | Path | None = None,
+        seed: int = 0,
+        settings: Mapping[str, Any] | None = None,
+        optimiser: optax.GradientTransformation | None = None,
+        attributes: Mapping[str, UserAttribute] | None = None,
+    ) -> "Plan":
+        if isinstance(init, str | Path):
+            init = load(init, attributes=attributes)
+        if not isinstance(init, JointModel | None):
+            raise EvgraphError(f"Training can start only from a joint model, not from {init!r}.")
+        if source is not None:
+            kind = PairwiseRecipe if system_of(source) == "pairwise" else JointRecipe
+            recipe: Any = read_recipe(kind, source, settings)
+        elif init:
+            recipe = changed(init.finder.recipe, settings or {})
+        else:
+            raise EvgraphError(
+                "Name a recipe, such as joint, or a model to start from with --init."
+            )
+        if isinstance(recipe, PairwiseRecipe):
+            if optimiser or attributes or init:
+                raise EvgraphError(
+                    "A pairwise recipe takes no optimiser, attributes or init. Leave them out."
+                )
+            return cls(recipe, None, seed, None, {})
+        if init:
+            recipe = extended(recipe, init.finder.recipe)
+        attributes = {**(init.attributes if init else {}), **(attributes or {})}
+        check_attributes(recipe, attributes)
+        return cls(recipe, init, seed, optimiser or optimiser_of(recipe), attributes)
+
+    def run(self, parts: Parts, progress: Progress, checkpoints: Checkpoints) -> Model:
+        if isinstance(self.recipe, PairwiseRecipe):
+            return train_pairwise(self.recipe, *parts, self.seed, progress)
+        assert self.optimiser
+        return JointTraining(
+            self.recipe,
+            self.init,
+            self.seed,
+            self.optimiser,
+            self.attributes,
+            progress,
+            checkpoints,
+        ).run(*parts)
+
+    def checkpoints(
+        self, folder: str | Path | None, parts: Sequence[list[Document]]
+    ) -> Checkpoints:
+        """Those that belong to this plan and data, and to this version of evgraph."""
+        if folder is None:
+            return Checkpoints()
+        digest = hashlib.sha256(
+            f"{__version__} {self.seed} {self.recipe.model_dump_json()}".encode()
+        )
+        for weights in jax.tree.leaves(self.init and self.init.params):
+            digest.update(weights.tobytes())
+        for number, part in enumerate(parts):
+            for one in part:
+                group = number, corpus_of(one), one.extra.get("topic")
+                digest.update(
+                    ascii((group, one.text, one.mentions, one.regions, one.gold_parse)).encode()
+                )
+        return Checkpoints(Path(folder), digest.hexdigest())
 
 
 def summary(recipe: Recipe, *parts: list[Document]) -> list[str]:
@@ -77,11 +156,9 @@ def summary(recipe: Recipe, *parts: list[Document]) -> list[str]:
     return summarise(*parts, longest_span=recipe.candidates.longest_span)
 
 
-def prepared(
-    recipe: Recipe, data: Sequence[Iterable[Document]], *, quiet: bool
-) -> tuple[Parts, Progress]:
+def prepared(recipe: Recipe, data: Sequence[Corpora], *, quiet: bool) -> tuple[Parts, Progress]:
     """The train, dev and test documents, once summarised and checked, and the run's bars."""
-    train, dev, test = map(list, data)
+    train, dev, test = map(flattened, data)
     console = Console(stderr=True, quiet=quiet)
     progress = Progress(console=console, transient=True, disable=quiet or not console.is_terminal)
     if not quiet:
@@ -90,18 +167,3 @@ def prepared(
     for document in (*train, *dev, *test):
         require_mentions(document, "training")
     return (train, dev, test), progress
-
-
-def run_checkpoints(
-    folder: str | Path | None, recipe: Recipe, seed: int, parts: Sequence[list[Document]]
-) -> Checkpoints:
-    """Checkpoints that belong to this recipe, seed and data, and to this version of evgraph."""
-    if folder is None:
-        return Checkpoints()
-    digest = hashlib.sha256(f"{__version__} {seed} {recipe.model_dump_json()}".encode())
-    for number, part in enumerate(parts):
-        for own in part:
-            digest.update(
-                ascii((number, own.text, own.mentions, own.regions, own.gold_parse)).encode()
-            )
-    return Checkpoints(Path(folder), digest.hexdigest())

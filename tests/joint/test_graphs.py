@@ -9,16 +9,18 @@ import evgraph
 from evgraph.joint.candidates.annotation import annotate
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.lexicon import Lexicon
-from evgraph.joint.document_graph import DocumentGraph, overlapping_sets
+from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.scorers.examples import draft, feature_table
-from evgraph.joint.tasks.supervision import error_costs, supervise
+from evgraph.joint.scorers.examples import FeaturisedGraph
+from evgraph.joint.scorers.potentials import Objective
+from evgraph.joint.tasks.subtype import overlapping_sets
 from evgraph.model.recipes import read_recipe
 from tests.invented import marked, passage_of
 
 TYPES = ("Attack", "Die")
 SEEN = "Rebels [attacked|Attack|a] and a man [died|Die|d]. The [raid|Attack|a] ended."
+NO_WEIGHTS = KeyTable(np.zeros(0, np.uint64), np.zeros(0, np.float32))
 LOSS = {
     "loss.trigger": {"weight": 1, "false_trigger": 2, "missed_trigger": 3, "wrong_type": 5},
     "loss.anaphoricity": {"weight": 10, "false_anaphor": 7, "false_new": 11},
@@ -35,18 +37,16 @@ def compiled(markup, settings=None, training=True):
     recipe = read_recipe(JointRecipe, "lu-ng-2017", LOSS | (settings or {}))
     finder = CandidateFinder(recipe, TYPES, Lexicon.count([gold_of(SEEN)]), None)
     gold = gold_of(markup)
-    blueprint = DocumentGraph(
-        finder.find(gold.spans.passage, gold if training else None), recipe, TYPES
-    )
-    graph = blueprint.graph({name: group.base for name, group in blueprint.groups.items()})
-    return blueprint, graph, gold
+    built = DocumentGraph(finder.find(gold.spans.passage, gold if training else None), finder)
+    graph = built.factor_graph({name: group.base for name, group in built.groups.items()})
+    return built, graph, gold
 
 
 def supervision(markup, settings=None):
     """For each variable, the cost of each state, or "ok" where the annotation allows it."""
-    blueprint, graph, gold = compiled(markup, settings)
-    found = supervise(blueprint, gold)
-    costs = error_costs(blueprint.recipe.loss)[found.errors]
+    built, graph, gold = compiled(markup, settings)
+    found = FeaturisedGraph(built, gold).number(NO_WEIGHTS).example(built.recipe.loss)
+    costs = found.costs
     assert not costs[found.observed].any()
     values = iter(["ok" if ok else cost for ok, cost in zip(found.observed, costs, strict=True)])
     return {name: {state: next(values) for state in graph.states(name)} for name in graph.variables}
@@ -113,14 +113,15 @@ def test_hard_constraints_keep_links_away_from_non_triggers():
 
 
 def test_training_sees_the_potentials_that_inference_does():
-    blueprint, _, gold = compiled(SEEN)
-    own = draft(blueprint, gold)
-    keys = feature_table([own], 1).keys[::2]
+    built, _, gold = compiled(SEEN)
+    featurised = FeaturisedGraph(built, gold)
+    keys = featurised.distinct_keys[::2]
     weights = KeyTable(keys, np.random.default_rng(0).normal(size=len(keys)).astype(np.float32))
-    example = own.numbered(weights).example(blueprint.recipe.loss)
-    expected = example.packed.flatten(blueprint.log_potentials(weights))
+    example = featurised.number(weights).example(built.recipe.loss)
+    expected = example.packed.flatten(built.log_potentials(weights))
     assert np.abs(expected[np.isfinite(expected)]).max() > 1
-    np.testing.assert_allclose(example.log_potentials(weights.values), expected, atol=1e-5)
+    found = Objective(5).potentials({"graph": weights.values}, example)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -141,7 +142,7 @@ def test_gold_mentions_that_overlap_leave_the_clamped_graph_possible():
     settings = {"candidates.exclude_overlaps": True, "inference.hard_constraints": True}
     recipe = read_recipe(JointRecipe, "lu-ng-2017", settings)
     finder = CandidateFinder(recipe, TYPES, Lexicon.count([gold]), None)
-    blueprint = DocumentGraph(finder.find(gold.spans.passage, gold), recipe, TYPES)
-    assert len(blueprint.exclusive_sets) == 1
-    own = draft(blueprint, gold).example(recipe.loss)
+    built = DocumentGraph(finder.find(gold.spans.passage, gold), finder)
+    assert [len(sets) for _, _, sets in built.exclusions] == [1]
+    own = FeaturisedGraph(built, gold).number(NO_WEIGHTS).example(recipe.loss)
     assert np.isfinite(evgraph.softmax_margin(own.packed, own.base, own.observed, iterations=5))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.arrays import Ints
-from evgraph.document import Document, Span, name_of
+from evgraph.document import Document, Mention, Span, name_of
 from evgraph.formats.core.offsets import checked_words, pieces_of
 from evgraph.joint.features.spans import Passage, Spans
 
@@ -22,22 +22,37 @@ class Annotation:
     """Mentions in text order. Those that touch no token are left out.
 
     Attributes:
-        offsets: Where each lies in the text. That may be a part of its tokens.
         sources: Each mention's place in the list that it came from.
         types: `[mention, type]`, what each may be: every type, if its own is not known.
         chains: A number for each chain, or `UNKNOWN`.
-        attributes: Each mention's further labels, such as realis.
+        unlabelled_types: `[type]`, those whose mentions the corpus does not mark.
+        unlabelled_tasks: Those of which it says nothing.
     """
 
     spans: Spans
-    offsets: list[Span]
     sources: Ints
     types: NDArray[np.bool_]
     chains: Ints
-    attributes: list[dict[str, str]]
+    mentions: list[Mention]
+    unlabelled_types: NDArray[np.bool_]
+    unlabelled_tasks: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.sources)
+
+    @property
+    def offsets(self) -> list[Span]:
+        """Where each lies in the text. That may be a part of its tokens."""
+        return [(mention.start, mention.end) for mention in self.mentions]
+
+    @property
+    def head_labels(self) -> NDArray[np.bool_]:
+        """`[token, 1 + type]`, what each token may head: nothing, or a mention of each type."""
+        tokens, heads = len(self.spans.syntax.parse), self.spans.head
+        allowed = np.tile(np.append(True, self.unlabelled_types), (tokens, 1))
+        allowed[heads] = False
+        np.logical_or.at(allowed[:, 1:], heads, self.types)
+        return allowed
 
     @property
     def anaphoric(self) -> NDArray[np.bool_]:
@@ -54,14 +69,14 @@ class Annotation:
             known = self.chains != UNKNOWN
             return known & (np.bincount(self.chains + 1)[self.chains + 1] > 1), known
         name, _, value = definition.partition("=")
-        found = np.array([own.get(name, "").casefold() for own in self.attributes], str)
+        found = np.array([one.attributes.get(name, "").casefold() for one in self.mentions], str)
         return found == value.casefold(), found != ""
 
     def find(self, spans: Spans) -> Ints:
         """The mention that has exactly each span, or `UNKNOWN`. A repeated span gets the next."""
-        own = zip(self.spans.first.tolist(), self.spans.last.tolist(), strict=True)
+        held = zip(self.spans.first.tolist(), self.spans.last.tolist(), strict=True)
         places: dict[tuple[int, int], list[int]] = {}
-        for place, span in enumerate(own):
+        for place, span in enumerate(held):
             places.setdefault(span, []).append(place)
         wanted = zip(spans.first.tolist(), spans.last.tolist(), strict=True)
         return np.array([(places.get(span) or [UNKNOWN]).pop(0) for span in wanted], int)
@@ -70,12 +85,12 @@ class Annotation:
 def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Annotation:
     mentions = document.mentions or []
     name = name_of(document)
-    for number, mention in enumerate(mentions):
+    for place, mention in enumerate(mentions):
         checked_words(
             document.text,
             pieces_of(mention),
             mention.text,
-            f"{name}, mentions[{number}]",
+            f"{name}, mentions[{place}]",
         )
     starts = np.array([mention.start for mention in mentions], int)
     ends = np.array([mention.end for mention in mentions], int)
@@ -90,11 +105,10 @@ def annotate(passage: Passage, document: Document, types: Sequence[str]) -> Anno
     chain_numbers: dict[str, int] = {}
     chains = np.full(len(order), UNKNOWN)
     for row, mention in enumerate(mentions[source] for source in order):
-        if (own := type_numbers.get((mention.type or "").casefold())) is not None:
-            allowed[row] = np.arange(len(types)) == own
+        if (number := type_numbers.get((mention.type or "").casefold())) is not None:
+            allowed[row] = np.arange(len(types)) == number
         if mention.chain is not None:
             chains[row] = chain_numbers.setdefault(mention.chain, len(chain_numbers))
     spans = Spans.between(passage, first[order], last[order])
-    offsets = [(mentions[row].start, mentions[row].end) for row in order]
-    attributes = [mentions[row].attributes for row in order]
-    return Annotation(spans, offsets, order, allowed, chains, attributes)
+    placed = [mentions[row] for row in order]
+    return Annotation(spans, order, allowed, chains, placed, np.zeros(len(types), bool))

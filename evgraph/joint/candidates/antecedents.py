@@ -8,7 +8,7 @@ import numpy as np
 from evgraph.arrays import Floats, Ints
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.candidates.pairs import AntecedentPairs, Candidates
-from evgraph.joint.recipe import AntecedentOptions
+from evgraph.joint.settings import AntecedentOptions
 
 _LOOK_BACK = 300  # candidates; keeps the work linear even where sentences never end
 _BLOCK = 512  # candidates whose possible antecedents are held at once

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from evgraph.document import Document, Mention, Span, free_id
 
-Combined = Mapping[str, Sequence[str]]
+Combined = Mapping[str, list[str]]
 """The types that each combined type stands for."""
 
 
@@ -18,11 +18,13 @@ def commonest_combinations(
     documents: Iterable[Document], types: Sequence[str], count: int
 ) -> dict[str, list[str]]:
     spellings = {name.casefold(): name for name in types}
-    sets = Counter(_types(own) for document in documents for own in _by_span(document).values())
-    several = sorted((own for own in sets if len(own) > 1), key=lambda own: (-sets[own], own))
+    sets = Counter(_types(tags) for document in documents for tags in _by_span(document).values())
+    several = sorted(
+        (kinds for kinds in sets if len(kinds) > 1), key=lambda kinds: (-sets[kinds], kinds)
+    )
     combined = {}
-    for own in several[:count]:
-        parts = [spellings[part] for part in own]
+    for kinds in several[:count]:
+        parts = [spellings[part] for part in kinds]
         name = "+".join(parts)
         combined[f"({name})" if name.casefold() in spellings else name] = parts
     return combined
@@ -41,17 +43,17 @@ def merged(document: Document, combined: Combined) -> Document:
         spans_of[mention.chain].add((mention.start, mention.end))
     by_span = _by_span(document)
     mentions = []
-    for span, own in by_span.items():
-        if (name := names.get(_types(own))) is None:
-            mentions += own
+    for span, tags in by_span.items():
+        if (name := names.get(_types(tags))) is None:
+            mentions += tags
             continue
-        chains = [mention.chain for mention in own if mention.chain is not None]
+        chains = [mention.chain for mention in tags if mention.chain is not None]
         spans = spans_of[chains[0]] if chains else set()
         parallel = all(spans_of[chain] == spans for chain in chains) and all(
-            _types(by_span[other]) == _types(own) for other in spans
+            _types(by_span[other]) == _types(tags) for other in spans
         )
         chain = repr(min(spans) if parallel else span) + name if chains else None
-        mentions.append(replace(own[0], type=name, chain=chain))
+        mentions.append(replace(tags[0], type=name, chain=chain))
     return replace(document, mentions=mentions)
 
 
@@ -62,13 +64,13 @@ def split(mentions: list[Mention], combined: Combined) -> list[Mention]:
     """
     if not any(mention.type in combined for mention in mentions):
         return mentions
-    plain = {own.chain: own.type for own in reversed(mentions) if own.type not in combined}
+    plain = {one.chain: one.type for one in reversed(mentions) if one.type not in combined}
     numbers: dict[tuple[str | None, str], int] = {}
     latest: dict[str, str | None] = {}
     result = []
     for mention in mentions:
         parts = sorted(
-            combined.get(mention.type or "", ()), key=lambda own: own != plain.get(mention.chain)
+            combined.get(mention.type or "", ()), key=lambda kind: kind != plain.get(mention.chain)
         )
         for place, kind in enumerate(parts or [mention.type or ""]):
             chain = str(numbers.setdefault((mention.chain, kind if place else ""), len(numbers)))
@@ -86,28 +88,28 @@ def unmerged(document: Document, linked: list[Mention], combined: Combined) -> l
     if not any(mention.type in combined for mention in linked):
         return linked
     parts = _by_span(replace(document, mentions=split(linked, combined)))
-    taken = {own.id for own in document.mentions or []}
+    taken = {mention.id for mention in document.mentions or []}
     mentions = []
     ids: dict[str | None, str] = {}
-    for own in document.mentions or []:
-        tags = parts[own.start, own.end]
-        part = next((tag for tag in tags if _types([tag]) == _types([own])), tags[0])
+    for mention in document.mentions or []:
+        tags = parts[mention.start, mention.end]
+        part = next((tag for tag in tags if _types([tag]) == _types([mention])), tags[0])
         if len(tags) > 1:
             tags.remove(part)
-        name = own.id or free_id(str(part.id), taken)
+        name = mention.id or free_id(str(part.id), taken)
         ids.setdefault(part.id, name)
         mentions.append(
             replace(
                 part,
                 id=name,
-                type=own.type or part.type,
-                attributes=own.attributes,
-                extra=own.extra,
+                type=mention.type or part.type,
+                attributes=mention.attributes,
+                extra=mention.extra,
             )
         )
     return [
-        replace(own, antecedent=ids.get(own.antecedent)) if own.antecedent else own
-        for own in mentions
+        replace(mention, antecedent=ids.get(mention.antecedent)) if mention.antecedent else mention
+        for mention in mentions
     ]
 
 

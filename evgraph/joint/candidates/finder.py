@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 from evgraph.arrays import Floats, Ints
 from evgraph.document import Span
 from evgraph.joint.candidates.annotation import UNKNOWN, Annotation
+from evgraph.joint.candidates.combined_types import Combined
 from evgraph.joint.candidates.lexicon import Lexicon
 from evgraph.joint.candidates.neural_proposer import NeuralProposer
 from evgraph.joint.candidates.pairs import Candidates
-from evgraph.joint.candidates.proposer import Proposer
+from evgraph.joint.candidates.proposer import Proposer, among
 from evgraph.joint.candidates.subwords import SubwordTriggers
 from evgraph.joint.features.spans import Passage, Spans
-from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.settings import JointSettings
+from evgraph.model.storage import Metadata
 from evgraph.text.synonyms import Synonyms
 
 if TYPE_CHECKING:
@@ -26,20 +28,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class CandidateFinder:
-    """The recipe's rules, and the tables that were learnt for them."""
+    """The recipe's rules, and the tables that were learnt for them.
 
-    recipe: JointRecipe
+    Attributes:
+        types: The event types, then the `combined` ones.
+        labels: Of the further tasks.
+    """
+
+    recipe: JointSettings
     types: tuple[str, ...]
     lexicon: Lexicon
     proposer: Proposer | None
-    trimmer: SubwordTriggers | None = None
+    subwords: SubwordTriggers | None = None
     synonyms: Synonyms | None = None
+    combined: Combined = field(default_factory=dict)
+    labels: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def from_arrays(
-        cls, arrays: Mapping[str, NDArray], recipe: JointRecipe, types: tuple[str, ...]
+        cls, arrays: Mapping[str, NDArray], recipe: JointSettings, metadata: Metadata
     ) -> "CandidateFinder":
-        options = recipe.candidates
+        options, types = recipe.candidates, (*metadata.types, *metadata.combined_types)
         finder = cls(
             recipe,
             types,
@@ -47,21 +56,29 @@ class CandidateFinder:
             Proposer.from_arrays(arrays) if options.source == "proposer" else None,
             SubwordTriggers.from_arrays(arrays) if options.parts_of_words else None,
             Synonyms.from_arrays(arrays) if recipe.synonyms else None,
+            metadata.combined_types,
+            metadata.labels,
         )
         if not recipe.encoder.base:
             return finder
         from evgraph.joint.neural.span_encoder import SpanEncoder  # needs the extra
 
-        return finder.reading_with(SpanEncoder.from_arrays(arrays, recipe, len(types)))
+        return finder.with_encoder(SpanEncoder.from_arrays(arrays, recipe, len(types)))
 
-    def reading_with(self, reader: "SpanEncoder") -> "CandidateFinder":
+    @property
+    def encoder(self) -> "SpanEncoder | None":
+        return self.proposer.encoder if isinstance(self.proposer, NeuralProposer) else None
+
+    def with_encoder(self, encoder: "SpanEncoder") -> "CandidateFinder":
         assert self.proposer, "a recipe with an encoder has a proposer"
-        recipe = self.recipe.model_copy(update={"encoder": reader.options})
-        return replace(self, recipe=recipe, proposer=NeuralProposer.over(self.proposer, reader))
+        recipe = self.recipe.model_copy(update={"encoder": encoder.options})
+        return replace(self, recipe=recipe, proposer=NeuralProposer.over(self.proposer, encoder))
 
     def to_arrays(self) -> dict[str, NDArray]:
-        tables = self.lexicon, self.proposer, self.trimmer, self.synonyms
-        return {name: own for table in tables if table for name, own in table.to_arrays().items()}
+        arrays = self.lexicon.to_arrays()
+        for table in (self.proposer, self.subwords, self.synonyms):
+            arrays |= table.to_arrays() if table else {}
+        return arrays
 
     def find(self, passage: Passage, gold: Annotation | None = None) -> Candidates:
         """The candidates of a text. In training, `gold` restores the types that pruning lost."""
@@ -77,14 +94,14 @@ class CandidateFinder:
             domains[lost] |= gold.types[found[lost]]
         kept = np.flatnonzero(domains.any(axis=1))
         spans = spans.select(kept)
-        offsets = self.trimmer.offsets(spans) if self.trimmer and gold is None else spans.offsets
+        offsets = self.subwords.offsets(spans) if self.subwords and gold is None else spans.offsets
         return self._candidates(spans, offsets, domains[kept], priors[kept], None)
 
     def including(self, found: Candidates, stated: Annotation) -> Candidates:
         """The candidates with the events that a user stated, in place of any on the same tokens."""
         both = found, self.given(stated)
         first, last, head = (
-            np.concatenate([getattr(own.spans, name) for own in both])
+            np.concatenate([getattr(part.spans, name) for part in both])
             for name in ("first", "last", "head")
         )
         kept = np.append(stated.find(found.spans) == UNKNOWN, np.ones(len(stated), bool))
@@ -93,8 +110,8 @@ class CandidateFinder:
         return self._candidates(
             Spans(found.spans.passage, first[rows], last[rows], head[rows]),
             [offsets[row] for row in rows],
-            np.concatenate([own.domains for own in both])[rows],
-            np.concatenate([own.priors for own in both])[rows],
+            np.concatenate([part.domains for part in both])[rows],
+            np.concatenate([part.priors for part in both])[rows],
             None,
         )
 
@@ -105,8 +122,7 @@ class CandidateFinder:
             priors = self.proposer.type_probabilities(spans.passage, spans.head, self.recipe)
         else:
             priors = self.lexicon.type_counts(spans)
-        priors = (priors + 1e-9) * mentions.types
-        priors /= priors.sum(axis=1, keepdims=True)
+        priors = among(priors, mentions.types)
         domains = mentions.types & (priors >= self._least_share * priors.max(axis=1, keepdims=True))
         return self._candidates(spans, mentions.offsets, domains, priors, mentions.sources)
 

@@ -35,10 +35,13 @@ class Lexicon:
         known = np.concatenate([gold.chains != UNKNOWN for gold in annotations])
         links = np.concatenate([_links(gold) for gold in annotations])
         return cls(
-            _totals(keys, types),
-            _totals(keys, np.column_stack([anaphoric, known])),
-            _totals(links, np.ones(len(links))),
+            KeyTable.of_totals(keys, types),
+            KeyTable.of_totals(keys, np.column_stack([anaphoric, known])),
+            KeyTable.of_totals(links, np.ones(len(links))),
         )
+
+    def __add__(self, other: "Lexicon") -> "Lexicon":
+        return Lexicon(*(table + getattr(other, name) for name, table in vars(self).items()))
 
     def type_counts(self, spans: Spans) -> NDArray[np.floating]:
         return self.types[_keys(spans)]
@@ -75,10 +78,3 @@ def _links(gold: Annotation) -> Hashes:
         keys, counts = np.unique(np.array(members, np.uint64), return_counts=True)
         links += [np.add.outer(keys, keys)[np.triu_indices(len(keys), 1)], 2 * keys[counts > 1]]
     return np.unique(np.concatenate(links))
-
-
-def _totals(keys: Hashes, values: NDArray) -> KeyTable:
-    distinct, rows = np.unique(keys, return_inverse=True)
-    totals = np.zeros((len(distinct), *values.shape[1:]), np.float32)
-    np.add.at(totals, rows, values)
-    return KeyTable(distinct, totals)

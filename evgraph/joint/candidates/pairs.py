@@ -231,25 +231,27 @@ def _arc(pairs: AntecedentPairs) -> Column:
     spans = pairs.candidates.spans
     relation = np.full(len(pairs), NONE)
     for role in ("grandparent", "parent"):
-        above, own = spans.tokens(role)[:, 0], spans["head.dep"].values[:, 0]
+        above, relations = spans.tokens(role)[:, 0], spans["head.dep"].values[:, 0]
         for one, other in ((pairs.earlier, pairs.later), (pairs.later, pairs.earlier)):
-            relation = np.where(above[one] == spans.head[other], own[one], relation)
+            relation = np.where(above[one] == spans.head[other], relations[one], relation)
     return labels(relation)
 
 
 _OF_CANDIDATES: dict[str, Callable[[Candidates, AntecedentPairs], Column]] = {
-    "given": lambda own, _: numbers(np.full(len(own), own.given)),
-    "prior": lambda own, _: bins(log_odds(own.priors.sum(axis=1)), LOG_ODDS),
-    "best_type": lambda own, _: labels(own.type_ids[own.best_types]),
+    "given": lambda candidates, _: numbers(np.full(len(candidates), candidates.given)),
+    "prior": lambda candidates, _: bins(log_odds(candidates.priors.sum(axis=1)), LOG_ODDS),
+    "best_type": lambda candidates, _: labels(candidates.type_ids[candidates.best_types]),
     "type_count_before": _type_count_before,
-    "type_count": lambda own, _: bins(own.expected_before[-1][own.best_types] + 0.5, COUNTS),
-    "mention_number": lambda own, _: bins(np.arange(len(own)), COUNTS),
-    "anaphoric_rate": lambda own, _: bins(
-        100 * own.lexicon.anaphoric_rates(own.spans), PERCENTAGES
+    "type_count": lambda candidates, _: bins(
+        candidates.expected_before[-1][candidates.best_types] + 0.5, COUNTS
+    ),
+    "mention_number": lambda candidates, _: bins(np.arange(len(candidates)), COUNTS),
+    "anaphoric_rate": lambda candidates, _: bins(
+        100 * candidates.lexicon.anaphoric_rates(candidates.spans), PERCENTAGES
     ),
     "antecedent_words": _antecedent_words,
-    "lemma_in_antecedents": lambda own, pairs: numbers(
-        np.bincount(pairs.later, _same_lemma(pairs), len(own)) > 0
+    "lemma_in_antecedents": lambda candidates, pairs: numbers(
+        np.bincount(pairs.later, _same_lemma(pairs), len(candidates)) > 0
     ),
 }
 

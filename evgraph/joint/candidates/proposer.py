@@ -8,6 +8,7 @@ A third guesses traits of a mention, such as being generic, as features for the 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from evgraph.errors import EvgraphError
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.neural.encoding import Encoding
-from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.settings import JointSettings
 
 _BLOCK = 8192  # rows whose features are held at once
 
@@ -38,12 +39,11 @@ class Proposer:
     extents: KeyTable
     traits: KeyTable
 
-    def type_probabilities(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
+    def type_probabilities(self, passage: Passage, tokens: Ints, recipe: JointSettings) -> Floats:
         """`[token, type]`, the probability that each token heads a mention of each type."""
-        odds = np.exp(np.minimum(self.type_scores(passage, tokens, recipe), 30))
-        return odds / (1 + odds.sum(axis=1, keepdims=True))
+        return against_none(self.type_scores(passage, tokens, recipe))
 
-    def type_scores(self, passage: Passage, tokens: Ints, recipe: JointRecipe) -> Floats:
+    def type_scores(self, passage: Passage, tokens: Ints, recipe: JointSettings) -> Floats:
         scores = np.zeros((len(tokens), self.vectors.shape[1]))
         for start in range(0, len(tokens), _BLOCK):
             words = single_words(passage, tokens[start : start + _BLOCK])
@@ -59,7 +59,7 @@ class Proposer:
             scores[start : start + _BLOCK] = of_features + of_vectors
         return scores
 
-    def propose(self, passage: Passage, recipe: JointRecipe) -> tuple[Spans, Floats]:
+    def propose(self, passage: Passage, recipe: JointSettings) -> tuple[Spans, Floats]:
         """The likely spans in text order, and `[span, type]`, their probabilities."""
         options = recipe.proposer
         tokens = possible_heads(passage)
@@ -72,21 +72,21 @@ class Proposer:
         kept = kept[np.lexsort((spans.last[kept], spans.first[kept]))]
         return spans.select(kept), priors[kept]
 
-    def trait_probabilities(self, spans: Spans, recipe: JointRecipe) -> dict[str, Floats]:
+    def trait_probabilities(self, spans: Spans, recipe: JointSettings) -> dict[str, Floats]:
         scores = self.trait_scores(spans, recipe)
         return dict(zip(recipe.proposer.traits, 1 / (1 + np.exp(-scores.T)), strict=True))
 
-    def trait_scores(self, spans: Spans, recipe: JointRecipe) -> Floats:
+    def trait_scores(self, spans: Spans, recipe: JointSettings) -> Floats:
         return self.traits[recipe.templates["trait"].keys(spans)].sum(axis=1)
 
-    def extent_scores(self, spans: Spans, recipe: JointRecipe) -> Floats:
+    def extent_scores(self, spans: Spans, recipe: JointSettings) -> Floats:
         templates, scores = recipe.templates["extent"], np.zeros(len(spans))
         for start in range(0, len(spans), _BLOCK):
             rows = np.arange(start, min(start + _BLOCK, len(spans)))
             scores[rows] = self.extents[templates.keys(spans.select(rows))].sum(axis=1)
         return scores
 
-    def encoding(self, spans: Spans, recipe: JointRecipe) -> Encoding | None:
+    def encoding(self, spans: Spans, recipe: JointSettings) -> Encoding | None:
         """What an encoder says of the spans, if the model has one."""
         return None
 
@@ -106,6 +106,19 @@ class Proposer:
         )
 
 
+def against_none(scores: Any) -> Any:
+    """The probabilities of types, from their log-odds against no event. In NumPy or JAX."""
+    xp = scores.__array_namespace__()
+    odds = xp.exp(xp.minimum(scores, 30))
+    return odds / (1 + odds.sum(axis=1, keepdims=True))
+
+
+def among(weights: Any, allowed: Any) -> Any:
+    """The probabilities of the types of mentions that are known to have an `allowed` one."""
+    weights = (weights + 1e-9) * allowed
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 def possible_heads(passage: Passage) -> Ints:
     return np.flatnonzero(~passage.syntax.is_punctuation)
 
@@ -114,7 +127,7 @@ def single_words(passage: Passage, tokens: Ints) -> Spans:
     return Spans(passage, tokens, tokens, tokens)
 
 
-def word_vectors(words: Spans, recipe: JointRecipe) -> Floats:
+def word_vectors(words: Spans, recipe: JointSettings) -> Floats:
     nothing = np.zeros((len(words), 0), np.float32)
     return np.hstack([nothing, *map(words.vectors, recipe.proposer.vectors)])
 

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.document import Document, Span
+from evgraph.document import Span
 from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.features.spans import Spans
 from evgraph.text.pieces import SKIPPED, compose
@@ -30,16 +30,15 @@ class SubwordTriggers:
 
     @classmethod
     def count(
-        cls, documents: Sequence[Document], annotations: Sequence[Annotation]
+        cls, annotations: Sequence[Annotation], earlier: "SubwordTriggers | None" = None
     ) -> "SubwordTriggers":
-        counts: dict[str, Counter[str]] = {part: Counter() for part in _PARTS}
-        for document, gold in zip(documents, annotations, strict=True):
-            mentions = document.mentions or []
-            for (start, end), source in zip(gold.spans.offsets, gold.sources, strict=True):
-                own = mentions[source]
-                bounds = (start, own.start), (own.start, own.end), (own.end, end)
+        counts = {part: Counter(earlier.counts[part] if earlier else ()) for part in _PARTS}
+        for gold in annotations:
+            text = gold.spans.passage.text
+            for (start, end), trigger in zip(gold.spans.offsets, gold.offsets, strict=True):
+                bounds = (start, trigger[0]), trigger, (trigger[1], end)
                 for part, span in zip(_PARTS, bounds, strict=True):
-                    counts[part][_spelling(document.text, _places(document.text, span))] += 1
+                    counts[part][_spelling(text, _places(text, span))] += 1
         return cls(counts)
 
     def offsets(self, spans: Spans) -> list[Span]:
@@ -82,8 +81,8 @@ class SubwordTriggers:
                 if places[left] < first_end and places[right - 1] >= last_start:
                     parts = places[:left], places[left:right], places[right:]
                     weight = 1.0
-                    for part, own in zip(_PARTS, parts, strict=True):
-                        weight *= self._weight(part, _spelling(text, own))
+                    for part, characters in zip(_PARTS, parts, strict=True):
+                        weight *= self._weight(part, _spelling(text, characters))
                     yield weight, (places[left], places[right - 1] + 1)
 
     def _weight(self, part: str, string: str) -> float:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from evgraph.document import Document, Mention, Span, free_id
+from evgraph.document import Document, Mention, free_id
 from evgraph.formats.core.offsets import pieces_of, words_at
 from evgraph.joint.candidates.combined_types import Combined, merged, split, unmerged
-from evgraph.joint.candidates.evidence import stated_links
+from evgraph.joint.candidates.evidence import Evidence
+from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.decoding.marginals import CandidateMarginals
-from evgraph.joint.recipe import JointRecipe, Thresholds
-from evgraph.model.corrections import Chains, Constraints
+from evgraph.joint.settings import Thresholds
 
-_UNCORRECTED = Constraints()
+_UNCORRECTED = Evidence()
 
 
 @dataclass(frozen=True)
@@ -31,75 +31,74 @@ class Decoder:
     least: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, recipe: JointRecipe, combined: Combined) -> "Decoder":
-        return cls(recipe.thresholds, recipe.inference.decoding == "variables", combined=combined)
+    def of(cls, finder: CandidateFinder) -> "Decoder":
+        by_variable = finder.recipe.inference.decoding == "variables"
+        return cls(finder.recipe.thresholds, by_variable, combined=finder.combined)
 
-    def probability(self, verdict: CandidateMarginals) -> float:
-        return round(self.calibrate("trigger", verdict.probability), 4)
+    def probability(self, candidate: CandidateMarginals) -> float:
+        return round(self.calibrate("trigger", candidate.probability), 4)
 
     def decode(
         self,
         document: Document,
-        verdicts: list[CandidateMarginals],
-        constraints: Constraints = _UNCORRECTED,
+        candidates: list[CandidateMarginals],
+        evidence: Evidence = _UNCORRECTED,
     ) -> list[Mention]:
         """The stated events and the likely triggers, none overlapping another, each in a chain."""
         mentions: dict[int, Mention] = {}
         stands_for: dict[int, int] = {}
         owners: dict[int, int] = {}  # the chosen candidate that covers each character
-        stated = {
-            own.span: row for row, own in enumerate(verdicts) if own.span in constraints.events
-        }
         for row in sorted(
-            range(len(verdicts)),
-            key=lambda row: (verdicts[row].span not in stated, -verdicts[row].probability),
+            range(len(candidates)),
+            key=lambda row: (row not in evidence.events, -candidates[row].probability),
         ):
-            verdict = verdicts[row]
-            start, end = verdict.span
-            is_stated = stated.get(verdict.span) == row
+            candidate = candidates[row]
+            start, end = candidate.span
+            is_stated = row in evidence.events
             rival = next((owners[place] for place in range(start, end) if place in owners), None)
             if rival is not None and not is_stated:
                 stands_for[row] = rival
-            elif is_stated or self._is_trigger(verdict):
+            elif is_stated or self._is_trigger(candidate):
                 stands_for[row] = row
                 owners |= dict.fromkeys(range(start, end), row)
                 mentions[row] = Mention(
                     start,
                     end,
                     document.text[start:end],
-                    constraints.events.get(verdict.span) or verdict.type,
-                    probability=1.0 if is_stated else self.probability(verdict),
+                    evidence.events.get(row) or candidate.type,
+                    probability=1.0 if is_stated else self.probability(candidate),
                     id=f"m{row}",
-                    head=verdict.head,
+                    head=candidate.head,
                 )
-        self._link(mentions, verdicts, stands_for, "link", constraints, stated)
+        self._link(mentions, candidates, stands_for, "link", evidence)
         return split([mentions[row] for row in sorted(mentions)], self.combined)
 
     def link_given(
         self,
         document: Document,
-        verdicts: list[CandidateMarginals],
-        constraints: Constraints = _UNCORRECTED,
+        candidates: list[CandidateMarginals],
+        evidence: Evidence = _UNCORRECTED,
     ) -> list[Mention]:
         """Copies of the document's mentions, in their order, with chains and any missing types.
 
-        The verdicts are on the mentions of `merged(document)`.
+        The candidates are the mentions of `merged(document)`.
         """
         mentions = [
-            replace(own, chain=None, antecedent=None, link_probability=None)
-            for own in merged(document, self.combined).mentions or []
+            replace(mention, chain=None, antecedent=None, link_probability=None)
+            for mention in merged(document, self.combined).mentions or []
         ]
         by_row = {
-            row: mentions[own.source] for row, own in enumerate(verdicts) if own.source is not None
+            row: mentions[candidate.source]
+            for row, candidate in enumerate(candidates)
+            if candidate.source is not None
         }
         taken = {mention.id for mention in mentions}
         for row, mention in by_row.items():
-            kind = verdicts[row].type
+            kind = candidates[row].type
             mention.type = mention.type or self.combined.get(kind, [kind])[0]
-            mention.head = mention.head or verdicts[row].head
+            mention.head = mention.head or candidates[row].head
             mention.id = mention.id or free_id(f"m{row}", taken)
-        rows = {(own.start, own.end): row for row, own in reversed(by_row.items())}
-        self._link(by_row, verdicts, {row: row for row in by_row}, "given_link", constraints, rows)
+        self._link(by_row, candidates, {row: row for row in by_row}, "given_link", evidence)
 
         chains = len({mention.chain for mention in by_row.values()})
         for mention in mentions:
@@ -109,21 +108,22 @@ class Decoder:
                 mention.chain, chains = str(chains), chains + 1
         return unmerged(document, mentions, self.combined)
 
-    def _is_trigger(self, verdict: CandidateMarginals) -> bool:
+    def _is_trigger(self, candidate: CandidateMarginals) -> bool:
         if "trigger" in self.least:
-            return verdict.probability > 0 and self.probability(verdict) >= self.least["trigger"]
+            return (
+                candidate.probability > 0 and self.probability(candidate) >= self.least["trigger"]
+            )
         if self.by_variable:
-            return verdict.type_probability > 1 - verdict.probability
-        return verdict.probability >= self.thresholds.trigger
+            return candidate.type_probability > 1 - candidate.probability
+        return candidate.probability >= self.thresholds.trigger
 
     def _link(
         self,
         mentions: dict[int, Mention],
-        verdicts: list[CandidateMarginals],
+        candidates: list[CandidateMarginals],
         stands_for: dict[int, int],
         kind: str,
-        constraints: Constraints,
-        rows: Mapping[Span, int],
+        evidence: Evidence,
     ) -> None:
         """Put each mention in the earlier chain that holds most of its belief, or in a new one.
 
@@ -131,19 +131,18 @@ class Decoder:
             mentions: By candidate.
             stands_for: For a candidate, the mention that gets its share: itself, or one that it
                 overlaps.
-            rows: The candidate of each stated event.
         """
         tags = defaultdict(list)
         for row, mention in mentions.items():
             tags[mention.start, mention.end].append(row)
-        chains = Chains(constraints, rows, tags)
-        stated = {later: earlier for earlier, later in stated_links(constraints, rows)}
+        chains = evidence.chains(tags)
+        stated = {later: earlier for earlier, later in evidence.same}
         for row in sorted(mentions):
-            mention, verdict = mentions[row], verdicts[row]
+            mention, candidate = mentions[row], candidates[row]
             if row in stated:
                 mention.antecedent, mention.link_probability = mentions[stated[row]].id, 1.0
             by_chain: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-            for antecedent, belief in self._antecedents(verdict).items():
+            for antecedent, belief in self._antecedents(candidate).items():
                 earlier = stands_for.get(antecedent, row)
                 if belief > 0 and earlier < row and chains.may_join(earlier, row):
                     by_chain[chains.first(earlier)][earlier] += belief
@@ -152,15 +151,17 @@ class Decoder:
             best = max(by_chain.values(), key=lambda members: sum(members.values()))
             earlier = max(best, key=best.__getitem__)
             # The belief given that this is a trigger. On cycles the two marginals can disagree.
-            share = sum(best.values()) / max(verdict.probability, sum(verdict.antecedents.values()))
-            beliefs = min(share, 1.0), verdict.probability, verdicts[earlier].probability
+            share = sum(best.values()) / max(
+                candidate.probability, sum(candidate.antecedents.values())
+            )
+            beliefs = min(share, 1.0), candidate.probability, candidates[earlier].probability
             probability = round(self.calibrate(kind, *beliefs), 4)
             if getattr(self.thresholds, kind) == 1:  # the model has never seen a link
                 linked = False
             elif "link" in self.least:
                 linked = probability >= self.least["link"]
             elif self.by_variable:
-                linked = best[earlier] > 1 - sum(verdict.antecedents.values())
+                linked = best[earlier] > 1 - sum(candidate.antecedents.values())
             else:
                 linked = share > getattr(self.thresholds, kind)
             if linked:
@@ -171,7 +172,7 @@ class Decoder:
         for row in sorted(mentions):
             mentions[row].chain = str(labels.setdefault(chains.first(row), len(labels)))
 
-    def _antecedents(self, verdict: CandidateMarginals) -> dict[int, float]:
-        if self.by_variable and verdict.antecedents:
-            return dict([max(verdict.antecedents.items(), key=lambda item: item[1])])
-        return verdict.antecedents
+    def _antecedents(self, candidate: CandidateMarginals) -> dict[int, float]:
+        if self.by_variable and candidate.antecedents:
+            return dict([max(candidate.antecedents.items(), key=lambda item: item[1])])
+        return candidate.antecedents

@@ -6,7 +6,7 @@ log-odds of two of its states split exactly into features, a prior, and a messag
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import jax
@@ -14,61 +14,54 @@ import numpy as np
 from jax import Array
 
 from evgraph.arrays import Floats
-from evgraph.document import Document, Mention, Span, name_of
+from evgraph.document import Mention, Span, name_of
+from evgraph.errors import EvgraphError
 from evgraph.graph.inference.numerics import is_zero
 from evgraph.graph.inference.packing import PackedGraph
 from evgraph.graph.inference.stages import Messages
 from evgraph.joint.candidates.antecedents import pruning_rule
-from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.proposer import single_words
-from evgraph.joint.decoding.marginals import CandidateMarginals, run_sweeps
-from evgraph.joint.document_graph import TASKS, DocumentGraph
+from evgraph.joint.decoding.solution import Solution
 from evgraph.joint.features.columns import Rows, View
 from evgraph.joint.features.spans import Spans
 from evgraph.joint.features.table import KeyTable
 from evgraph.model.analysis import Explanation, Term
 from evgraph.model.corrections import checked_span, quoted
+from evgraph.model.recipes import suggest
 
 _NEGLIGIBLE = 1e-6
 
-_MESSAGES = {
-    ("subtype", "overlap"): "from spans that overlap it",
-    ("subtype", "subtype_antecedent"): "from coreference: links to and from other mentions",
-    ("subtype", "subtype_anaphoricity"): "from anaphoricity",
-    ("antecedent", "subtype_antecedent"): "from the two mentions' subtypes",
-    ("antecedent", "anaphoricity_antecedent"): "from anaphoricity",
-}
-
 
 class Explainer:
-    """Answers questions about one resolved document.
+    """Answers questions about one resolved document."""
 
-    Args:
-        cells: The flat log-potentials with the stated links as evidence, and without. The second
-            explain the further links of a mention whose antecedent was stated.
-    """
+    def __init__(self, solution: Solution) -> None:
+        self._solution, self._output, self._graph = solution, solution.output, solution.graph
+        self._finder, self._weights = solution.finder, solution.weights
+        self._candidates, self._marginals = self._graph.candidates, solution.run.marginals
+        self._rows = {
+            span: row for row, span in reversed(list(enumerate(self._candidates.offsets)))
+        }
+        self._mentions = {
+            (mention.start, mention.end): mention
+            for mention in reversed(self._output.mentions or [])
+        }
+        self._delivered: dict[bool, dict[str, Floats]] = {}
 
-    def __init__(
-        self,
-        output: Document,
-        finder: CandidateFinder,
-        weights: KeyTable,
-        blueprint: DocumentGraph,
-        packed: PackedGraph,
-        cells: tuple[Floats, Floats],
-        verdicts: list[CandidateMarginals],
-    ) -> None:
-        self._output, self._finder, self._weights = output, finder, weights
-        self._blueprint, self._packed, self._cells = blueprint, packed, cells
-        self._verdicts, self._candidates = verdicts, blueprint.candidates
-        self._rows = {own.span: row for row, own in reversed(list(enumerate(verdicts)))}
-        self._runs: dict[bool, tuple[np.ndarray, dict[str, Floats]]] = {}
-        self._mentions = {(own.start, own.end): own for own in reversed(output.mentions or [])}
-
-    def __call__(self, span: Span, antecedent: Span | None = None) -> Explanation:
+    def __call__(
+        self, span: Span, antecedent: Span | None = None, task: str | None = None
+    ) -> Explanation:
         span = checked_span(self._output, span, name_of(self._output))
+        if task is not None and task not in self._graph.tasks:
+            raise EvgraphError(
+                f"The model has no task {task!r}. {suggest(task, self._graph.tasks)}"
+            )
         if antecedent is None:
-            return self._trigger(span)
+            return (
+                self._trigger(span) if task in (None, "subtype") else self._choice(span, str(task))
+            )
+        if task not in (None, "antecedent"):
+            raise EvgraphError(f"{task} is about one span. Leave out the second.")
         return self._link(*sorted([span, checked_span(self._output, antecedent, "The antecedent")]))
 
     def _trigger(self, span: Span) -> Explanation:
@@ -81,11 +74,25 @@ class Explainer:
             )
         if isinstance(row, str):
             return Explanation(f"{name} is an event", pruned=row, outcome=outcome)
-        blueprint, kind = self._blueprint, self._verdicts[row].type
-        number, none = blueprint.types.index(kind), int(blueprint.none_states[row])
-        state = none + 1 + int(self._candidates.domains[row, :number].sum())
-        terms = self._terms("subtype", state, none, list(self._proposer_terms(row, number)))
+        kind = self._marginals.candidates[row].type
+        place = self._graph.tasks["subtype"].states[row].index(kind)
+        prior = list(self._proposer_terms(row, self._finder.types.index(kind)))
+        terms = self._terms("subtype", row, (place, 0), prior)
         return Explanation(f"{name} is {kind}, against no event", terms, outcome=outcome)
+
+    def _choice(self, span: Span, task: str) -> Explanation:
+        """A variable's likeliest state, "no" aside, against the next."""
+        span, row = self._find(span)
+        claim = f"the {task} of {quoted(self._output.text, span)}"
+        if isinstance(row, str):
+            return Explanation(claim, pruned=row)
+        order = 1 + np.argsort(-self._marginals.of(task, row)[1:], kind="stable")
+        if not len(order):
+            return Explanation(claim, pruned="pruning left it no choice")
+        best, rival = np.append(order, 0)[:2].tolist()
+        states = self._graph.tasks[task].states[row]
+        terms = self._terms(task, row, (best, rival))
+        return Explanation(f"{claim} is {states[best]}, against {states[rival]}", terms)
 
     def _link(self, first: Span, second: Span) -> Explanation:
         (first, earlier), (second, later) = self._find(first), self._find(second)
@@ -99,14 +106,13 @@ class Explainer:
         if isinstance(earlier, str) or isinstance(later, str):
             name, rule = (names[0], earlier) if isinstance(earlier, str) else (names[1], later)
             return Explanation(claim, pruned=f"{name} has no variables: {rule}", outcome=outcome)
-        antecedents = list(self._verdicts[later].antecedents)
+        antecedents = list(self._marginals.candidates[later].antecedents)
         if earlier not in antecedents:
-            options = self._blueprint.recipe.antecedents
+            options = self._graph.recipe.antecedents
             rule = pruning_rule(self._candidates, options, earlier, later)
             return Explanation(claim, pruned=rule, outcome=outcome)
-        new = int(self._blueprint.new_states[later])
-        state = new + 1 + antecedents.index(earlier)
-        terms = self._terms("antecedent", state, new, [], links=later not in self._antecedents)
+        places = 1 + antecedents.index(earlier), 0
+        terms = self._terms("antecedent", later, places, links=later not in self._antecedents)
         return Explanation(f"{claim}, against none", terms, outcome=outcome)
 
     def _stated(self, earlier: int, later: int) -> bool:
@@ -119,8 +125,8 @@ class Explainer:
         """A pointer to the mention that the user may have meant."""
         if span in self._mentions:
             return ""
-        others = (own for own in self._mentions if own[0] < span[1] and span[0] < own[1])
-        return "".join(f" It has {quoted(self._output.text, own)}." for own in others)
+        others = (other for other in self._mentions if other[0] < span[1] and span[0] < other[1])
+        return "".join(f" It has {quoted(self._output.text, other)}." for other in others)
 
     def _find(self, span: Span) -> tuple[Span, int | str]:
         """The candidate on the span's words, with its own span; or the rule that pruned it."""
@@ -131,60 +137,66 @@ class Explainer:
         if first > last:
             return span, "it touches no word that the model reads, or lies outside the regions"
         if len(same := np.flatnonzero((spans.first == first) & (spans.last == last))):
-            return self._verdicts[same[0]].span, int(same[0])
+            return self._marginals.candidates[same[0]].span, int(same[0])
         if self._candidates.given:
             return span, "it is not among the given mentions"
         return span, self._finder.pruning_rule(Spans.between(spans.passage, first, last))
 
     def _terms(
-        self, task: str, state: int, rival: int, prior: list[Term], *, links: bool = True
+        self,
+        name: str,
+        row: int,
+        places: tuple[int, int],
+        prior: Sequence[Term] = (),
+        *,
+        links: bool = True,
     ) -> tuple[Term, ...]:
-        """The parts of log b(state) − log b(rival). `prior` has known parts of the base."""
-        groups = self._blueprint.groups
-        start = sum(len(groups[name].base) for name in TASKS[: TASKS.index(task)])
-        group, cells = groups[task], np.array([state, rival]) - start
-        forbidden, messages = self._run(links)
-        stated = forbidden[[state, rival]]
-        if stated.any():
+        """The parts of the log-odds of two states of a variable.
+
+        Args:
+            prior: The known parts of its base.
+            links: Whether the stated links count as evidence.
+        """
+        task, tables = self._graph.tasks[name], self._graph.groups[name]
+        cells = task.starts[row] + np.array(places)
+        run = self._solution.run if links else self._solution.unlinked
+        if (stated := task.forbidden(run.evidence)[cells]).any():
             return (Term("correction", "your corrections", -math.inf if stated[0] else math.inf),)
-        if np.isinf(group.base[cells[1]]):
+        if np.isinf(tables.base[cells[1]]):
             return (Term("prior", "it is one of the given mentions", math.inf),)
-        terms = list(prior)
-        rest = float(group.base[cells] @ [1, -1]) - sum(term.value for term in prior)
-        name = (
-            "proposer: vectors, boundaries and rival types" if task == "subtype" else "link costs"
-        )
-        terms.append(Term("prior", name, rest))
-        if dense := group.dense:
-            score = dense.scores(self._weights)[dense.cells == cells[0]].sum()
+        rest = float(tables.base[cells] @ [1, -1]) - sum(term.value for term in prior)
+        terms = [*prior, Term("prior", task.base_name, rest)]
+        if dense := tables.dense:
+            scores = dense.scores(self._weights)
+            score = scores[dense.cells == cells[0]].sum() - scores[dense.cells == cells[1]].sum()
             terms.append(Term("encoder", "the two mentions in their contexts", float(score)))
-        for firing in group.firings:
+        for block in tables.blocks:
             for cell, sign in zip(cells, (1, -1), strict=True):
-                if len(place := np.flatnonzero(firing.cells == cell)):
-                    terms += self._features(firing.kind, firing.view(place), self._weights, sign)
-        for name, delivered in messages.items():
-            if (task, name) in _MESSAGES:
-                own, other = (-math.inf if is_zero(x) else x for x in delivered[[state, rival]])
-                value = -math.inf if own == -math.inf else float(own - other)
-                terms.append(Term("message", _MESSAGES[task, name], value))
+                if len(place := np.flatnonzero(block.cells == cell)):
+                    terms += self._features(block.kind, block.view(place), self._weights, sign)
+        for group, delivered in self._messages(links).items():
+            sent = delivered[self._graph.states[name]][cells]
+            of_state, of_rival = (-math.inf if is_zero(value) else float(value) for value in sent)
+            value = -math.inf if of_state == -math.inf else of_state - of_rival
+            terms.append(Term("message", task.messages.get(group, f"from {group}"), value))
         kept = (term for term in terms if abs(term.value) > _NEGLIGIBLE)
         return tuple(sorted(kept, key=lambda term: -abs(term.value)))
 
     def _proposer_terms(self, row: int, type_number: int) -> Iterator[Term]:
-        if (proposer := self._finder.proposer) and row not in self._blueprint.evidence.events:
+        if (proposer := self._finder.proposer) and row not in self._graph.evidence.events:
             word = Rows(self._head_words, np.array([row]), {})
-            scale = self._blueprint.recipe.proposer.weight
+            scale = self._graph.recipe.proposer.weight
             if encoding := self._candidates.encoding:
                 evidence = scale * float(encoding.evidence[row, type_number])
                 yield Term("encoder", "the span in its context", evidence)
-                scale *= 1 - self._blueprint.recipe.encoder.share
+                scale *= 1 - self._graph.recipe.encoder.share
             yield from self._features("word", word, proposer.words, scale, type_number)
 
     def _features(
         self, kind: str, view: View, table: KeyTable, scale: float, column: int | None = None
     ) -> Iterator[Term]:
         """The features that fire in a view of one row."""
-        templates = self._blueprint.recipe.templates[kind]
+        templates = self._graph.recipe.templates[kind]
         values = table[templates.keys(view)][0]
         values = scale * (values if column is None else values[:, column])
         places = np.flatnonzero(values)
@@ -201,25 +213,26 @@ class Explainer:
     @cached_property
     def _antecedents(self) -> dict[int, int]:
         """Those that the user stated."""
-        return {later: earlier for earlier, later in self._blueprint.evidence.links}
+        return {later: earlier for earlier, later in self._graph.evidence.links}
 
-    def _run(self, links: bool) -> tuple[np.ndarray, dict[str, Floats]]:
-        """`[state]`: what is forbidden and, by group, what its factors sent in the last sweep."""
-        if links not in self._runs:
-            packed = self._packed
-            sweeps = run_sweeps(self._blueprint, packed, self._cells[not links])
-            groups = (packed.sections[own][0] or ("overlap",) for own in packed.stage_sections)
+    def _messages(self, links: bool) -> dict[str, Floats]:
+        """By group, `[state]`, what its factors sent in the last sweep."""
+        if links not in self._delivered:
+            solution, packed = self._solution, self._solution.packed
+            sweeps = (solution.run if links else solution.unlinked).sweeps
+            exclusions = (group for _, group, _ in self._graph.exclusions)  # these have no tables
+            sections = (packed.sections[section][0] for section in packed.stage_sections)
+            names = [" and ".join(groups) or next(exclusions) for groups in sections]
             delivered = jax.device_get(_deliver(packed, sweeps.messages))
-            messages = {name: own for (name,), own in zip(groups, delivered, strict=True)}
-            self._runs[links] = self._blueprint.forbidden(links=links), messages
-        return self._runs[links]
+            self._delivered[links] = dict(zip(names, delivered, strict=True))
+        return self._delivered[links]
 
 
 @jax.jit
 def _deliver(packed: PackedGraph, messages: tuple[Messages, ...]) -> list[Array]:
     return [
-        stage.deliver(own, packed.states)
-        for stage, own in zip(packed.stages, messages, strict=True)
+        stage.deliver(sent, packed.states)
+        for stage, sent in zip(packed.stages, messages, strict=True)
     ]
 
 

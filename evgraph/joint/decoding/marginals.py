@@ -1,11 +1,13 @@
 """Running belief propagation on a document's graph, and reading off each candidate's marginals."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from evgraph.arrays import Floats
-from evgraph.document import Span
+from evgraph.document import Mention, Span
 from evgraph.graph.inference.numerics import SUM
 from evgraph.graph.inference.packing import PackedGraph
 from evgraph.graph.inference.propagation import Sweeps, sweep
@@ -33,33 +35,38 @@ class CandidateMarginals:
     anaphoric: float = 0.0
 
 
-def run_sweeps(blueprint: DocumentGraph, packed: PackedGraph, cells: Floats) -> Sweeps:
+def run_sweeps(graph: DocumentGraph, packed: PackedGraph, cells: Any) -> Sweeps:
     no_offsets = np.zeros(packed.states.capacity, np.float32)
-    return sweep(packed, cells, no_offsets, blueprint.recipe.inference.iterations, None, None, SUM)
+    return sweep(packed, cells, no_offsets, graph.recipe.inference.iterations, None, None, SUM)
 
 
-def infer(blueprint: DocumentGraph, packed: PackedGraph, cells: Floats) -> list[CandidateMarginals]:
-    candidates, pairs = blueprint.candidates, blueprint.pairs
-    if not len(candidates):
-        return []
-    beliefs = np.asarray(run_sweeps(blueprint, packed, cells).states)
-    by_type = np.full(candidates.domains.shape, -1.0)
-    by_type[blueprint.type_owners, blueprint.type_numbers] = beliefs[blueprint.type_states]
-    antecedents: list[dict[int, float]] = [{} for _ in range(len(candidates))]
-    links = pairs.earlier.tolist(), pairs.later.tolist(), beliefs[blueprint.link_states].tolist()
-    for earlier, later, belief in zip(*links, strict=True):
-        antecedents[later][earlier] = belief
-    sources = candidates.sources
-    return list(
-        map(
-            CandidateMarginals,
-            candidates.offsets,
-            candidates.heads,
-            [blueprint.types[best] for best in by_type.argmax(axis=1).tolist()],
-            np.clip(1 - beliefs[blueprint.none_states], 0, 1).tolist(),
-            antecedents,
-            [None] * len(candidates) if sources is None else sources.tolist(),
-            by_type.max(axis=1).tolist(),
-            beliefs[blueprint.anaphoric_states].tolist(),
+class Marginals:
+    """A document's `beliefs[state]`, as the decoder and the tasks take them."""
+
+    def __init__(self, graph: DocumentGraph, beliefs: Floats) -> None:
+        self._graph, self._beliefs = graph, beliefs
+        candidates = graph.candidates
+        sources = (
+            [None] * len(candidates) if candidates.sources is None else candidates.sources.tolist()
         )
-    )
+        fields = {"span": candidates.offsets, "head": candidates.heads, "source": sources}
+        for name, task in graph.tasks.items():
+            fields |= task.for_decoder(beliefs[graph.states[name]])
+        self.candidates = [
+            CandidateMarginals(**dict(zip(fields, values, strict=True)))
+            for values in zip(*fields.values(), strict=True)
+        ]
+
+    def of(self, task: str, row: int) -> Floats:
+        """The beliefs of one variable."""
+        variables = self._graph.tasks[task]
+        start = self._graph.states[task].start + variables.starts[row]
+        return self._beliefs[start : start + variables.sizes[row]]
+
+    def annotate(self, mentions: Iterable[Mention]) -> None:
+        """Let each task add what it has to say to the decoded mentions."""
+        rows = {candidate.span: row for row, candidate in enumerate(self.candidates)}
+        for mention in mentions:
+            if (row := rows.get((mention.start, mention.end))) is not None:
+                for name, task in self._graph.tasks.items():
+                    task.annotate(mention, self.of(name, row))

@@ -54,13 +54,15 @@ class Rows:
 
     base: View
     rows: Ints
-    own: dict[str, Column]
+    of_rows: dict[str, Column]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, attribute: str) -> Column:
-        return self.own[attribute] if attribute in self.own else self.base[attribute][self.rows]
+        if attribute in self.of_rows:
+            return self.of_rows[attribute]
+        return self.base[attribute][self.rows]
 
 
 def labels(values: Hashes) -> Column:

@@ -146,9 +146,9 @@ def _modal(spans: Spans) -> Ints:
     modals = np.flatnonzero(
         syntax.parse.has("tag", "MD", "TO") | syntax.parse.has("dep", "aux:modal")
     )
-    own = np.full(len(syntax.tokens), -1)
-    np.maximum.at(own, syntax.parse.parents[modals], modals)
-    return np.where(own >= 0, own, follow(own, syntax.parent))[spans.head]
+    modal = np.full(len(syntax.tokens), -1)
+    np.maximum.at(modal, syntax.parse.parents[modals], modals)
+    return np.where(modal >= 0, modal, follow(modal, syntax.parent))[spans.head]
 
 
 def _sentence(spans: Spans) -> Ints:
@@ -165,7 +165,7 @@ def _idiom(spans: Spans) -> Column:
     word, noun, verb, unlisted = map(strings.add, ("word", "noun", "verb", "unlisted"))
     kinds = []
     for first, head, last in np.column_stack([spans.first, spans.head, spans.last]).tolist():
-        words = [own for own in syntax.words[first : last + 1] if own != "-"]
+        words = [part for part in syntax.words[first : last + 1] if part != "-"]
         if len(words) < 2:
             kinds.append(word)
             continue

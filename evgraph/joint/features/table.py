@@ -39,6 +39,21 @@ class KeyTable:
             behind = behind[padded[rows[behind]] < wanted[behind]]
         return np.where(padded.take(rows) == wanted, rows, len(self)).reshape(keys.shape)
 
+    @classmethod
+    def of_totals(cls, keys: Hashes, values: NDArray) -> "KeyTable":
+        """The sum of the values of each key, in whatever order those come."""
+        distinct, rows = np.unique(keys, return_inverse=True)
+        totals = np.zeros((len(distinct), *values.shape[1:]), np.float32)
+        np.add.at(totals, rows, values)
+        return cls(distinct, totals)
+
+    def __add__(self, other: "KeyTable") -> "KeyTable":
+        keys, values = np.append(self.keys, other.keys), np.concatenate([self.values, other.values])
+        return KeyTable.of_totals(keys, values)
+
+    def with_values(self, values: NDArray) -> "KeyTable":
+        return KeyTable(self.keys, values)
+
     def to_arrays(self, name: str) -> dict[str, NDArray]:
         return {f"{name}.keys": self.keys, f"{name}.values": self.values}
 

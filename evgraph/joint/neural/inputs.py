@@ -10,14 +10,14 @@ from evgraph.joint.features.spans import Passage
 from evgraph.joint.neural.network import LABEL_BUCKETS, LABELS
 
 
-def wording(passage: Passage, pretrained: Pretrained) -> Tokenisation:
+def tokenise(passage: Passage, pretrained: Pretrained) -> Tokenisation:
     """The words as the parser saw them, with the writer's case and spaces."""
     parse = passage.syntax.parse
     spans = zip(parse.starts.tolist(), parse.ends.tolist(), strict=True)
     written = (passage.text[start:end] for start, end in spans)
     words = [
-        own if own.lower() == clean else clean
-        for own, clean in zip(written, passage.syntax.words, strict=True)
+        word if word.lower() == clean else clean
+        for word, clean in zip(written, passage.syntax.words, strict=True)
     ]
     spaced = parse.starts > np.append(-1, parse.ends)[:-1]
     words = [" " * space + word for space, word in zip(spaced.tolist(), words, strict=True)]

@@ -1,7 +1,7 @@
 """A fine-tuned network, run over whole documents."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,18 +9,18 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.encoder.differences import restore
+from evgraph.arrays import Ints
+from evgraph.encoder.differences import restore, without
 from evgraph.encoder.pretrained import Pretrained, load_pretrained
 from evgraph.encoder.transformer import WORD_EMBEDDINGS, Weights
-from evgraph.encoder.windows import fill_rows, lay_out
+from evgraph.encoder.windows import WindowRows, fill_rows, lay_out
 from evgraph.errors import EvgraphError
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.syntax import Syntax
-from evgraph.joint.neural.inputs import in_slots, label_buckets, wording
+from evgraph.joint.neural.inputs import in_slots, label_buckets, tokenise
 from evgraph.joint.neural.network import Network
-from evgraph.joint.neural.recipe import EncoderOptions
 from evgraph.joint.neural.token_scores import TokenScores
-from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.settings import EncoderOptions, JointSettings
 
 _ROWS = 2  # at once: one shape to compile, and little padding in a short text
 _PREFIX, _DIGEST = "network.", "encoder.sha256"
@@ -39,15 +39,15 @@ class SpanEncoder:
         options: EncoderOptions,
     ) -> None:
         self.options = options.model_copy(update={"base": base.name, "revision": base.revision})
-        self._network, self._base, self._stored = network, base, stored
-        self._readings: weakref.WeakKeyDictionary[Syntax, TokenScores] = weakref.WeakKeyDictionary()
+        self.network, self._base, self._stored = network, base, stored
+        self._scores: weakref.WeakKeyDictionary[Syntax, TokenScores] = weakref.WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SpanEncoder, (self._network, self._base, self._stored, self.options)
+        return SpanEncoder, (self.network, self._base, self._stored, self.options)
 
     @classmethod
     def from_arrays(
-        cls, arrays: Mapping[str, NDArray], recipe: JointRecipe, types: int
+        cls, arrays: Mapping[str, NDArray], recipe: JointSettings, types: int
     ) -> "SpanEncoder":
         network, base = set_up(recipe, types)
         if arrays[_DIGEST].tobytes() != base.digest:
@@ -57,17 +57,17 @@ class SpanEncoder:
                 "to the encoder that it learnt from."
             )
         stored = {
-            name.removeprefix(_PREFIX): own
-            for name, own in arrays.items()
+            name.removeprefix(_PREFIX): array
+            for name, array in arrays.items()
             if name.startswith(_PREFIX)
         }
-        for name, own in network.initial_weights(np.random.default_rng(0)).items():
-            if stored[name].shape != own.shape:
+        for name, array in network.initial_weights(np.random.default_rng(0)).items():
+            if stored[name].shape != array.shape:
                 raise ValueError(f"{name} does not fit the recipe")
         return cls(network, base, stored, recipe.encoder)
 
     def to_arrays(self) -> dict[str, NDArray]:
-        arrays = {_PREFIX + name: own for name, own in self._stored.items()}
+        arrays = {_PREFIX + name: array for name, array in self._stored.items()}
         return arrays | {_DIGEST: np.frombuffer(self._base.digest, np.uint8)}
 
     def word_vectors(self, words: Sequence[str]) -> NDArray[np.float32]:
@@ -80,30 +80,48 @@ class SpanEncoder:
 
     def read(self, passage: Passage) -> TokenScores:
         """Arrays over the passage's words, computed once and kept while the passage lives."""
-        if passage.syntax not in self._readings:
-            self._readings[passage.syntax] = self._compute(passage)
-        return self._readings[passage.syntax]
+        if passage.syntax not in self._scores:
+            parts = []
+            for rows, labels in self.batches(passage, _ROWS):
+                scores = _read(self.network, self._weights, rows, labels)
+                parts.append([np.asarray(of_slots)[rows.sentences > 0] for of_slots in scores])
+            self._scores[passage.syntax] = TokenScores(
+                *map(np.concatenate, zip(*parts, strict=True))
+            )
+        return self._scores[passage.syntax]
+
+    def batches(self, passage: Passage, size: int) -> Iterator[tuple[WindowRows, Ints]]:
+        """The network's input, `size` rows at a time: the pieces, and each slot's labels."""
+        text, labels = tokenise(passage, self._base), label_buckets(passage)
+        rows, shape = fill_rows([text], self.options.window), (size, self.options.window)
+        for start in range(0, max(len(rows), 1), size):
+            laid = lay_out([text], rows[start : start + size], shape, self._base.marks)
+            inside, labels = np.split(labels, [np.count_nonzero(laid.sentences)])
+            yield laid, in_slots(inside, laid)
 
     @cached_property
+    def tuned(self) -> dict[str, jax.Array]:
+        """The weights that learnt."""
+        return jax.device_put(restore(self._stored, self._base.weights))
+
+    @cached_property
+    def frozen(self) -> dict[str, jax.Array]:
+        """The rest of the base's."""
+        weights = self._base.weights
+        return jax.device_put({name: weights[name] for name in weights if name not in self._stored})
+
+    def with_weights(self, tuned: Mapping[str, NDArray]) -> "SpanEncoder":
+        """What has changed is stored whole, as rounding might undo a small change."""
+        changed = {name for name in tuned if not np.array_equal(tuned[name], self.tuned[name])}
+        stored = without(self._stored, changed) | {name: tuned[name] for name in sorted(changed)}
+        return SpanEncoder(self.network, self._base, stored, self.options)
+
+    @property
     def _weights(self) -> Weights:
-        return jax.device_put(self._base.weights | restore(self._stored, self._base.weights))
-
-    def _compute(self, passage: Passage) -> TokenScores:
-        text, labels = wording(passage, self._base), label_buckets(passage)
-        rows = fill_rows([text], self.options.window)
-        parts, done = [], 0
-        for start in range(0, max(len(rows), 1), _ROWS):
-            shape = _ROWS, self.options.window
-            laid = lay_out([text], rows[start : start + _ROWS], shape, self._base.marks)
-            filled = laid.sentences > 0
-            own_labels = in_slots(labels[done : done + filled.sum()], laid)
-            reading = _read(self._network, self._weights, laid, own_labels)
-            parts.append([np.asarray(own)[filled] for own in reading])
-            done += filled.sum()
-        return TokenScores(*map(np.concatenate, zip(*parts, strict=True)))
+        return self.frozen | self.tuned
 
 
-def set_up(recipe: JointRecipe, types: int) -> tuple[Network, Pretrained]:
+def set_up(recipe: JointSettings, types: int) -> tuple[Network, Pretrained]:
     """The network that a recipe describes, and the encoder that it starts from."""
     options = recipe.encoder
     base = load_pretrained(options.base, options.revision)

@@ -10,8 +10,8 @@ from evgraph.arrays import Ints
 from evgraph.encoder.pretrained import Pretrained
 from evgraph.encoder.windows import Tokenisation, WindowRows, fill_rows, lay_out
 from evgraph.joint.candidates.annotation import Annotation
-from evgraph.joint.neural.inputs import in_slots, label_buckets, wording
-from evgraph.joint.neural.recipe import EncoderOptions
+from evgraph.joint.neural.inputs import in_slots, label_buckets, tokenise
+from evgraph.joint.settings import EncoderOptions
 from evgraph.joint.training.encoder_objective import Targets, targets_of
 
 Batch = tuple[WindowRows, Ints, Targets]
@@ -31,7 +31,7 @@ class EncoderExample:
     ) -> "EncoderExample":
         passage = gold.spans.passage
         targets = targets_of(gold, number, traits, longest)
-        return cls(wording(passage, base), label_buckets(passage), targets)
+        return cls(tokenise(passage, base), label_buckets(passage), targets)
 
     def sample(self, rate: float, rng: np.random.Generator) -> tuple[Ints, NDArray[np.floating]]:
         """The words of the sentences that have a mention, and of a share of the others.
@@ -39,7 +39,9 @@ class EncoderExample:
         Also returns how many words each stands for.
         """
         sentences = self.text.sentences
-        mentions = np.bincount(sentences, self.targets.types[:, 1:].any(axis=1))
+        mentions = np.bincount(
+            sentences, ~self.targets.types[:, 0] & self.targets.types.any(axis=1)
+        )
         chances = np.where(mentions > 0, 1, rate)
         words = np.flatnonzero((rng.random(len(chances)) < chances)[sentences])
         return words, (1 / chances[sentences[words]]).astype(np.float32)
@@ -50,7 +52,7 @@ class Batches:
 
     def __init__(
         self,
-        lessons: Sequence[EncoderExample],
+        examples: Sequence[EncoderExample],
         rates: Sequence[float],
         base: Pretrained,
         options: EncoderOptions,
@@ -60,11 +62,11 @@ class Batches:
         self._shape = options.fine_tuning.rows, options.window
         rng = np.random.default_rng(seed)
         self._visits = [
-            (lessons[number], *lessons[number].sample(rate, rng))
+            (examples[number], *examples[number].sample(rate, rng))
             for rate in rates
-            for number in rng.permutation(len(lessons))
+            for number in rng.permutation(len(examples))
         ]
-        self._texts = [lesson.text.select(words) for lesson, words, _ in self._visits]
+        self._texts = [example.text.select(words) for example, words, _ in self._visits]
         self._rows = fill_rows(self._texts, options.window)
 
     def __len__(self) -> int:
@@ -80,11 +82,11 @@ class Batches:
 
         parts = []
         for text, start, end, _ in (window for row in rows for window in row):
-            lesson, words, importance = self._visits[text]
+            example, words, importance = self._visits[text]
             words = words[start:end]
-            targets = Targets(*(own[words] for own in lesson.targets))
+            targets = Targets(*(part[words] for part in example.targets))
             parts.append(
-                (lesson.labels[words], *targets._replace(importance=importance[start:end]))
+                (example.labels[words], *targets._replace(importance=importance[start:end]))
             )
-        labels, *rest = (in_slots(np.concatenate(own), laid) for own in zip(*parts, strict=True))
+        labels, *rest = (in_slots(np.concatenate(part), laid) for part in zip(*parts, strict=True))
         return (laid, labels, Targets(*rest)), int(rng.integers(2**31))

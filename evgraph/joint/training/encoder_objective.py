@@ -10,9 +10,9 @@ import optax
 from jax import Array
 
 from evgraph.joint.candidates.annotation import UNKNOWN, Annotation
-from evgraph.joint.candidates.proposer import possible_heads, spans_around
-from evgraph.joint.neural.recipe import FineTuning
+from evgraph.joint.candidates.proposer import spans_around
 from evgraph.joint.neural.token_scores import TokenScores, link_scores
+from evgraph.joint.settings import FineTuning
 
 
 class Targets(NamedTuple):
@@ -39,10 +39,8 @@ class Targets(NamedTuple):
 def targets_of(gold: Annotation, number: int, traits: Sequence[str], longest: int) -> Targets:
     passage, heads = gold.spans.passage, gold.spans.head
     count = len(passage.syntax.parse)
-    types = np.zeros((count, 1 + gold.types.shape[1]), bool)
-    types[possible_heads(passage), 0] = True
-    types[heads, 0] = False
-    np.logical_or.at(types[:, 1:], heads, gold.types)
+    types = gold.head_labels
+    types[np.setdiff1d(np.flatnonzero(passage.syntax.is_punctuation), heads)] = False
 
     spans, _ = spans_around(passage, np.unique(heads), longest)
     extents = np.zeros((2, count, longest, longest), bool)
@@ -67,36 +65,34 @@ def targets_of(gold: Annotation, number: int, traits: Sequence[str], longest: in
     )
 
 
-def total_loss(reading: TokenScores, targets: Targets, options: FineTuning) -> Array:
+def total_loss(words: TokenScores, targets: Targets, options: FineTuning) -> Array:
     """The negative log-likelihood of a batch, summed over its words."""
-    reading, targets = jax.tree.map(
-        lambda own: own.reshape(own.shape[0] * own.shape[1], *own.shape[2:]), (reading, targets)
-    )
-    types = _choice_loss(jnp.pad(reading.types, ((0, 0), (1, 0))), True, targets.types)
+    words, targets = jax.tree.map(lambda part: jax.lax.collapse(part, 0, 2), (words, targets))
+    types = _choice_loss(jnp.pad(words.types, ((0, 0), (1, 0))), True, targets.types)
     extents = _choice_loss(
-        jax.lax.collapse(reading.left[:, :, None] + reading.right[:, None, :], 1),
+        jax.lax.collapse(words.left[:, :, None] + words.right[:, None, :], 1),
         jax.lax.collapse(targets.extents, 1),
         jax.lax.collapse(targets.gold_extents, 1),
     )
-    traits = optax.sigmoid_binary_cross_entropy(reading.traits, targets.traits)
+    traits = optax.sigmoid_binary_cross_entropy(words.traits, targets.traits)
     return (
         types @ targets.importance
         + extents.sum()
         + options.trait_weight * (traits * targets.known_traits).sum()
-        + options.pair_weight * _link_loss(reading, targets)
+        + options.pair_weight * _link_loss(words, targets)
     )
 
 
 def _choice_loss(scores: Array, possible: Array | bool, right: Array) -> Array:
     """Of choosing a right one among the possible, for each row; 0 where none is right."""
-    whole, part = (jax.nn.logsumexp(jnp.where(own, scores, -1e4), 1) for own in (possible, right))
+    whole, part = (jax.nn.logsumexp(jnp.where(mask, scores, -1e4), 1) for mask in (possible, right))
     return jnp.where(right.any(axis=1), whole - part, 0)
 
 
-def _link_loss(reading: TokenScores, targets: Targets) -> Array:
+def _link_loss(words: TokenScores, targets: Targets) -> Array:
     """Over the pairs of a document's mentions that are in one batch, as `[later, earlier]`."""
-    trigger, context = (own @ own.T for own in (reading.trigger, reading.context))
-    scores = link_scores(trigger, context, reading.roles[None, :, 0], reading.roles[:, None, 1])
+    trigger, context = (vectors @ vectors.T for vectors in (words.trigger, words.context))
+    scores = link_scores(trigger, context, words.roles[None, :, 0], words.roles[:, None, 1])
     documents, chains = targets.documents, targets.chains
     pairs = jnp.tril((documents[:, None] == documents) & (documents > 0), -1)
     losses = optax.sigmoid_binary_cross_entropy(scores, chains[:, None] == chains)

@@ -6,135 +6,141 @@ graph. Their mean then goes on learning from all, so that their work is not thro
 """
 
 import time
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
 
 import jax
 import numpy as np
 import optax
+from numpy.typing import NDArray
 from rich.progress import Progress
 
-from evgraph.encoder.differences import compress, restore
+from evgraph.arrays import Ints
+from evgraph.encoder import differences
 from evgraph.encoder.pretrained import Pretrained
 from evgraph.encoder.transformer import Arithmetic, Weights
 from evgraph.errors import EvgraphError
+from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.neural.network import Network
-from evgraph.joint.neural.recipe import EncoderOptions, FineTuning
+from evgraph.joint.neural.span_encoder import SpanEncoder
+from evgraph.joint.settings import FineTuning, JointSettings
 from evgraph.joint.training.encoder_batches import Batch, Batches, EncoderExample
 from evgraph.joint.training.encoder_objective import total_loss
 from evgraph.learn.checkpoints import Arrays, Checkpoints
+from evgraph.learn.trainer import Trainer
 
 _STAGES = ("first half", "second half", "all documents")
 _WEIGHTS_SAVED_A_SECOND = 400_000  # on average: the state of MiniLM every half minute
-_WARM_UP = 0.1  # of a stage's steps; the pace then falls in a straight line to nothing
-
-_DIRECTION = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
+_WARM_UP = 0.1  # of a stage's steps; the rate then falls in a straight line to nothing
 
 
+@dataclass(frozen=True)
 class FineTuner:
-    def __init__(
-        self,
-        network: Network,
-        base: Pretrained,
-        options: EncoderOptions,
-        seed: int,
-        checkpoints: Checkpoints,
-        progress: Progress,
-    ) -> None:
-        self._network, self._base, self._options, self._seed = network, base, options, seed
-        self._checkpoints, self._progress = checkpoints, progress
+    network: Network
+    base: Pretrained
+    recipe: JointSettings
+    seed: int
+    checkpoints: Checkpoints
+    progress: Progress
 
     def run(
-        self, first: Sequence[EncoderExample], second: Sequence[EncoderExample]
-    ) -> list[Arrays]:
-        """The compressed weights that learnt from the first half, the second, and both."""
-        base, options = self._base.weights, self._options.fine_tuning
-        layers = reversed(range(self._network.architecture.layers))
+        self, annotations: Sequence[Annotation], halves: Ints, learnt: Mapping[str, NDArray]
+    ) -> list[SpanEncoder]:
+        """The model's encoder, then for each document that of the other half.
+
+        Args:
+            learnt: Weights to start from, in place of the base's and random ones.
+        """
+        if len(annotations) < 2:
+            raise EvgraphError("Training an encoder takes at least two documents. Add more.")
+        digest = np.frombuffer(self.base.digest, np.uint8)
+        if (self.checkpoints.kept("encoder-base", lambda: {"sum": digest})["sum"] != digest).any():
+            raise EvgraphError(
+                f"{self.base.name} has changed since this run began. Restore it, or train from "
+                "the start."
+            )
+        traits = list(self.recipe.proposer.traits.values())
+        examples = [
+            EncoderExample.of(gold, number, traits, self.network.longest_span, self.base)
+            for number, gold in enumerate(annotations)
+        ]
+        base, options = self.base.weights, self.recipe.encoder.fine_tuning
+        layers = reversed(range(self.network.architecture.layers))
         tuned = tuple(f"encoder.layer.{number}." for number in layers)[: options.layers]
         start = {name: values for name, values in base.items() if name.startswith(tuned)}
-        start |= self._network.initial_weights(np.random.default_rng(self._seed))
+        start |= self.network.initial_weights(np.random.default_rng(self.seed)) | dict(learnt)
 
         rates = [options.sample_rate] * options.half_epochs
-        halves = [self._stage(0, start, first, rates), self._stage(1, start, second, rates)]
-        mean = jax.tree.map(lambda a, b: (a + b) / 2, *(restore(own, base) for own in halves))
+        stored = [
+            self._stage(half, start, list(compress(examples, halves == half)), rates)
+            for half in (0, 1)
+        ]
+        first, second = (differences.restore(weights, base) for weights in stored)
+        mean = {name: (first[name] + second[name]) / 2 for name in first}
         # The last epoch has every sentence among its true neighbours.
         rates = [options.sample_rate] * (options.epochs - 1) + [1.0]
-        return [*halves, self._stage(2, mean, [*first, *second], rates)]
+        *of_halves, whole = (
+            SpanEncoder(self.network, self.base, weights, self.recipe.encoder)
+            for weights in (*stored, self._stage(2, mean, examples, rates))
+        )
+        return [whole, *(of_halves[1 - half] for half in halves)]
 
     def _stage(
-        self, stage: int, start: Arrays, lessons: Sequence[EncoderExample], rates: Sequence[float]
+        self, stage: int, start: Arrays, examples: Sequence[EncoderExample], rates: Sequence[float]
     ) -> Arrays:
         def learn() -> Arrays:
-            batches = Batches(lessons, rates, self._base, self._options, [self._seed, stage])
-            return compress(self._descend(stage, start, batches), self._base.weights)
+            batches = Batches(examples, rates, self.base, self.recipe.encoder, [self.seed, stage])
+            return differences.compress(self._descend(stage, start, batches), self.base.weights)
 
-        return self._checkpoints.kept(f"encoder-{stage}", learn)
+        return self.checkpoints.kept(f"encoder-{stage}", learn)
 
     def _descend(self, stage: int, start: Arrays, batches: Batches) -> Arrays:
-        base, steps = self._base.weights, len(batches)
+        base, steps, options = self.base.weights, len(batches), self.recipe.encoder.fine_tuning
         frozen = jax.device_put({name: base[name] for name in base if name not in start})
-        leaves, structure = jax.tree.flatten((start, _DIRECTION.init(start)))
-        done, saved = 0, self._checkpoints.load("encoder-state")
-        if saved and saved["stage"] == stage:
-            done, leaves = int(saved["done"]), [saved[str(place)] for place in range(len(leaves))]
-        weights, state = jax.tree.unflatten(structure, map(jax.numpy.array, leaves))
-
-        task = self._progress.add_task(
-            f"Fine-tuning, {_STAGES[stage]}", total=steps, completed=done
-        )
-        interval = sum(own.size for own in start.values()) / _WEIGHTS_SAVED_A_SECOND
+        loss, optimiser = _Loss(self.network, options), _optimiser(options, steps)
+        trainer = Trainer(loss, start, optimiser, self.checkpoints, f"encoder-{stage}-state")
+        title = f"Fine-tuning, {_STAGES[stage]}"
+        task = self.progress.add_task(title, total=steps, completed=trainer.steps)
+        interval = sum(values.size for values in start.values()) / _WEIGHTS_SAVED_A_SECOND
         last_save = time.monotonic()
-        for step in range(done, steps):
-            batch, seed = batches.make(step)
-            rising, falling = (step + 1) / _WARM_UP, (steps - step) / (1 - _WARM_UP)
-            lr_scale = min(rising, falling, steps) / steps
-            weights, state, loss = _step(
-                self._network,
-                self._options.fine_tuning,
-                weights,
-                state,
-                frozen,
-                batch,
-                seed,
-                lr_scale,
-            )
-            if not np.isfinite(loss):
+        while trainer.steps < steps:
+            if not np.isfinite(trainer.step([(frozen, *batches.make(trainer.steps))])):
                 raise EvgraphError("Fine-tuning diverged. Lower the encoder's learning rates.")
-            self._progress.advance(task)
+            self.progress.advance(task)
             if time.monotonic() - last_save >= interval:
-                arrays = {str(n): own for n, own in enumerate(jax.tree.leaves((weights, state)))}
-                self._checkpoints.save("encoder-state", arrays | {"stage": stage, "done": step + 1})
+                trainer.save()
                 last_save = time.monotonic()
-        return jax.device_get(weights)
+        return trainer.params
 
 
-@partial(jax.jit, static_argnames=("network", "options"), donate_argnames=("weights", "state"))
-def _step(
-    network: Network,
-    options: FineTuning,
-    weights: Weights,
-    state: Any,
-    frozen: Weights,
-    batch: Batch,
-    seed: int,
-    lr_scale: float,
-) -> tuple[Weights, Any, jax.Array]:
-    rows, labels, targets = batch
-    arithmetic = Arithmetic(options.precision == "bfloat16", options.dropout)
+@dataclass(frozen=True)
+class _Loss:
+    network: Network
+    options: FineTuning
 
-    def loss_of(weights: Weights) -> jax.Array:
+    def __call__(self, weights: Weights, example: tuple[Weights, Batch, int]) -> jax.Array:
+        frozen, (rows, labels, targets), seed = example
+        arithmetic = Arithmetic(self.options.precision == "bfloat16", self.options.dropout)
         key = jax.random.key(seed)
-        reading = network.read({**frozen, **weights}, rows, labels, arithmetic, key)
-        return total_loss(reading, targets, options) / len(labels)
+        scores = self.network.read({**frozen, **weights}, rows, labels, arithmetic, key)
+        return total_loss(scores, targets, self.options) / len(labels)
 
-    loss, gradient = jax.value_and_grad(loss_of)(weights)
-    direction, state = _DIRECTION.update(gradient, state)
-    rates = {
-        name: options.head_learning_rate if name.startswith("top.") else options.learning_rate
-        for name in weights
-    }
-    moved = {
-        name: weights[name] - lr_scale * rate * direction[name] for name, rate in rates.items()
-    }
-    return moved, state, loss
+
+def _optimiser(options: FineTuning, steps: int) -> optax.GradientTransformation:
+    peak = int(_WARM_UP * steps)
+    rise = optax.linear_schedule(1 / (peak + 1), 1.0, peak)
+    rates = {"head": options.head_learning_rate, "base": options.learning_rate}
+    return optax.chain(
+        optax.clip_by_global_norm(1.0),
+        optax.scale_by_adam(b2=0.99),
+        optax.scale_by_schedule(
+            optax.join_schedules([rise, optax.linear_schedule(1.0, 0.0, steps - peak)], [peak])
+        ),
+        optax.partition(
+            {group: optax.scale(-rate) for group, rate in rates.items()},
+            lambda weights: {
+                name: "head" if name.startswith("top.") else "base" for name in weights
+            },
+        ),
+    )

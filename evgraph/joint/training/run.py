@@ -1,151 +1,175 @@
-"""Training the joint model: tables, then examples, then epochs, keeping the best on dev."""
+"""Training the joint model: tables, then graphs, then epochs, keeping the best on dev."""
 
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import optax
 from rich.progress import Progress
 
 from evgraph.arrays import Floats
 from evgraph.document import Document
+from evgraph.joint.candidates.annotation import annotate
 from evgraph.joint.decoding.decoder import Decoder
-from evgraph.joint.features.spans import UserAttribute
+from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.table import KeyTable
-from evgraph.joint.model import JointModel, check_attributes
+from evgraph.joint.model import JointModel
+from evgraph.joint.naming import name_weights, names_by_key
 from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.settings import Thresholds
 from evgraph.joint.training.epochs import best_epoch
 from evgraph.joint.training.held_out import HeldOut
-from evgraph.joint.training.naming import name_weights
 from evgraph.joint.training.training_set import TrainingSet
 from evgraph.learn.checkpoints import Checkpoints
-from evgraph.learn.optimisers import named_optimiser
+from evgraph.model.evaluation import blinded
+from evgraph.model.figures import overlap
 from evgraph.model.progress import report
-from evgraph.model.storage import Metadata
+from evgraph.model.storage import Metadata, check_pipeline
 from evgraph.scoring import Scores
 from evgraph.text.pipelines import pipeline_version
 
-_SETTINGS = ("raw text", "given mentions")
+Parsed = list[tuple[Document, Passage]]
 
 log = logging.getLogger(__name__)
 
 
-class JointTrainer:
-    """One training run. `progress` shows its bars, and its console gets the reports."""
+class JointTraining:
+    """One run. `progress` shows its bars, and its console gets the reports."""
 
     def __init__(
         self,
         recipe: JointRecipe,
+        init: JointModel | None,
         seed: int,
-        optimiser: optax.GradientTransformation | None,
+        optimiser: optax.GradientTransformation,
         attributes: Mapping[str, UserAttribute],
         progress: Progress,
         checkpoints: Checkpoints,
     ) -> None:
-        check_attributes(recipe, attributes)
-        self._optimiser = optimiser or optimiser_of(recipe)
-        self._recipe, self._seed, self._attributes = recipe, seed, attributes
+        self._recipe, self._init, self._seed = recipe, init, seed
+        self._attributes, self._optimiser = attributes, optimiser
         self._progress, self._checkpoints = progress, checkpoints
         self._facts = {"seed": str(seed)}
+        if init:
+            check_pipeline(init.name, recipe.pipeline, init.metadata)
+            self._note("started from", init.name)
 
     def run(
         self, train: Sequence[Document], dev: Sequence[Document], test: Sequence[Document]
     ) -> JointModel:
-        recipe = self._recipe
+        recipe, init = self._recipe, self._init
         data = TrainingSet(
-            train, recipe, self._seed, self._attributes, self._progress, self._checkpoints
+            train, recipe, self._attributes, self._progress, init.finder if init else None
         )
-        self._note(
-            "documents", f"{len(train):,}, with {sum(map(len, data.annotations)):,} mentions"
-        )
+        parsed = {"dev": data.parse(dev, "dev"), "test": data.parse(test, "test")}
+        for document, passage in (*parsed["dev"], *parsed["test"]):
+            annotate(passage, document, data.types)  # a fault must not wait for the end of the run
+        mentions = sum(map(len, data.annotations))
+        self._note("documents", f"{len(train):,}, with {mentions:,} mentions")
+        self._facts |= overlap(train, dev, test)
         if data.combined:
             self._note("combined types", ", ".join(data.combined))
-        table, drafts, kept_by_pruning = data.compile(recipe)
-        self._note("kept by pruning", kept_by_pruning)
-        held_out = _held_out(dev, "dev", data, table)
-        epoch, _, weights, decoder = best_epoch(
-            [own.example(recipe.loss) for own in drafts],
-            len(table),
-            recipe,
-            self._optimiser,
-            Decoder.of(recipe, data.combined),
-            partial(self._judge, held_out) if dev else None,
-            seed=self._seed,
-            progress=self._progress,
-            checkpoints=self._checkpoints,
-            report=partial(report, self._progress),
-        )
-        del drafts
-        self._note("epoch kept", f"{epoch} of {recipe.training.epochs}")
-        if not any(gold.anaphoric.any() for gold in data.annotations):
-            log.warning("No two training mentions share a chain, so the model will link none.")
-            never = decoder.thresholds.model_copy(update={"link": 1.0, "given_link": 1.0})
-            decoder = replace(decoder, thresholds=never)
 
-        calibration: dict[str, list[float]] = {}
-        figures = {}
-        for part, views in (("dev", held_out), ("test", _held_out(test, "test", data, table))):
+        data.learn_tables(self._seed, self._checkpoints)
+        table, weights, decoder, of_dev = self._learn_graph(data, parsed["dev"])
+        calibration = dict(init.metadata.calibration) if init else {}
+        figures: dict[str, dict[str, Any]] = {}
+        of_test = self._held_out(parsed["test"], data, table)
+        for part, settings in (("dev", of_dev), ("test", of_test)):
             scores = []
-            for setting, view in zip(_SETTINGS, views, strict=False):
-                verdicts = view.verdicts(weights)
-                scores.append(view.result(verdicts, decoder).scores)
-                figures[f"{part}, {setting}"] = scores[-1].to_dict()
-                calibration |= view.calibration(verdicts, decoder) if part == "dev" else {}
+            for held_out in settings:
+                marginals = held_out.marginals(weights)
+                scores.append(held_out.result(marginals, decoder).scores)
+                figures |= held_out.figures(part, marginals, decoder)
+                calibration |= held_out.calibration(marginals, decoder) if part == "dev" else {}
             if scores and part == "test":
-                report(self._progress, f"test: {self._summary(*scores)}")
-        self._note("calibrated on dev", ", ".join(calibration) or "nothing: too few predictions")
+                report(self._progress, self._summary(part, *scores))
+        if dev or not init:
+            self._note(
+                "calibrated on dev", ", ".join(calibration) or "nothing: too few predictions"
+            )
 
+        weights = weights[: len(table)]
         kept = KeyTable(table.keys[weights != 0], weights[weights != 0])
         self._note("non-zero weights in the graph", f"{len(kept):,} of {len(table):,}")
-        blueprints = (own for own, _ in data.blueprints(recipe, "Naming weights"))
-        names = name_weights(data.finder, kept, data.annotations, blueprints)
+        graphs = (graph for graph, _ in data.graphs(recipe, "Naming weights"))
+        known = names_by_key(init.finder, init.weights, init.names) if init else {}
+        names = name_weights(data.finder, kept, data.annotations, graphs, known)
         metadata = Metadata(
             system=recipe.system,
             pipeline=pipeline_version(recipe.pipeline),
-            types=list(data.types),
+            types=data.types,
             thresholds=decoder.thresholds.model_dump(),
             calibration=calibration,
             combined_types=data.combined,
+            labels=dict(data.finder.labels),
             typed_scoring=recipe.evaluation.typed,
             training=self._facts,
             figures=figures,
         )
         return JointModel(data.finder, kept, names, metadata, self._attributes)
 
+    def _learn_graph(
+        self, data: TrainingSet, dev: Parsed
+    ) -> tuple[KeyTable, Floats, Decoder, list[HeldOut]]:
+        recipe, init = self._recipe, self._init
+        table, graphs, kept_by_pruning = data.featurise(recipe, init.weights if init else None)
+        self._note("kept by pruning", kept_by_pruning)
+        decoder = Decoder.of(data.finder)
+        if init:
+            decoder = replace(decoder, thresholds=Thresholds(**init.metadata.thresholds))
+        held_out = self._held_out(dev, data, table)
+        epoch, _, weights, decoder = best_epoch(
+            graphs,
+            table.values,
+            recipe,
+            self._optimiser,
+            decoder,
+            partial(self._judge, held_out) if dev else None,
+            seed=self._seed,
+            progress=self._progress,
+            checkpoints=self._checkpoints,
+            report=partial(report, self._progress),
+        )
+        self._note("epoch kept", f"{epoch} of {recipe.training.epochs}")
+        links = {"link", "given_link"}
+        if any(gold.anaphoric.any() for gold in data.annotations):
+            untried = {name for name in links if getattr(decoder.thresholds, name) == 1}
+            changes = recipe.thresholds.model_dump(include=untried)
+        elif init:
+            changes = {name: init.metadata.thresholds[name] for name in links}
+        else:
+            log.warning("No two training mentions share a chain, so the model will link none.")
+            changes = dict.fromkeys(links, 1.0)
+        thresholds = decoder.thresholds.model_copy(update=changes)
+        return table, weights, replace(decoder, thresholds=thresholds), held_out
+
+    def _held_out(self, parsed: Parsed, data: TrainingSet, table: KeyTable) -> list[HeldOut]:
+        """From raw text and with given mentions, if there are documents."""
+        given = [blinded(gold, typed=self._recipe.evaluation.typed) for gold, _ in parsed]
+        settings = (None, given) if parsed else ()
+        return [HeldOut(parsed, data.finder, table, data.scheme, inputs) for inputs in settings]
+
     def _judge(
         self, dev: list[HeldOut], weights: Floats, decoder: Decoder
     ) -> tuple[float, Decoder, str]:
-        raw = dev[0].tuned(dev[0].verdicts(weights), decoder)
-        given = dev[1].tuned(dev[1].verdicts(weights), raw.decoder)
-        line = f"; dev: {self._summary(raw.scores, given.scores)}"
-        return raw.dev_score + given.dev_score / 2, given.decoder, line
+        raw = dev[0].tuned(dev[0].marginals(weights), decoder)
+        given = dev[1].tuned(dev[1].marginals(weights), raw.decoder)
+        line = self._summary("dev", raw.scores, given.scores)
+        return raw.dev_score + given.dev_score / 2, given.decoder, f"; {line}"
 
-    def _summary(self, raw: Scores, given: Scores) -> str:
+    def _summary(self, part: str, raw: Mapping[str, Scores], given: Mapping[str, Scores]) -> str:
         key = self._recipe.evaluation.coreference
-        return (
-            f"trigger F1 {raw.trigger.f1:.1f}, {'AVG-F' if key == 'average' else 'CoNLL'} "
-            f"{getattr(raw, key):.1f} ({getattr(given, key):.1f} with given mentions)"
+        return "; ".join(
+            f"{part}{name and f' ({name})'}: trigger F1 {scores.trigger.f1:.1f}, "
+            f"{'AVG-F' if key == 'average' else 'CoNLL'} {getattr(scores, key):.1f} "
+            f"({getattr(given[name], key):.1f} with given mentions)"
+            for name, scores in raw.items()
         )
 
     def _note(self, name: str, value: str) -> None:
         """Report a fact, and keep it for the card."""
         self._facts[name] = value
         report(self._progress, f"{name}: {value}")
-
-
-def optimiser_of(recipe: JointRecipe) -> optax.GradientTransformation:
-    own = recipe.training
-    return named_optimiser(own.optimiser, own.learning_rate, own.l1, own.optimiser_options)
-
-
-def _held_out(
-    documents: Sequence[Document], part: str, data: TrainingSet, table: KeyTable
-) -> list[HeldOut]:
-    """The documents in each of `_SETTINGS`, if there are any."""
-    passages = data.parse(documents, part) if documents else []
-    return [
-        HeldOut(documents, passages, data.finder, table, given=given, combined=data.combined)
-        for given in (None, documents)
-        if documents
-    ]

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import compress
@@ -10,6 +10,7 @@ from itertools import compress
 import numpy as np
 from rich.progress import Progress
 
+from evgraph.arrays import Ints
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.joint.candidates.annotation import Annotation, annotate
@@ -23,9 +24,13 @@ from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.scorers.examples import FeaturisedGraph, draft, feature_table
+from evgraph.joint.scorers.examples import FeaturisedGraph
+from evgraph.joint.tasks.catalogue import tasks_named
 from evgraph.joint.training.proposer import ProposerTrainer
+from evgraph.joint.training.warm_start import widened, widened_network
 from evgraph.learn.checkpoints import Arrays, Checkpoints
+from evgraph.model.corpora import Scheme, corpus_of, schemes_of
+from evgraph.model.folds import fold_numbers
 from evgraph.text.parser import Parser
 from evgraph.text.synonyms import Synonyms
 
@@ -34,122 +39,181 @@ log = logging.getLogger(__name__)
 
 class TrainingSet:
     """Attributes:
-    types: The event types of the corpus.
+    types: The event types of the corpora, after those of `start`, a trained model's finder.
     combined: The further types of the graph, with their parts.
-    finder: Has the tables that were learnt from all the documents.
+    finder: After `learn_tables`, it has those that were learnt from all the documents.
     """
+
+    finder: CandidateFinder
 
     def __init__(
         self,
         documents: Sequence[Document],
         recipe: JointRecipe,
-        seed: int,
         attributes: Mapping[str, UserAttribute],
         progress: Progress,
-        checkpoints: Checkpoints,
+        start: CandidateFinder | None = None,
     ) -> None:
         self._recipe, self._attributes, self._progress = recipe, attributes, progress
-        self._synonyms = _synonyms(recipe)
-        self.types = _event_types(documents)
-        self.combined = commonest_combinations(
+        self._start, self._synonyms = start, (start and start.synonyms) or _synonyms(recipe)
+        self._schemes = schemes_of(recipe.corpora, documents, adding=start is not None)
+        self._documents = documents = [self.scheme(one).restricted(one) for one in documents]
+
+        known = [name for name in start.types if name not in start.combined] if start else []
+        mentions = [mention for document in documents for mention in document.mentions or []]
+        self.types = _spellings((mention.type for mention in mentions), known) or ["event"]
+        self.combined = dict(start.combined if start else {}) | commonest_combinations(
             documents, self.types, recipe.candidates.combined_types
         )
-        types = (*self.types, *self.combined)
+        self._types = (*self.types, *self.combined)
         if recipe.encoder.base:  # before the parsing, so that a wrong setting shows at once
-            from evgraph.joint.neural.span_encoder import set_up  # these need the extra
-            from evgraph.joint.training.encoders import train_readers
+            from evgraph.joint.neural.span_encoder import set_up  # needs the extra
 
-            encoder = set_up(recipe, len(types))
-        documents = [merged(document, self.combined) for document in documents]
-        self.annotations = [
-            annotate(passage, document, types)
-            for passage, document in zip(self.parse(documents, "training"), documents, strict=True)
-        ]
+            self._network, self._base = set_up(recipe, len(self._types))
+        self.annotations = [self._annotate(*pair) for pair in self.parse(documents, "training")]
         if not any(map(len, self.annotations)):
             raise EvgraphError("The training documents have no event mentions. Annotate some.")
-        self.finder, self._fold_finders = self._learn_tables(types, seed, checkpoints)
-        if recipe.encoder.base:
-            readers = train_readers(*encoder, self.annotations, recipe, seed, checkpoints, progress)
-            finders = self.finder, *self._fold_finders
-            self.finder, *self._fold_finders = map(CandidateFinder.reading_with, finders, readers)
-        if recipe.candidates.parts_of_words:
-            self.finder = replace(
-                self.finder, trimmer=SubwordTriggers.count(documents, self.annotations)
-            )
+        self._labels = self._read_labels()
 
-    def parse(self, documents: Sequence[Document], part: str) -> list[Passage]:
-        parser = Parser(self._recipe.pipeline)
-        return [
-            Passage(
-                document.text,
-                Syntax(parser.parse_cached(document), self._synonyms),
-                self._attributes,
-            )
-            for document in self._progress.track(documents, description=f"Parsing {part} documents")
-        ]
+    def scheme(self, document: Document) -> Scheme:
+        return self._schemes.get(corpus_of(document), Scheme())
 
-    def blueprints(
-        self, recipe: JointRecipe, purpose: str, *, found: bool = True
-    ) -> Iterator[tuple[DocumentGraph, Annotation]]:
-        """Graphs over the candidates that are `found` and, if the recipe asks, the gold ones."""
-        documents = self._progress.track(self.annotations, description=purpose)
-        for gold, finder in zip(documents, self._fold_finders, strict=True):
-            choices = [finder.find(gold.spans.passage, gold)] if found else []
-            choices += [finder.given(gold)] if recipe.training.given_mentions or not found else []
-            yield from ((DocumentGraph(own, recipe, finder.types), gold) for own in choices)
+    def parse(self, documents: Sequence[Document], part: str) -> list[tuple[Document, Passage]]:
+        """Each document as far as its corpus labels it, and its parse."""
+        parser, parsed = Parser(self._recipe.pipeline), []
+        for document in self._progress.track(documents, description=f"Parsing {part} documents"):
+            document = self.scheme(document).applied(document, parser)
+            syntax = Syntax(parser.parse_cached(document), self._synonyms)
+            parsed.append((document, Passage(document.text, syntax, self._attributes)))
+        return parsed
 
-    def compile(
-        self, recipe: JointRecipe, *, found: bool = True
-    ) -> tuple[KeyTable, list[FeaturisedGraph], str]:
-        """The table of features, the graphs, and a line on what pruning kept."""
-        drafts = []
-        reach: Counter[str] = Counter()
-        for blueprint, gold in self.blueprints(recipe, "Building graphs", found=found):
-            drafts.append(draft(blueprint, gold))
-            if blueprint.candidates.given != found:
-                reach.update(drafts[-1].supervision.reach, candidates=len(blueprint.candidates))
-        kept = (
-            f"{reach['mentions_kept'] / reach['mentions']:.1%} of the mentions, with "
-            f"{reach['candidates'] / len(self.annotations):.0f} candidates a document; an "
-            f"antecedent for {reach['anaphors_kept']:,} of their {reach['anaphors']:,} anaphors"
-        )
-        table = feature_table(drafts, recipe.training.least_count)
-        return table, [drafts.pop().numbered(table) for _ in range(len(drafts))], kept
-
-    def _learn_tables(
-        self, types: tuple[str, ...], seed: int, checkpoints: Checkpoints
-    ) -> tuple[CandidateFinder, list[CandidateFinder]]:
+    def learn_tables(self, seed: int, checkpoints: Checkpoints) -> None:
         """A finder that knows all documents, and for each document one that lacks its fold.
 
         Tables flatter the documents that they came from, and weights would trust them too much.
         """
-        recipe, count = self._recipe, len(self.annotations)
-        trainer = cache(partial(ProposerTrainer, self.annotations, recipe, seed))
-        folds = min(recipe.training.folds, count)
-        # Neighbours often tell the same story, so a fold is a run of them.
-        fold_of = np.arange(count) * folds // count
-        subsets = [np.ones(count, bool), *(fold_of != fold for fold in range(folds) if folds > 1)]
+        recipe, start = self._recipe, self._start
+        fold_of = fold_numbers(self._documents, recipe.training.folds)
+        whole, *of_folds = self._sparse_finders(fold_of, seed, checkpoints)
+        finders = [whole, *((of_folds or [whole])[fold] for fold in fold_of)]
+        if recipe.encoder.base:
+            from evgraph.joint.training.fine_tuning import FineTuner
+
+            tuner = FineTuner(self._network, self._base, recipe, seed, checkpoints, self._progress)
+            learnt = widened_network(start, recipe, self._types) if start else {}
+            encoders = tuner.run(self.annotations, fold_numbers(self._documents, 2), learnt)
+            finders = list(map(CandidateFinder.with_encoder, finders, encoders))
+        self.finder, *self._fold_finders = finders
+        if recipe.candidates.parts_of_words:
+            subwords = SubwordTriggers.count(self.annotations, start.subwords if start else None)
+            self.finder = replace(self.finder, subwords=subwords)
+
+    def graphs(
+        self, recipe: JointRecipe, purpose: str, *, found: bool = True
+    ) -> Iterator[tuple[DocumentGraph, Annotation]]:
+        """Over the candidates that are `found` and, if the recipe asks, over the gold ones."""
+        documents = self._progress.track(self.annotations, description=purpose)
+        for gold, finder in zip(documents, self._fold_finders, strict=True):
+            finder = replace(finder, recipe=recipe)
+            if found:
+                yield DocumentGraph(finder.find(gold.spans.passage, gold), finder), gold
+            if recipe.training.given_mentions or not found:
+                yield DocumentGraph(finder.given(gold), finder), gold
+
+    def featurise(
+        self, recipe: JointRecipe, known: KeyTable | None = None, *, found: bool = True
+    ) -> tuple[KeyTable, list[FeaturisedGraph], str]:
+        """The weights to start from, the graphs, and a line on what pruning kept.
+
+        The weights are the `known` ones, and zeros for other features that are common enough.
+        """
+        graphs = []
+        kept: Counter[str] = Counter()
+        for graph, gold in self.graphs(recipe, "Building graphs", found=found):
+            graphs.append(FeaturisedGraph(graph, gold))
+            if graph.candidates.given != found:
+                kept.update(graphs[-1].kept_by_pruning)
+        line = (
+            f"{kept['mentions_kept'] / kept['mentions']:.1%} of the mentions, with "
+            f"{kept['candidates'] / len(self.annotations):.0f} candidates a document; an "
+            f"antecedent for {kept['anaphors_kept']:,} of their {kept['anaphors']:,} anaphors"
+        )
+        fired = np.concatenate([graph.distinct_keys for graph in graphs])
+        keys, counts = np.unique(fired, return_counts=True)
+        keys = keys[counts >= recipe.training.least_count]
+        table = KeyTable(keys, np.zeros(len(keys), np.float32))
+        table = table if known is None else table + known
+        return table, [graph.number(table) for graph in reversed(graphs)], line
+
+    def _annotate(self, document: Document, passage: Passage) -> Annotation:
+        scheme = self.scheme(document)
+        parts = (self.combined.get(name, [name]) for name in self._types)
+        # Without types, a corpus still says which words are events.
+        tasks = {task.name for task in tasks_named(self._recipe.tasks)} - {"subtype"}
+        return replace(
+            annotate(passage, merged(document, self.combined), self._types),
+            unlabelled_types=np.array([not any(map(scheme.has_type, names)) for names in parts]),
+            unlabelled_tasks=frozenset(name for name in tasks if not scheme.has_task(name)),
+        )
+
+    def _read_labels(self) -> dict[str, list[str]]:
+        labels = {}
+        for task in tasks_named(self._recipe.tasks):
+            if task.reads_labels:
+                golds = (
+                    gold for gold in self.annotations if task.name not in gold.unlabelled_tasks
+                )
+                found = (task.label_of(mention) for gold in golds for mention in gold.mentions)
+                known = self._start.labels.get(task.name, []) if self._start else []
+                labels[task.name] = _spellings(found, known)
+                if not labels[task.name]:
+                    raise EvgraphError(
+                        f"No training mention has a label for the task {task.name!r}. "
+                        "Annotate some, or take it out of the recipe's tasks."
+                    )
+        return labels
+
+    def _sparse_finders(
+        self, fold_of: Ints, seed: int, checkpoints: Checkpoints
+    ) -> list[CandidateFinder]:
+        """Of all the documents and, if there are several folds, of all but each."""
+        recipe, folds = self._recipe, fold_of.max() + 1
+        start = widened(self._start, recipe, self._types) if self._start else None
+        trainer = cache(
+            partial(
+                ProposerTrainer, self.annotations, recipe, seed, start.proposer if start else None
+            )
+        )
 
         def fit(subset: np.ndarray) -> Arrays:
             return trainer().fit(subset).to_arrays()
 
         finders: list[CandidateFinder] = []
+        subsets = [fold_of != fold for fold in range(-1, folds if folds > 1 else 0)]
         for subset in self._progress.track(subsets, description="Learning to find candidates"):
-            lexicon = Lexicon.count(list(compress(self.annotations, subset)))
-            finder = CandidateFinder(recipe, types, lexicon, None, synonyms=self._synonyms)
+            lexicon, proposer = Lexicon.count(list(compress(self.annotations, subset))), None
             if recipe.candidates.source == "proposer":
                 arrays = checkpoints.kept(f"proposer-{len(finders)}", partial(fit, subset))
-                finder = replace(finder, proposer=Proposer.from_arrays(arrays))
-            finders.append(finder)
+                proposer = Proposer.from_arrays(arrays)
+            finders.append(
+                CandidateFinder(
+                    recipe,
+                    self._types,
+                    start.lexicon + lexicon if start else lexicon,
+                    proposer,
+                    synonyms=self._synonyms,
+                    combined=self.combined,
+                    labels=self._labels,
+                )
+            )
         trainer.cache_clear()
-        whole, *of_folds = finders
-        return whole, [(of_folds or [whole])[fold] for fold in fold_of]
+        return finders
 
 
 def _synonyms(recipe: JointRecipe) -> Synonyms | None:
     if recipe.synonyms:
         return Synonyms.read(recipe.synonyms)
-    if any("synonym" in template for _, own in recipe.features for template in own):
+    if any("synonym" in name for name in recipe.attributes):
         log.warning(
             "The recipe names no file of synonyms, so its synonym features are left out. "
             "Set synonyms=PATH."
@@ -157,10 +221,9 @@ def _synonyms(recipe: JointRecipe) -> Synonyms | None:
     return None
 
 
-def _event_types(documents: Sequence[Document]) -> tuple[str, ...]:
-    """The commonest spelling of each type, or one type if the corpus has none."""
-    counts = Counter(
-        own.type for document in documents for own in document.mentions or [] if own.type
-    )
+def _spellings(names: Iterable[str | None], known: Sequence[str]) -> list[str]:
+    """The `known` labels, then the commonest spelling of each other one."""
+    counts = Counter(filter(None, names))
     spellings = {name.casefold(): name for name, _ in reversed(counts.most_common())}
-    return tuple(sorted(spellings.values())) or ("event",)
+    new = spellings.keys() - set(map(str.casefold, known))
+    return [*known, *sorted(spellings[name] for name in new)]

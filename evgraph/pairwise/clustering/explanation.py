@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from evgraph.document import Span, free_id
+from evgraph.errors import EvgraphError
 from evgraph.model.analysis import Analysis, Candidate, Explanation, Term
 from evgraph.model.corrections import checked_span, quoted
 from evgraph.pairwise.clustering.decoding import ChainDecoder
@@ -63,7 +64,11 @@ class Resolution:
             )
         return Analysis(self.document, graph.factors, graph.beliefs, candidates, self.explain)
 
-    def explain(self, span: Span, antecedent: Span | None = None) -> Explanation:
+    def explain(
+        self, span: Span, antecedent: Span | None = None, task: str | None = None
+    ) -> Explanation:
+        if task is not None:
+            raise EvgraphError("A pairwise model has no tasks. Leave that out.")
         span = checked_span(self.document, span, "The span")
         if antecedent is None:
             return self._mention(span)

@@ -1,7 +1,7 @@
 import evgraph
 from evgraph.joint.decoding.decoder import Decoder
 from evgraph.joint.decoding.marginals import CandidateMarginals
-from evgraph.joint.recipe import Thresholds
+from evgraph.joint.settings import Thresholds
 
 TEXT = "0123456789" * 3
 HALF = Decoder(Thresholds(trigger=0.5, link=0.5, given_link=0.5))

@@ -1,5 +1,5 @@
 import evgraph
-from evgraph.joint.neural.inputs import wording
+from evgraph.joint.neural.inputs import tokenise
 from tests.invented import passage_of
 
 
@@ -13,5 +13,5 @@ class Recorder:
 
 def test_the_tokenizer_sees_the_writers_case_and_spaces_but_plain_quotes():
     recorder = Recorder()
-    wording(passage_of(evgraph.Document("NASA’s  e-mail (old)\r\nleaked.")), recorder)
+    tokenise(passage_of(evgraph.Document("NASA’s  e-mail (old)\r\nleaked.")), recorder)
     assert "".join(recorder.words) == " NASA's e-mail (old) leaked."

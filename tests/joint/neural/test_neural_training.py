@@ -11,7 +11,9 @@ from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.training import fine_tuning
 from evgraph.joint.training.training_set import TrainingSet
 from evgraph.learn.checkpoints import Checkpoints
+from evgraph.learn.trainer import Trainer
 from evgraph.model.recipes import read_recipe
+from tests.gradients import check_gradient
 from tests.invented import QUICK, chain_words, corpus, marked
 from tests.small_encoder import save_small_encoder
 
@@ -106,8 +108,9 @@ def test_nothing_is_cut_off_a_long_sentence_or_text(model):
 def test_the_graph_learns_from_networks_that_never_saw_its_documents(settings):
     def scores(documents):
         recipe = read_recipe(JointRecipe, "joint", settings)
-        data = TrainingSet(documents, recipe, 0, {}, Progress(disable=True), Checkpoints())
-        graphs = data.blueprints(recipe, "", found=False)
+        data = TrainingSet(documents, recipe, {}, Progress(disable=True))
+        data.learn_tables(0, Checkpoints())
+        graphs = data.graphs(recipe, "", found=False)
         return [own.candidates.encoding.heads.types for own, _ in graphs]
 
     documents = corpus(6)
@@ -120,7 +123,7 @@ def test_the_graph_learns_from_networks_that_never_saw_its_documents(settings):
 
 
 def test_a_run_that_was_stopped_ends_with_the_same_weights(settings, folder, tmp_path, monkeypatch):
-    step, taken = fine_tuning._step, []
+    step, taken = Trainer.step, []
 
     def failing(*arguments):
         taken.append(1)
@@ -128,7 +131,7 @@ def test_a_run_that_was_stopped_ends_with_the_same_weights(settings, folder, tmp
             raise KeyboardInterrupt
         return step(*arguments)
 
-    monkeypatch.setattr(fine_tuning, "_step", failing)
+    monkeypatch.setattr(Trainer, "step", failing)
     monkeypatch.setattr(fine_tuning, "_WEIGHTS_SAVED_A_SECOND", np.inf)
     for _ in range(10):
         try:
@@ -169,3 +172,34 @@ def test_a_run_does_not_go_on_from_another_base(settings, tmp_path, monkeypatch)
 def test_settings_that_cannot_work_are_refused(settings, change, message):
     with pytest.raises(EvgraphError, match=message):
         train(settings | change)
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_the_potentials_of_the_params_are_those_that_inference_uses(model, given):
+    document = corpus(1, 5)[0]
+    example = model.example(document, given_mentions=given)
+    expected = example.packed.flatten(model.graph(document, given_mentions=given).log_potentials)
+    np.testing.assert_allclose(model.potentials(model.params, example), expected, atol=2e-3)
+
+
+def test_the_gradient_of_the_graphs_loss_reaches_the_encoder(model):
+    document = marked("A pilot [died|Attack|a]. His death ended the [raid|Attack|a] and attack.")
+    checked = check_gradient(model, model.example(document), unroll=True, part="encoder")
+    assert {"encoder.layer.1.output.dense.weight", "top.trigger.weight"} <= checked
+
+
+def test_changed_params_of_the_encoder_are_saved(model, tmp_path):
+    params = model.params
+    params["encoder"]["encoder.layer.1.output.dense.weight"] *= 1.5
+    model.with_params(params).save(tmp_path / "changed")
+    changed = evgraph.load(tmp_path / "changed")
+    for name, values in params["encoder"].items():
+        np.testing.assert_array_equal(changed.params["encoder"][name], values)
+    assert changed(STORY) != model(STORY)
+
+
+def test_a_neural_model_learns_a_new_type_and_keeps_the_old(model):
+    documents = [marked(f"Police [arrested|Arrest|] {who}.") for who in ("him", "her", "us", "two")]
+    tuned = evgraph.train(None, documents * 3, init=model, quiet=True)
+    assert [mention.type for mention in tuned("Police arrested them.").mentions] == ["Arrest"]
+    assert chain_words(tuned(STORY)) == CHAINS

@@ -9,8 +9,8 @@ from evgraph.encoder.pretrained import load_pretrained
 from evgraph.joint.candidates.annotation import annotate
 from evgraph.joint.candidates.proposer import possible_heads, spans_around
 from evgraph.joint.neural.inputs import in_slots
-from evgraph.joint.neural.recipe import EncoderOptions, FineTuning
 from evgraph.joint.neural.token_scores import TokenScores, link_scores
+from evgraph.joint.settings import EncoderOptions, FineTuning
 from evgraph.joint.training.encoder_batches import Batches, EncoderExample
 from evgraph.joint.training.encoder_objective import total_loss
 from tests.invented import marked, passage_of

@@ -16,23 +16,23 @@ SETTINGS = {"training.epochs": 4, "training.folds": 2, "training.batch_size": 3}
 KILLED_IN_EPOCH_3 = """
 import os, signal
 from evgraph.cli import main
-from evgraph.learn.linear import Descent
-step = Descent._step
-Descent._step = lambda own, batch: (
-    os.kill(os.getpid(), signal.SIGKILL) if own.epochs == 3 else step(own, batch)
+from evgraph.learn.trainer import Trainer
+step = Trainer.step
+Trainer.step = lambda trainer, batch: (
+    os.kill(os.getpid(), signal.SIGKILL) if trainer.steps == 14 else step(trainer, batch)
 )
 main()
 """
 ON_TWO_DEVICES = """
 import sys
 from evgraph.cli import main
-from evgraph.learn import linear
-solve = linear._loss_and_gradient
+from evgraph.learn import trainer
+solve = trainer._value_and_gradient
 def watched(*arguments, **options):
     result = solve(*arguments, **options)
-    print("device", result[1].device.id)
+    print("device", result[0].device.id)
     return result
-linear._loss_and_gradient = watched
+trainer._value_and_gradient = watched
 main()
 """
 
@@ -79,7 +79,7 @@ def test_every_later_epoch_of_a_resumed_run_is_that_of_an_unbroken_one(tmp_path,
     unbroken, save = train("unbroken"), Checkpoints.save
 
     def full_disk(own, name, arrays):
-        if arrays.get("descent.0") == 3:
+        if arrays.get("number") == 3:
             raise OSError("No space left on device")
         save(own, name, arrays)
 

@@ -1,0 +1,43 @@
+"""A solution as the `Analysis` from which drawings, reports and explanations are made."""
+
+from collections import defaultdict
+
+from evgraph.graph.inference.marginals import PropagatedBeliefs
+from evgraph.joint.decoding.explanations import Explainer
+from evgraph.joint.decoding.solution import Solution
+from evgraph.model.analysis import Analysis, Candidate
+
+
+def analyse(solution: Solution) -> Analysis:
+    graph, run = solution.graph, solution.run
+    ids = _ids(solution)
+    candidates = []
+    for row, marginals in enumerate(run.marginals.candidates):
+        is_certain = graph.candidates.given or row in graph.evidence.events
+        types = graph.tasks["subtype"].states[row][1:]
+        candidates.append(
+            Candidate(
+                ids[row],
+                marginals.span,
+                1.0 if is_certain else solution.decoder.probability(marginals),
+                dict(zip(types, run.marginals.of("subtype", row)[1:].tolist(), strict=True)),
+                marginals.anaphoric,
+                {ids[earlier]: belief for earlier, belief in marginals.antecedents.items()},
+                {name: f"{task.letter}{row}" for name, task in graph.tasks.items()},
+            )
+        )
+    beliefs = PropagatedBeliefs(solution.factor_graph, solution.packed, run.cells, run.sweeps)
+    return Analysis(
+        solution.output, solution.factor_graph, beliefs, candidates, Explainer(solution)
+    )
+
+
+def _ids(solution: Solution) -> list[str]:
+    """Each candidate's. A given mention keeps the id that it came with."""
+    candidates = solution.graph.candidates
+    if not candidates.given:
+        return [f"m{row}" for row in range(len(candidates))]
+    by_span = defaultdict(list)
+    for mention in solution.output.mentions or []:
+        by_span[mention.start, mention.end].append(str(mention.id))
+    return [by_span[span].pop(0) for span in candidates.offsets]

@@ -1,0 +1,70 @@
+"""One document's way from its parse to its mentions, with all that is computed on the way."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from evgraph.arrays import Floats
+from evgraph.document import Document
+from evgraph.graph.inference.propagation import Sweeps
+from evgraph.joint.candidates.evidence import Evidence, corrected_candidates
+from evgraph.joint.candidates.finder import CandidateFinder
+from evgraph.joint.decoding.decoder import Decoder
+from evgraph.joint.decoding.marginals import Marginals, run_sweeps
+from evgraph.joint.document_graph import DocumentGraph
+from evgraph.joint.features.spans import Passage
+from evgraph.joint.features.table import KeyTable
+
+
+class Run(NamedTuple):
+    """Belief propagation under some evidence."""
+
+    evidence: Evidence
+    cells: Floats
+    sweeps: Sweeps
+    marginals: Marginals
+
+
+class Solution:
+    """Attributes:
+    run: Under all the evidence.
+    unlinked: Without the stated links. A variable holds one antecedent, yet a stated link must
+        not undo the model's own.
+    """
+
+    def __init__(
+        self,
+        document: Document,
+        passage: Passage,
+        finder: CandidateFinder,
+        weights: KeyTable,
+        decoder: Decoder,
+        *,
+        given: bool,
+    ) -> None:
+        document, candidates, evidence = corrected_candidates(
+            finder, passage, document, given=given
+        )
+        self.finder, self.weights, self.decoder = finder, weights, decoder
+        self.graph = graph = DocumentGraph(candidates, finder, evidence)
+        potentials = graph.log_potentials(weights)
+        self.factor_graph = graph.factor_graph(graph.clamped(potentials, evidence))
+        self.packed = graph.pack(self.factor_graph)
+
+        def run(evidence: Evidence) -> Run:
+            cells = self.packed.flatten(graph.clamped(potentials, evidence))
+            sweeps = run_sweeps(graph, self.packed, cells)
+            return Run(evidence, cells, sweeps, Marginals(graph, np.asarray(sweeps.states)))
+
+        self.run = run(evidence)
+        self.unlinked = run(replace(evidence, links=[])) if evidence.links else self.run
+        linkable = list(self.run.marginals.candidates)
+        for _, later in evidence.links:
+            antecedents = self.unlinked.marginals.candidates[later].antecedents
+            linkable[later] = replace(linkable[later], antecedents=antecedents)
+
+        mentions = (decoder.link_given if given else decoder.decode)(document, linkable, evidence)
+        self.run.marginals.annotate(mentions)
+        self.output = replace(document, mentions=mentions, extra=dict(document.extra))
+        evidence.constraints.warn_of_misses(self.output)
