@@ -1,5 +1,6 @@
 # The public names. `__init__.py` reads this list too.
 
+from .document import Argument as Argument
 from .document import Correction as Correction
 from .document import Document as Document
 from .document import Mention as Mention

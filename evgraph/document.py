@@ -1,11 +1,44 @@
 """Documents and their event mentions: what every reader, model and scorer exchanges."""
 
+import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from evgraph.errors import EvgraphError
+
 Span = tuple[int, int]
 """Start and exclusive end, in code points of a document's text."""
+
+_REALIS = {"happened": "Actual", "generic": "Generic"} | dict.fromkeys(
+    ("planned", "uncertain", "negated"), "Other"
+)
+
+
+@dataclass
+class Argument:
+    """Who took part in an event, or where or when it was.
+
+    Attributes:
+        role: Such as `agent`, `patient`, `place` or `time`.
+        start, end: Offsets into the document's text.
+        text: The words.
+        value: What the words stand for: a time's calendar date, or the name behind a pronoun.
+        probability: A model's belief that these words fill the role.
+        extra: The user's own keys, which pass through unchanged.
+    """
+
+    role: str
+    start: int
+    end: int
+    text: str = ""
+    value: str | None = None
+    probability: float | None = None
+    _: KW_ONLY
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return _brief_repr(self)
 
 
 @dataclass
@@ -21,7 +54,10 @@ class Mention:
         id: A label that is unique in the document.
         pieces: The parts of a discontinuous mention, in text order.
         head: The span of the head word.
-        attributes: Further labels, such as `realis`.
+        event: Mentions of one event share this label, in whichever document they are.
+        salience: From 0 to 1: how far its event is what the document is about.
+        attributes: Further labels by their names, such as `status` or `realis`.
+        arguments: None means not annotated; an empty list means that it has none.
         antecedent: The `id` of the earlier mention that a model linked this one to.
         link_probability: A model's belief that this mention joins its antecedent's chain.
         extra: The user's own keys, which pass through unchanged.
@@ -37,14 +73,21 @@ class Mention:
     id: str | None = None
     pieces: tuple[Span, ...] | None = None
     head: Span | None = None
+    event: str | None = None
+    salience: float | None = None
     attributes: dict[str, str] = field(default_factory=dict)
+    arguments: list[Argument] | None = None
     antecedent: str | None = None
     link_probability: float | None = None
     extra: dict[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        known = [f"{key}={value!r}" for key, value in vars(self).items() if value not in (None, {})]
-        return f"Mention({', '.join(known)})"
+        return _brief_repr(self)
+
+    @property
+    def realis(self) -> str | None:
+        """As TAC KBP has it: the attribute of that name, or else what `status` amounts to."""
+        return self.attributes.get("realis") or _REALIS.get(self.attributes.get("status", ""))
 
 
 @dataclass(frozen=True)
@@ -110,6 +153,7 @@ class Document(_Analysable):
         text: The text exactly as the user gave it.
         mentions: None means not annotated; an empty list means no events.
         id: The document's name.
+        date: The day on which it was published. An ISO string is turned into one.
         language: A code such as `en`.
         regions: The only parts that are annotated, and so predicted and scored. None means all.
         quotes: The parts that repeat another text, as in forum posts.
@@ -124,6 +168,7 @@ class Document(_Analysable):
     mentions: list[Mention] | None = None
     _: KW_ONLY
     id: str | None = None
+    date: datetime.date | None = None
     language: str | None = None
     regions: tuple[Span, ...] | None = None
     quotes: tuple[Span, ...] = ()
@@ -131,6 +176,12 @@ class Document(_Analysable):
     gold_parse: GoldParse | None = field(default=None, repr=False)
     corrections: tuple[Correction, ...] = ()
     extra: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.id is not None and not isinstance(self.id, str):
+            self.id = _id_from(self.id)
+        if self.date is not None and type(self.date) is not datetime.date:
+            self.date = _date_from(self.date)
 
     def _repr_html_(self) -> str:
         from evgraph.view.notebook import document_html
@@ -144,6 +195,30 @@ class Document(_Analysable):
         for place, mention in enumerate(by_position(self.mentions or [])):
             chains.setdefault(place if mention.chain is None else mention.chain, []).append(mention)
         return list(chains.values())
+
+
+def _brief_repr(item: Argument | Mention) -> str:
+    known = [f"{key}={value!r}" for key, value in vars(item).items() if value not in (None, {})]
+    return f"{type(item).__name__}({', '.join(known)})"
+
+
+# What a data frame's row gives for an empty cell.
+_MISSING = ("", "nan", "NaT", "<NA>")
+
+
+def _id_from(value: object) -> str | None:
+    """Data frames turn 4 into 4.0."""
+    name = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return None if name in _MISSING else name
+
+
+def _date_from(value: object) -> datetime.date | None:
+    try:
+        return None if str(value) in _MISSING else datetime.date.fromisoformat(str(value)[:10])
+    except ValueError:
+        raise EvgraphError(
+            f"{value!r} is not a document's date. Give a datetime.date, or YYYY-MM-DD."
+        ) from None
 
 
 def by_position(mentions: Iterable[Mention]) -> list[Mention]:

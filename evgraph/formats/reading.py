@@ -48,6 +48,7 @@ def read(
     root: PathName | None = None,
     text_field: str | None = None,
     id_field: str | None = None,
+    date_field: str | None = None,
     encoding: str | None = None,
     on_error: OnError = None,
     skip_quotes: bool = False,
@@ -59,7 +60,7 @@ def read(
         format: One of the manual's, such as `jsonl` or `brat`. By default the name decides.
         sources: The folder with the texts, for formats that keep them apart from the annotation.
         root: The folder under which the names in a list are found. By default, the list's.
-        text_field, id_field: The column or JSON key to use in place of `text` and `id`.
+        text_field, id_field, date_field: The column or key to use for `text`, `id` and `date`.
         encoding: That of the files, if it is not UTF-8.
         on_error: Takes the error of each bad record or file, and then reading goes on.
         skip_quotes: Leave the quoted parts of forum posts out of `regions` and `mentions`.
@@ -68,7 +69,9 @@ def read(
         EvgraphError: An input is missing or, with no `on_error`, malformed.
     """
     sources, root = (None if folder is None else Path(folder) for folder in (sources, root))
-    options = ReadOptions(format, sources, root, text_field, id_field, encoding, skip_quotes)
+    options = ReadOptions(
+        format, sources, root, text_field, id_field, encoding, skip_quotes, date_field
+    )
     return (document for _, document in read_placed(inputs, options, on_error))
 
 

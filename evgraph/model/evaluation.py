@@ -40,6 +40,7 @@ def blinded(document: Document, *, typed: bool, given_mentions: bool = True) -> 
         document.text,
         mentions if given_mentions else None,
         id=document.id,
+        date=document.date,
         language=document.language,
         regions=document.regions,
         quotes=document.quotes,

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import is_dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -155,5 +156,7 @@ def _encoded(value: Any) -> bytes:
 
 
 def _plain(value: Any) -> Any:
-    """A dataclass, or one of NumPy's numbers, as JSON holds it."""
+    """A dataclass, a date or one of NumPy's numbers, as JSON holds it."""
+    if isinstance(value, date):
+        return value.isoformat()
     return vars(value) if is_dataclass(value) else value.tolist()

@@ -110,7 +110,7 @@ class Protocol:
             span,
             pieces or (span,),
             reduced(mention.type),
-            reduced(mention.attributes.get("realis")),
+            reduced(mention.realis),
             index if mention.chain is None else str(mention.chain),
             index,
         )

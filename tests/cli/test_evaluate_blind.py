@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import evgraph
-from evgraph import Correction, Document, Mention
+from evgraph import Argument, Correction, Document, Mention
 from evgraph.model.evaluation import blinded
 from evgraph.model.interface import Model
 from tests.invented import trained
@@ -41,7 +41,10 @@ def telling():
             chain=chain,
             probability=0.5,
             id=f"{chain}{place}",
-            attributes={"event": chain},
+            event=chain,
+            salience=1.0,
+            attributes={"status": chain},
+            arguments=[Argument("patient", 0, 3, "Lee", chain)],
             extra={"incident": chain},
         )
         for place, chain in ((0, "lee"), (2, "lee"), (1, "kim"))
@@ -49,7 +52,13 @@ def telling():
     mentions[1].antecedent, mentions[1].link_probability = "lee0", 1.0
     corrections = (Correction(SPANS[2], same_as=SPANS[0]),)
     return Document(
-        TEXT, mentions, id="a", regions=((0, 40),), corrections=corrections, extra={"topic": "lee"}
+        TEXT,
+        mentions,
+        id="a",
+        date="2024-03-04",
+        regions=((0, 40),),
+        corrections=corrections,
+        extra={"topic": "lee"},
     )
 
 
@@ -67,7 +76,7 @@ def test_the_model_sees_only_what_the_protocol_allows(run, monkeypatch, flags, m
     monkeypatch.setattr(evgraph, "load", lambda *_, **__: spy)
     spy = Spy()
     run(f"evaluate telling.jsonl -m model {flags} {report}")
-    assert spy.seen == [Document(TEXT, mentions, id="a", regions=((0, 40),))]
+    assert spy.seen == [Document(TEXT, mentions, id="a", date="2024-03-04", regions=((0, 40),))]
 
 
 def test_mentions_of_one_span_do_not_keep_the_files_order():

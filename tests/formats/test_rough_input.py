@@ -90,11 +90,17 @@ def test_a_document_that_cannot_be_written_is_named_and_the_rest_are(format, bad
 
 
 @pytest.mark.parametrize("format", ["tbf", "brat", "conll", "conllu"])
-def test_the_loss_of_regions_is_reported_once(caplog, format):
-    write(
-        [marked("[War||] ended", id=name, regions=((0, 3),)) for name in "ab"], "out", format=format
-    )
-    assert ["cannot hold its regions" in message for message in caplog.messages] == [True]
+def test_regions_survive_every_format(format):
+    text = "Ads.\n\n[War||] ended,\nat last.\n\nMore ads. The end."
+    gold = [marked(text, id="a", regions=((6, 25), (37, 45))), marked("Ad.", id="b", regions=())]
+    write([*gold, marked("All.", id="c")], "out", format=format)
+    first, second, third = read("out", format=format)
+    if format == "tbf":
+        assert first.regions == gold[0].regions
+    else:
+        words = ["".join(first.text[start:end].split()) for start, end in first.regions]
+        assert words == ["Warended,atlast.", "Theend."]
+    assert (second.regions, third.regions) == ((), None)
 
 
 @pytest.mark.parametrize("content", [b"x" * 200, b"x\n" * 200])

@@ -44,6 +44,7 @@ class ReadOptions:
     id_field: str | None = None
     encoding: str | None = None
     skip_quotes: bool = False
+    date_field: str | None = None
     memory: dict[Any, Any] = field(default_factory=dict, compare=False)
 
 

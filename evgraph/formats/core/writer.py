@@ -2,10 +2,10 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 from evgraph.document import Document, Mention
 from evgraph.errors import EvgraphError
@@ -18,7 +18,6 @@ class Writer(ABC):
     """One serves one output, so it can remember what it has written."""
 
     line_end = "\n"
-    loses_regions: str | None = None
 
     def header(self, first: Document | None) -> Iterable[str]:
         """The lines that begin the file, given its first document if it has any."""
@@ -32,7 +31,7 @@ class Writer(ABC):
         rest = iter(documents)
         first = next(rest, None)
         self._put(self.header(first), file)
-        for name, document in named(chain([first], rest) if first else (), self.loses_regions):
+        for name, document in named(chain([first], rest) if first else ()):
             with reported(on_error):
                 self._put(self.lines(document, name), file)
 
@@ -54,20 +53,10 @@ def reported(on_error: OnError) -> Iterator[None]:
         on_error(error)
 
 
-def named(
-    documents: Iterable[Document], loses_regions: str | None
-) -> Iterator[tuple[str, Document]]:
-    """Each with its id, or one made up. `loses_regions` names a format that cannot hold them."""
+def named(documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
+    """Each with its id, or one made up."""
     for number, document in enumerate(documents, 1):
-        name = document.id or f"document-{number}"
-        if loses_regions and document.regions is not None:
-            logger.warning(
-                "%s: %s cannot hold its regions, so all its text will be scored",
-                name,
-                loses_regions,
-            )
-            loses_regions = None
-        yield name, document
+        yield document.id or f"document-{number}", document
 
 
 def require_text(document: Document, name: str) -> None:
@@ -76,17 +65,6 @@ def require_text(document: Document, name: str) -> None:
             f"{name}: this format holds the text, which is not known. "
             "Pass --sources with the folder of source texts."
         )
-
-
-def user_fields(extra: dict[str, Any], taken: Collection[str]) -> dict[str, Any]:
-    """The user's own keys. One that the format needs for itself gets the prefix `input_`."""
-    fields = {}
-    for key, value in extra.items():
-        name = key
-        while name in taken or (name != key and name in extra):
-            name = f"input_{name}"
-        fields[name] = value
-    return fields
 
 
 def warn_of(name: str, problem: str, mentions: Sequence[Mention]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from evgraph.document import Document, Mention
+from evgraph.document import Argument, Document, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats.core import markup
 from evgraph.formats.core.input_file import InputFile, uncompressed
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 ANNOTATION, SOURCE = ".apf.xml", ".sgm"
 _STAGES = ("fp1", "fp2", "adj", "timex2norm")
 _ATTRIBUTES = ("MODALITY", "POLARITY", "GENERICITY", "TENSE")
+_CONVENTION = "ACE's offsets skip tags, and END is inclusive."
 
 
 def companions(files: list[Path], found: list[Path]) -> set[Path]:
@@ -54,11 +55,11 @@ def read(file: InputFile) -> Iterator[Document]:
             "Put it beside this file, or pass --sources with the folder that holds it."
         )
     text = _without_tags(source)
-    mentions, faults = [], []
+    mentions, faults, values = [], [], _values(body)
     for chain, event in enumerate(body.iter("event")):
         for element in event.iter("event_mention"):
             try:
-                mentions.append(_mention(element, event, str(chain), text, file))
+                mentions.append(_mention(element, event, str(chain), text, values, file))
             except EvgraphError as fault:
                 faults.append(fault)
     # The corpus has a few shifted offsets. Where most are wrong, so is the source.
@@ -74,16 +75,55 @@ def _without_tags(source: InputFile) -> str:
     return re.sub(r"<[^<>]*>", "", source.text())
 
 
-def _mention(element: Element, event: Element, chain: str, text: str, file: InputFile) -> Mention:
+def _values(body: Element) -> dict[str | None, str | None]:
+    """What a mention's id stands for: a time's calendar value, or the name behind a pronoun."""
+    values = {
+        mention.get("ID"): time.get("VAL") or None
+        for time in body.iter("timex2")
+        for mention in time.iter("timex2_mention")
+    }
+    for entity in body.iter("entity"):
+        name = " ".join(entity.findtext("entity_mention[@TYPE='NAM']/head/charseq", "").split())
+        for pronoun in entity.iterfind("entity_mention[@TYPE='PRO']"):
+            values[pronoun.get("ID")] = name or None
+    return values
+
+
+def _mention(
+    element: Element,
+    event: Element,
+    chain: str,
+    text: str,
+    values: dict[str | None, str | None],
+    file: InputFile,
+) -> Mention:
     place = f"{file}, event mention {element.get('ID', 'with no ID')}"
-    if (anchor := element.find("anchor/charseq")) is None:
-        raise EvgraphError(f"{place}: it has no <anchor> with a <charseq>. Give it one.")
-    start, end = whole_number(anchor, "START", place), whole_number(anchor, "END", place) + 1
-    words = checked_source_words(
-        text, [(start, end)], anchor.text, place, "ACE's offsets skip tags, and END is inclusive."
-    )
     kind = "_".join(event.attrib[key] for key in ("TYPE", "SUBTYPE") if event.get(key))
+    mention = Mention(*_words(element, "anchor", text, place), kind or None, chain)
+    mention.id, mention.attributes, mention.arguments = element.get("ID"), _attributes(event), []
+    for filler in element.iterfind("event_mention_argument[@ROLE]"):
+        name = filler.get("REFID")
+        try:
+            words = _words(filler, "extent", text, f"{place}, argument {name}")
+            mention.arguments.append(Argument(filler.attrib["ROLE"], *words, values.get(name)))
+        except EvgraphError as fault:
+            logger.warning("%s The argument is skipped.", fault)
+    return mention
+
+
+def _words(element: Element, part: str, text: str, place: str) -> tuple[int, int, str]:
+    if (span := element.find(f"{part}/charseq")) is None:
+        raise EvgraphError(f"{place}: it has no <{part}> with a <charseq>. Give it one.")
+    start, end = whole_number(span, "START", place), whole_number(span, "END", place) + 1
+    return start, end, checked_source_words(text, [(start, end)], span.text, place, _CONVENTION)
+
+
+def _attributes(event: Element) -> dict[str, str]:
+    """ACE's four, and the realis that they amount to."""
     attributes = {key.lower(): event.attrib[key] for key in _ATTRIBUTES if event.get(key)}
-    return Mention(
-        start, end, words, kind or None, chain, id=element.get("ID"), attributes=attributes
-    )
+    if len(attributes) == len(_ATTRIBUTES):
+        modality, polarity, genericity, tense = attributes.values()
+        is_actual = (modality, polarity) == ("Asserted", "Positive") and tense != "Future"
+        realis = "Generic" if genericity == "Generic" else "Actual" if is_actual else "Other"
+        attributes["realis"] = realis
+    return attributes

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel, Field, StrictStr
 
-from evgraph.document import Document, Mention, by_position
+from evgraph.document import Argument, Document, Mention, by_position
+from evgraph.formats.core.dates import day_or_none
 from evgraph.formats.core.input_file import InputFile
 from evgraph.formats.core.records import Offset, parse_record
 
@@ -25,10 +27,19 @@ class _Nugget(BaseModel):
     text: StrictStr = Field(min_length=1)
 
 
+class _Role(BaseModel):
+    type: StrictStr
+
+
+class _CasieArgument(_Nugget):
+    role: _Role
+
+
 class _CasieEvent(BaseModel):
     nugget: _Nugget
     subtype: StrictStr
     realis: StrictStr | None = None
+    argument: list[_CasieArgument] = []
 
 
 class _Hopper(BaseModel):
@@ -41,12 +52,14 @@ class _Annotation(BaseModel):
 
 class _CasieArticle(BaseModel):
     content: StrictStr
+    info: dict[str, Any] = {}
     cyberevent: _Annotation | None = None
 
 
 def read(file: InputFile) -> Iterator[Document]:
     article = parse_record(file.text(), _CasieArticle, str(file), _REMEDY)
-    document = Document(article.content, id=file.id, language="en")
+    date = day_or_none(article.info.get("date"))
+    document = Document(article.content, id=file.id, date=date, language="en")
     if article.cyberevent is not None:
         document.mentions = _mentions(article.content, article.cyberevent.hopper, file)
     yield document
@@ -59,14 +72,23 @@ def _mentions(text: str, hoppers: list[_Hopper], file: InputFile) -> list[Mentio
             nugget = event.nugget
             start = _true_start(text, nugget)
             if start is None:
-                skipped.append(f"{nugget.text!r} (not found near {nugget.start})")
+                skipped.append(_not_found(nugget))
                 continue
             end = start + len(nugget.text)
             repaired += (start, end) != (nugget.start, nugget.end)
             attributes = {"realis": event.realis} if event.realis else {}
-            mentions.append(
-                Mention(start, end, nugget.text, event.subtype, str(chain), attributes=attributes)
-            )
+            mention = Mention(start, end, nugget.text, event.subtype, str(chain))
+            mention.attributes, mention.arguments = attributes, []
+            for argument in event.argument:
+                if (start := _true_start(text, argument)) is None:
+                    skipped.append(f"the argument {_not_found(argument)}")
+                else:
+                    span = start, start + len(argument.text)
+                    mention.arguments.append(Argument(argument.role.type, *span, argument.text))
+            mentions.append(mention)
+    if not any(event.argument for hopper in hoppers for event in hopper.events):
+        for mention in mentions:
+            mention.arguments = None  # this file does not annotate them
     notes = []
     if repaired:
         notes.append(f"repaired the offsets of {repaired} mention{'s' * (repaired > 1)}")
@@ -75,6 +97,10 @@ def _mentions(text: str, hoppers: list[_Hopper], file: InputFile) -> list[Mentio
     if notes:
         logger.warning("%s: %s", file, "; ".join(notes))
     return by_position(mentions)
+
+
+def _not_found(nugget: _Nugget) -> str:
+    return f"{nugget.text!r} (not found near {nugget.start})"
 
 
 def _true_start(text: str, nugget: _Nugget) -> int | None:

@@ -44,7 +44,17 @@ def read(file: InputFile) -> Iterator[Document]:
         if sentence in checked:
             regions[sentence] = (regions.get(sentence, (start, end))[0], end)
     mentions = _mentions(root, text, tokens, checked, file)
-    yield Document(text, mentions, id=file.id, language="en", regions=tuple(regions.values()))
+    for mention in mentions:
+        # The corpus links every event that another document has, so the rest are this one's alone.
+        mention.event = mention.event or f"{name}:{mention.chain}"
+    yield Document(
+        text,
+        mentions,
+        id=file.id,
+        language="en",
+        regions=tuple(regions.values()),
+        extra={"topic": name.partition("_")[0]},
+    )
 
 
 def _find_table(file: InputFile) -> Path:
@@ -94,6 +104,7 @@ def _mentions(
     root: Element, text: str, tokens: dict[str, _Token], checked: set[str], file: InputFile
 ) -> list[Mention]:
     chains = _chains(root, file)
+    events = _events(root, chains, file)
     mentions = []
     for markable in root.iterfind("Markables/*"):
         negation, is_event, kind = markable.tag.partition("ACTION_")
@@ -113,7 +124,15 @@ def _mentions(
         chain = chains.get(markable_id, f"m{markable_id}")
         attributes = {"polarity": "negative"} if negation else {}
         mentions.append(
-            Mention(start, end, text[start:end], kind.lower(), chain, attributes=attributes)
+            Mention(
+                start,
+                end,
+                text[start:end],
+                kind.lower(),
+                chain,
+                event=events.get(chain),
+                attributes=attributes,
+            )
         )
     return by_position(mentions)
 
@@ -128,6 +147,18 @@ def _chains(root: Element, file: InputFile) -> dict[str, str]:
             members += [member for member, chain in chains.items() if chain in joined]
             chains.update(dict.fromkeys(members, f"r{number}"))
     return chains
+
+
+def _events(root: Element, chains: dict[str, str], file: InputFile) -> dict[str, str | None]:
+    """The id that a chain has across documents."""
+    instances = {item.get("m_id"): item.get("instance_id") for item in root.iterfind("Markables/*")}
+    events: dict[str, str | None] = {}
+    for relation in root.iterfind("Relations/CROSS_DOC_COREF"):
+        targets = (instances.get(target.get("m_id")) for target in relation.iterfind("target"))
+        name = relation.get("note") or next(targets, None)
+        for source in relation.iterfind("source"):
+            events.setdefault(chains[_attribute(source, "m_id", file)], name)
+    return events
 
 
 def _attribute(element: Element, name: str, file: InputFile) -> str:

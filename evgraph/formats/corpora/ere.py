@@ -1,15 +1,22 @@
 """Rich ERE, and the event hoppers and nuggets of TAC KBP 2015: XML beside a source text."""
 
+import logging
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from html import unescape
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from evgraph.document import Document, Mention
+from evgraph.document import Argument, Document, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats.core import markup
 from evgraph.formats.core.input_file import InputFile, uncompressed
 from evgraph.formats.core.offsets import checked_source_words
 from evgraph.formats.core.safe_xml import parse_xml, root_name, whole_number
+
+logger = logging.getLogger(__name__)
 
 SUFFIXES = (".rich_ere.xml", ".event_hoppers.xml", ".event_nuggets.xml")
 """The fullest first."""
@@ -33,7 +40,8 @@ def recognises(file: InputFile) -> bool:
 def companions(annotations: list[Path], found: list[Path]) -> set[Path]:
     """Source texts, and the files that hold a part of what another file holds."""
     kinds = {path: _stem_and_rank(path) for path in annotations}
-    sources = {name for stem, _ in kinds.values() for name in markup.source_names(stem)}
+    stems = {stem for stem, _ in kinds.values()} | set(map(_document_id, annotations))
+    sources = {name for stem in stems for name in markup.source_names(stem)}
     # A release keeps a document's files in one folder or in sister folders.
     ranks = {
         path: ((path.absolute().parent.parent, stem), rank) for path, (stem, rank) in kinds.items()
@@ -44,11 +52,22 @@ def companions(annotations: list[Path], found: list[Path]) -> set[Path]:
     return lesser | texts - set(annotations)
 
 
+def _document_id(path: Path) -> str:
+    with suppress(EvgraphError):  # a file that cannot be read is reported in its turn
+        opening = "".join(line for _, line in islice(InputFile(path).unchecked_lines(), 30))
+        if found := re.search(r"""\bdoc_id\s*=\s*["']([^"']+)""", opening):
+            return unescape(found[1])
+    return _stem_and_rank(path)[0]
+
+
 def _stem_and_rank(path: Path) -> tuple[str, int]:
     name = uncompressed(path).name
-    ranks = (rank for rank, suffix in enumerate(SUFFIXES) if name.lower().endswith(suffix))
-    rank = next(ranks, None)
-    return (uncompressed(path).stem, 0) if rank is None else (name[: -len(SUFFIXES[rank])], rank)
+    for rank, suffix in enumerate(SUFFIXES):
+        # Some releases have `event_nugget` for `event_nuggets`.
+        for spelling in (suffix, suffix.replace("s.", ".")):
+            if name.lower().endswith(spelling):
+                return name[: -len(spelling)], rank
+    return uncompressed(path).stem, 0
 
 
 def read(file: InputFile) -> Iterator[Document]:
@@ -80,15 +99,57 @@ def read(file: InputFile) -> Iterator[Document]:
     if len({mention.id for mention in mentions}) < len(mentions):
         for mention in mentions:
             mention.id = None
+    document = markup.marked_up(text, mentions, name)
+    if root.find("entities") is not None or root.find(".//em_arg") is not None:
+        fillers = _fillers(root)
+        for mention, element in zip(mentions, root.iter("event_mention"), strict=True):
+            mention.arguments = list(_arguments(element, fillers, text, document.text, place))
     # The file's order gives the chains away, even between two tags of one span.
     mentions.sort(key=lambda mention: (mention.start, mention.end, mention.type or ""))
-    document = markup.marked_up(text, mentions, name)
     part = markup.THREAD_PART.fullmatch(name)
     if part and not source.path.name.startswith(name):
         start = min([int(part["first"]), *(mention.start for mention in mentions)])
         end = min(len(text), max([int(part["last"]) + 1, *(mention.end for mention in mentions)]))
         document.regions = ((start, end),) if start < end else ()
     yield document
+
+
+def _fillers(root: Element) -> dict[str | None, tuple[Element, str | None]]:
+    """What can fill a role, by id, with a time's calendar value or the name behind a pronoun."""
+    fillers = {item.get("id"): (item, item.get("nom_time")) for item in root.iter("filler")}
+    for entity in root.iter("entity"):
+        name = entity.findtext("entity_mention[@noun_type='NAM']/mention_text", "")
+        name = " ".join(unescape(name).split())
+        for item in entity.iter("entity_mention"):
+            fillers[item.get("id")] = item, name if item.get("noun_type") == "PRO" else None
+    return fillers
+
+
+def _arguments(
+    event: Element,
+    fillers: dict[str | None, tuple[Element, str | None]],
+    source: str,
+    text: str,
+    place: str,
+) -> Iterator[Argument]:
+    for link in event.iterfind("em_arg[@role]"):
+        name = link.get("entity_mention_id") or link.get("filler_id")
+        where = f"{place}, argument {name}"
+        try:
+            if name not in fillers:
+                raise EvgraphError(f"{where}: no entity mention or filler has this id.")
+            filler, value = fillers[name]
+            start = whole_number(filler, "offset", where)
+            end = start + whole_number(filler, "length", where)
+            claimed = filler.findtext("mention_text") or (filler.text or "").strip()
+            words = checked_source_words(source, [(start, end)], claimed, where)
+        except EvgraphError as fault:
+            logger.warning("%s The argument is skipped.", fault)
+            continue
+        if text[start:end].isspace():  # a post's author, who is named inside a tag
+            value = words
+        extra = {"realis": "false"} if link.get("realis") == "false" else {}
+        yield Argument(link.attrib["role"], start, end, text[start:end], value or None, extra=extra)
 
 
 def _mention(element: Element, chain: str | None, text: str, place: str) -> Mention:

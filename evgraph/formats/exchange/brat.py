@@ -1,5 +1,6 @@
 """Reading brat's standoff files: `X.ann` beside `X.txt`."""
 
+import json
 import logging
 import re
 from collections.abc import Iterator
@@ -8,25 +9,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from evgraph.document import Document, Mention, Span, by_position
+from evgraph.document import Argument, Document, Mention, Span, by_position
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import InputFile, uncompressed
 from evgraph.formats.core.offsets import checked_source_words, in_text_order, words_at
+from evgraph.formats.exchange.brat_labels import FLAG, NO_TYPE, REGION
 
 logger = logging.getLogger(__name__)
 
-CONFIGURATION = "annotation.conf"
-SETTINGS = {CONFIGURATION, "visual.conf", "tools.conf", "kb_shortcuts.conf"}
-NO_TYPE, FLAG = "Untyped", "true"
+CONFIGURATION, CAPTIONS = "annotation.conf", "visual.conf"
+SETTINGS = {CONFIGURATION, CAPTIONS, "tools.conf", "kb_shortcuts.conf"}
+NOTE = "AnnotatorNotes"
+VALUE_NOTE, SPELLINGS_NOTE = "value = ", "spellings = "
+"""The notes that hold an argument's value, and the labels of an event that were respelt."""
 
 _LINES = {
     "T": re.compile(r"(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)(?:\s(.*))?"),
-    "E": re.compile(r"(\S+):(\S+)(?:\s.*)?"),
+    "E": re.compile(r"(\S+):(\S+)((?: +\S+:\S+)*)(?:\s.*)?"),
+    "#": re.compile(rf"{NOTE} +(\S+)\s+({VALUE_NOTE}|{SPELLINGS_NOTE})(.+)"),
     "A": re.compile(r"(\S+) +(\S+)(?: +([^\t]*))?(?:\t.*)?"),
     "R": re.compile(r"(\S+) +\S+:(\S+) +\S+:(\S+)(?:\s.*)?"),
     "*": re.compile(r"(\S+) +([^\t]+)(?:\t.*)?"),
 }
 _LINES["M"] = _LINES["A"]
+_EVENT, _WITH_ROLE = re.compile("E"), re.compile(r"E\S*\s+\S+ +\S+:")
+_DECLARED = re.compile(r"(?m)^\[events\]\s*(?:^[#<].*\s*)*^[^\s\[#<]")
 _COREFERENCE = re.compile(r"(event)?(coref.*|equiv.*|alias|identity|ident|same|sameas|sameevent)")
 
 
@@ -55,6 +62,8 @@ def read(file: InputFile) -> Iterator[Document]:
     lines = list(_lines(file))
     defined = {line.id: line for line in lines}
     text, mentions = source.annotated(lambda text: _mentions(lines, defined, text, file))
+    marked = [line for line in lines if line.id[0] == "T" and line.fields[0] == REGION]
+    regions = [_mention(line, text) for line in marked if line.fields[1] != "0 0"]
     # A line may point to an event or to its trigger, which two events can share.
     meant: dict[str, list[Mention]] = {}
     for name, mention in mentions.items():
@@ -65,7 +74,11 @@ def read(file: InputFile) -> Iterator[Document]:
         if line.id[0] in "AM":
             key, target, value = line.fields
             for mention in meant.get(_defined(target, defined, line).id, []):
-                mention.attributes["realis" if key.lower() == "realis" else key] = value or FLAG
+                is_known = key.lower() in ("realis", "status")
+                mention.attributes[key.lower() if is_known else key] = value or FLAG
+    for target, spellings in _notes(lines, SPELLINGS_NOTE).items():
+        if target in mentions:
+            _restore_labels(mentions[target], spellings)
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and only brat needs it
 
     chains = DisjointSet(mentions)
@@ -76,7 +89,8 @@ def read(file: InputFile) -> Iterator[Document]:
     numbers: dict[str, int] = {}
     for mention in in_order:
         mention.chain = str(numbers.setdefault(chains[mention.id], len(numbers)))
-    yield Document(text, in_order, id=file.id)
+    spans = tuple((region.start, region.end) for region in regions) if marked else None
+    yield Document(text, in_order, id=file.id, regions=spans)
 
 
 def _lines(file: InputFile) -> Iterator[_Line]:
@@ -84,16 +98,18 @@ def _lines(file: InputFile) -> Iterator[_Line]:
     for number, raw in file.rows():
         line = file.checked(raw, number).removeprefix("\ufeff").strip()
         place = f"{file}, line {number}"
-        if not line or line[0] in "N#":
+        if not line or line[0] == "N":
             continue
         name, rest = [*line.split(None, 1), ""][:2]
         found = name[0] in _LINES and _LINES[name[0]].fullmatch(rest)
+        if not found and name[0] == "#":
+            continue
         if not found:
             raise EvgraphError(
                 f"{place}: this is not a line of brat. Expected an id, a tab and fields such as "
                 "`Attack 4 8`, `Attack:T1` or `Coreference Arg1:E1 Arg2:E2`."
             )
-        if name != "*" and name in seen:
+        if name[0] not in "*#" and name in seen:
             raise EvgraphError(f"{place}: the id {name} comes twice. Give each line its own.")
         seen.add(name)
         yield _Line(name, found.groups(""), place)
@@ -109,41 +125,93 @@ def _mentions(
     lines: list[_Line], defined: dict[str, _Line], text: str, file: InputFile
 ) -> dict[str, Mention]:
     events = [line for line in lines if line.id[0] == "E"]
-    spans = [line for line in lines if line.id[0] == "T"]
+    spans = [line for line in lines if line.id[0] == "T" and line.fields[0] != REGION]
     if spans and not events and not _project_has_events(file):
         return {line.id: _mention(line, text) for line in spans}
-    mentions = {}
+    mentions, used, values = {}, set(), _notes(lines, VALUE_NOTE)
+    has_roles = any(event.fields[2] for event in events) or _folder_has(_WITH_ROLE, file)
     for event in events:
-        trigger = _defined(event.fields[1], defined, event)
-        if trigger.id[0] != "T":
-            raise EvgraphError(f"{event.place}: {trigger.id} is not a span. Name a T line.")
-        mentions[event.id] = replace(_mention(trigger, text), id=event.id, type=_type(event))
-    triggers = {event.fields[1] for event in events}
+        trigger = _span_line(event.fields[1], defined, event)
+        used.add(trigger.id)
+        arguments = []
+        for role, name in _roles(event):
+            if name.startswith("E"):  # another event stands for its trigger
+                name = _defined(name, defined, event).fields[1]
+            words = _mention(_span_line(name, defined, event), text)
+            start, end = words.start, words.end
+            arguments.append(Argument(role, start, end, text[start:end], values.get(name)))
+            used.add(name)
+        mentions[event.id] = replace(
+            _mention(trigger, text),
+            id=event.id,
+            type=_type(event),
+            arguments=arguments if has_roles else None,
+        )
     for line in spans:
-        if line.id not in triggers:
-            _warn_once(line, file, "spans of type %s are not read, as no E line makes them events")
+        if line.id not in used:
+            _warn_once(line, file, "spans of type %s are not read, as no E line names them")
     return mentions
+
+
+def _span_line(name: str, defined: dict[str, _Line], event: _Line) -> _Line:
+    if (line := _defined(name, defined, event)).id[0] != "T":
+        raise EvgraphError(f"{event.place}: {line.id} is not a span. Name a T line.")
+    return line
+
+
+def _roles(event: _Line) -> list[tuple[str, str]]:
+    """Each role and its filler's id. A second `Theme` is written `Theme2`."""
+    links = [link.rpartition(":")[::2] for link in event.fields[2].split()]
+    roles = {role for role, _ in links}
+    return [
+        (bare if (bare := role.rstrip("0123456789")) in roles else role, name)
+        for role, name in links
+    ]
+
+
+def _notes(lines: list[_Line], kind: str) -> dict[str, str]:
+    notes = (line.fields for line in lines if line.id[0] == "#")
+    return {target: note for target, start, note in notes if start == kind}
+
+
+def _restore_labels(mention: Mention, note: str) -> None:
+    """A label that a person has since changed in brat is not in the note, and so stays."""
+    try:
+        spellings = dict(json.loads(note))
+    except (ValueError, TypeError, RecursionError):
+        return
+
+    def original(label: str) -> str:
+        return str(spellings.get(label, label))
+
+    mention.type = mention.type and original(mention.type)
+    mention.attributes = {original(key): original(own) for key, own in mention.attributes.items()}
+    for argument in mention.arguments or ():
+        argument.role = original(argument.role)
 
 
 def _project_has_events(file: InputFile) -> bool:
     """Some projects mark events as plain spans. In the others, such spans are entities."""
+    memory, key = file.options.memory, (CONFIGURATION, file.path.parent)
+    if key not in memory:
+        settings = file.nearest(CONFIGURATION)
+        memory[key] = settings and _DECLARED.search(file.companion(settings).text())
+    return bool(memory[key]) or _folder_has(_EVENT, file)
 
-    def has_events(path: Path) -> bool:
+
+def _folder_has(pattern: re.Pattern[str], file: InputFile) -> bool:
+    """Whether any annotation file beside this one has such a line."""
+
+    def has(path: Path) -> bool:
         with suppress(EvgraphError):  # a file that cannot be read is reported in its turn
-            return any(line.startswith("E") for _, line in file.companion(path).rows())
+            return any(pattern.match(line) for _, line in file.companion(path).rows())
         return False
 
     folder, memory = file.path.parent, file.options.memory
-    if folder not in memory:
-        settings = file.nearest(CONFIGURATION)
-        declared = settings and re.search(
-            r"(?m)^\[events\]\s*(?:^[#<].*\s*)*^[^\s\[#<]", file.companion(settings).text()
-        )
-        siblings = (
-            path for path in folder.iterdir() if uncompressed(path).suffix.lower() == ".ann"
-        )
-        memory[folder] = bool(declared) or any(map(has_events, siblings))
-    return memory[folder]
+    if (pattern, folder) not in memory:
+        paths = (path for path in folder.iterdir() if uncompressed(path).suffix.lower() == ".ann")
+        memory[pattern, folder] = any(map(has, paths))
+    return memory[pattern, folder]
 
 
 def _mention(line: _Line, text: str) -> Mention:

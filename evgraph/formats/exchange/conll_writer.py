@@ -20,8 +20,6 @@ from evgraph.formats.exchange.conll import PART
 
 
 class ConllWriter(Writer):
-    loses_regions = "CoNLL-2012"
-
     def lines(self, document: Document, name: str) -> Iterator[str]:
         parse = tokens_of(document, name)
         placed = without_crossings(_one_a_span(place_mentions(document, parse, name), name), name)

@@ -9,6 +9,7 @@ from conllu.serializer import serialize_field
 
 from evgraph.document import Document, GoldParse, Span
 from evgraph.formats.core.entities import ENTITY_TYPE, EVENT, OBJECT
+from evgraph.formats.core.regions import regions_comment
 from evgraph.formats.core.token_layout import (
     Placed,
     brackets,
@@ -23,13 +24,13 @@ from evgraph.formats.exchange.corefud_entities import DEFAULT_HEADER, TYPE_KEY, 
 
 
 class CorefudWriter(Writer):
-    loses_regions = "CoNLL-U"
-
     def lines(self, document: Document, name: str) -> Iterator[str]:
         parse = tokens_of(document, name)
         placed = without_crossings(place_mentions(document, parse, name), name)
         marks = brackets([piece for marked in placed for piece in _labelled(marked, parse, name)])
         yield f"# newdoc id = {_one_line(name)}"
+        if document.regions is not None:
+            yield regions_comment(document.regions)
         if document.mentions is not None:
             yield f"# global.Entity = {DEFAULT_HEADER}"
         for number, words in enumerate(sentence_ranges(parse)):

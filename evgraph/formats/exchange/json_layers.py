@@ -1,15 +1,29 @@
-"""The layers that a JSON Lines document may have beside its mentions."""
+"""The records inside a JSON Lines document, other than its mentions."""
 
 from itertools import pairwise
 
-from pydantic import BaseModel, StrictBool, StrictStr
+from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr
 
-from evgraph.document import Correction, GoldParse
+from evgraph.document import Argument, Correction, GoldParse
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.offsets import check_spans
+from evgraph.formats.core.offsets import check_spans, checked_words
 from evgraph.formats.core.records import Label, Offset, SpanRecord
 from evgraph.formats.core.token_layout import sentence_ranges
 from evgraph.formats.core.trees import check_tree
+
+
+class ArgumentRecord(BaseModel, extra="allow"):
+    role: Label
+    start: Offset
+    end: Offset
+    text: StrictStr | None = None
+    value: Label | None = None
+    probability: FiniteFloat | None = None
+
+    def checked(self, text: str, place: str) -> Argument:
+        words = checked_words(text, [(self.start, self.end)], self.text, place)
+        known = self.role, self.start, self.end, words, self.value, self.probability
+        return Argument(*known, extra=self.model_extra or {})
 
 
 class CorrectionRecord(BaseModel, extra="forbid"):

@@ -1,13 +1,14 @@
 """JSON Lines, the native format: one document a line."""
 
 import json
+import logging
 import reprlib
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, Self
 
-from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr
+from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr, model_validator
 
-from evgraph.document import Correction, Document, GoldParse, Mention
+from evgraph.document import Argument, Document, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import InputFile, Outcome, attempt
 from evgraph.formats.core.offsets import check_ids, check_spans, checked_words, in_text_order
@@ -20,13 +21,22 @@ from evgraph.formats.core.records import (
     parse_object,
     validated,
 )
-from evgraph.formats.core.writer import Writer, user_fields
-from evgraph.formats.exchange.json_layers import CorrectionRecord, ParseRecord
+from evgraph.formats.core.user_keys import key_named, plain, take_date, user_fields, with_date
+from evgraph.formats.core.writer import Writer
+from evgraph.formats.exchange.json_layers import ArgumentRecord, CorrectionRecord, ParseRecord
+from evgraph.formats.exchange.json_ownership import (
+    MENTION_SHAPES,
+    foreign_document_keys,
+    foreign_mention_keys,
+)
+
+logger = logging.getLogger(__name__)
 
 _REMEDY = (
     'Give each document one line, such as {"text": "Lee quit."}, '
     'with "mentions": [{"start": 4, "end": 8}] if it is annotated.'
 )
+_OWN_KEYS = "If the records' other keys are your own, say so with --text-field text."
 
 
 # The order of the fields in these two classes is the order of the keys in the output.
@@ -40,9 +50,21 @@ class _MentionRecord(BaseModel, extra="allow"):
     probability: FiniteFloat | None = None
     pieces: tuple[SpanRecord, ...] | None = None
     head: SpanRecord | None = None
+    event: Label | None = None
+    salience: FiniteFloat | None = None
     attributes: dict[str, Label] | None = None
+    arguments: list[dict[str, Any]] | None = None
     antecedent: Label | None = None
     link_probability: FiniteFloat | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_foreign(cls, fields: Any, validate: Callable[[Any], Self]) -> Self:
+        keys = foreign_mention_keys(fields) if isinstance(fields, dict) else []
+        record = validate(_without(fields, keys) if keys else fields)
+        assert record.model_extra is not None
+        record.model_extra.update({key: fields[key] for key in keys})
+        return record
 
 
 class _DocumentRecord(BaseModel, extra="allow"):
@@ -59,7 +81,9 @@ class _DocumentRecord(BaseModel, extra="allow"):
 
 def recognises(file: InputFile) -> bool:
     keys = first_object(file)
-    return (file.options.text_field or "text") in keys and "cyberevent" not in keys
+    return (
+        key_named(keys, file.options.text_field or "text") is not None and "cyberevent" not in keys
+    )
 
 
 def read(file: InputFile) -> Iterator[Outcome]:
@@ -69,42 +93,52 @@ def read(file: InputFile) -> Iterator[Outcome]:
 def _read_line(line: str, number: int, file: InputFile) -> Document:
     place = f"{file}, line {number}"
     fields = parse_object(file.checked(line, number), place, _REMEDY)
-    text_field, id_field = file.options.text_field, file.options.id_field
-    for key, name in (("text", text_field or "text"), ("id", id_field)):
-        if name is not None and name not in fields:
-            raise EvgraphError(
-                f"{place}: `{name}` is missing; the keys are {reprlib.repr(list(fields))}. "
-                f"Name the right one with --{key}-field."
-            )
-        if name not in (None, key):
-            fields = user_fields(fields, [key]) | {key: fields[name]}
-    if text_field not in (None, "text"):
-        fields.pop(text_field, None)
-    # A scraper's keys may have our names. With `text_field`, the records are known to be foreign.
-    shared = [
-        "corrections",
-        "gold_parse",
-        *(["mentions", "quotes", "regions"] if text_field else []),
-    ]
-    fields = user_fields(fields, [key for key in shared if _is_foreign(key, fields.get(key))])
-    record = validated(fields, _DocumentRecord, place, _REMEDY)
-    return _document(record, f"{file.id}-{number}", place)
+    return document_of(fields, file, f"{file.id}-{number}", place)
 
 
-def _is_foreign(key: str, value: Any) -> bool:
-    if isinstance(value, list):
-        return all(isinstance(item, str) for item in value) if value else key == "regions"
-    return isinstance(value, str | int | float)
+def document_of(fields: dict[str, Any], file: InputFile, default_id: str, place: str) -> Document:
+    """The document that one JSON object stands for."""
+    options = file.options
+    text = _required(fields, options.text_field or "text", "text", place)
+    name = _required(fields, options.id_field, "id", place) if options.id_field else None
+    chosen = {"text": fields[text]} | ({"id": fields[name]} if name else {})
+    own = [key for key in ("text", "id") if key in chosen.keys() & fields.keys() - {text, name}]
+    own += foreign_document_keys(fields, scraped=options.text_field is not None)
+    known = user_fields(_without(fields, [text]), own) | chosen
+    record = validated(known, _DocumentRecord, place, f"{_REMEDY} {_OWN_KEYS}")
+    document = _document(record, default_id, place)
+    if document.regions == () and not document.quotes:
+        logger.warning("%s: `regions` is empty, so no part of it is read. %s", place, _OWN_KEYS)
+    take_date(document, options, place)
+    return document
+
+
+def _required(fields: dict[str, Any], name: str, option: str, place: str) -> str:
+    if (key := key_named(fields, name)) is None:
+        raise EvgraphError(
+            f"{place}: `{name}` is missing; the keys are {reprlib.repr(list(fields))}. "
+            f"Name the right one with --{option}-field."
+        )
+    return key
+
+
+def _without(fields: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if key not in keys}
 
 
 class JsonWriter(Writer):
     def lines(self, document: Document, name: str) -> Iterator[str]:
-        record = _record(document, _DocumentRecord)
+        record = _set_fields(document, _DocumentRecord)
         if document.mentions is not None:
-            record["mentions"] = [_record(mention, _MentionRecord) for mention in document.mentions]
+            record["mentions"] = list(map(_mention_fields, document.mentions))
+        if document.corrections:
+            record["corrections"] = [_stated(vars(fact)) for fact in document.corrections]
+        if document.gold_parse:
+            record["gold_parse"] = _stated(vars(document.gold_parse))
+        record |= user_fields(with_date(document), _DocumentRecord.model_fields)
         try:
-            yield json.dumps(record, ensure_ascii=False, default=_plain_value)
-        except (TypeError, ValueError) as error:
+            yield json.dumps(plain(record), ensure_ascii=False, default=_refuse)
+        except (TypeError, ValueError, RecursionError) as error:
             raise EvgraphError(
                 f"Document {document.id!r} cannot be written as JSON: {error}. "
                 "Keep only strings, numbers, lists and dictionaries in `extra`."
@@ -155,6 +189,13 @@ def _mention(record: _MentionRecord, document: Document, place: str) -> Mention:
             f"{place}: `head` does not lie within the mention. "
             "Give its offsets in the document's text."
         )
+    extra, arguments = record.model_extra or {}, None
+    try:
+        arguments = _arguments(record, document.text, place)
+    except EvgraphError as error:
+        # Other programs' arguments look like ours, but may count tokens.
+        logger.warning("%s These arguments are passed through, and not read.", error)
+        extra["arguments"] = record.arguments
     return Mention(
         record.start,
         record.end,
@@ -165,17 +206,45 @@ def _mention(record: _MentionRecord, document: Document, place: str) -> Mention:
         id=record.id,
         pieces=pieces if record.pieces else None,
         head=record.head,
+        event=record.event,
+        salience=record.salience,
         attributes=record.attributes or {},
+        arguments=arguments,
         antecedent=record.antecedent,
         link_probability=record.link_probability,
-        extra=record.model_extra or {},
+        extra=extra,
     )
 
 
-def _record(item: Document | Mention, schema: type[BaseModel]) -> dict[str, Any]:
-    known = {key: getattr(item, key) for key in schema.model_fields}
-    record = {key: value for key, value in known.items() if _is_set(key, value)}
-    return record | user_fields(item.extra, known)
+def _arguments(record: _MentionRecord, text: str, place: str) -> list[Argument] | None:
+    if record.arguments is None:
+        return None
+    places = (f"{place}.arguments[{index}]" for index in range(len(record.arguments)))
+    return [
+        validated(fields, ArgumentRecord, where, "Correct it.").checked(text, where)
+        for fields, where in zip(record.arguments, places, strict=True)
+    ]
+
+
+def _mention_fields(mention: Mention) -> dict[str, Any]:
+    record = _set_fields(mention, _MentionRecord)
+    if mention.arguments is not None:
+        record["arguments"] = [
+            _set_fields(argument, ArgumentRecord)
+            | user_fields(argument.extra, ArgumentRecord.model_fields)
+            for argument in mention.arguments
+        ]
+    # A user's value keeps a key that we do not need, unless it would be read back as ours.
+    free = {
+        key
+        for key in MENTION_SHAPES.keys() & mention.extra.keys() - record.keys()
+        if not MENTION_SHAPES[key](plain(mention.extra[key]))
+    }
+    return record | user_fields(mention.extra, _MentionRecord.model_fields.keys() - free)
+
+
+def _set_fields(item: Document | Mention | Argument, schema: type[BaseModel]) -> dict[str, Any]:
+    return {key: value for key in schema.model_fields if _is_set(key, value := getattr(item, key))}
 
 
 def _is_set(key: str, value: Any) -> bool:
@@ -184,9 +253,9 @@ def _is_set(key: str, value: Any) -> bool:
     return bool(value) if key in optional else value is not None
 
 
-def _plain_value(value: Any) -> Any:
-    if isinstance(value, Correction | GoldParse):
-        return {key: layer for key, layer in vars(value).items() if layer is not None}
-    if hasattr(value, "tolist"):  # NumPy and JAX numbers and arrays
-        return value.tolist()
+def _stated(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _refuse(value: Any) -> None:
     raise TypeError(f"it holds a {type(value).__name__}")

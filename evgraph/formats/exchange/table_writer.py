@@ -8,17 +8,20 @@ import re
 from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import Any
 
-from evgraph.document import Document, Mention, by_position
+from evgraph.document import Argument, Document, Mention, by_position
 from evgraph.formats.core.token_layout import sentence_ends
-from evgraph.formats.core.writer import Writer, user_fields
+from evgraph.formats.core.user_keys import plain, user_fields, with_date
+from evgraph.formats.core.writer import Writer
 
 logger = logging.getLogger(__name__)
 
 _CONTEXT = ("sentence", "names", "dates")
+_ROLES = ("agent", "patient", "place", "time")
+_FACTS = ("date", "status", *_ROLES, "other_arguments", "salience", "event")
 _OTHER = "other_fields"
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]|[\t\r]")
 _NUMBER = re.compile(r"-\d+([.,]\d+)?")
@@ -35,14 +38,17 @@ class _TableWriter(Writer):
         self._user_columns: list[str] = []
 
     def header(self, first: Document | None) -> Iterator[str]:
-        self._user_columns = list(self._user_fields(first)) if first else []
-        names = (*self.columns, *_CONTEXT, *self._user_columns, _OTHER)
+        self._user_columns = (
+            [key for key in self._user_fields(first) if key != "date"] if first else []
+        )
+        names = (*self.columns, *_CONTEXT, *_FACTS, *self._user_columns, _OTHER)
         cells = [_cell(name, "the header") for name in names]
         # Without a byte order mark, Excel does not take the file for UTF-8.
         yield "\ufeff" + self._line(cells, csv.QUOTE_MINIMAL)
 
     def lines(self, document: Document, name: str) -> Iterator[str]:
         fields = self._user_fields(document)
+        date = fields.pop("date", None)
         user_cells = [_cell(fields.pop(column, None), name) for column in self._user_columns]
         user_cells.append(_cell(fields or None, name))
         ends = sentence_ends(document.text)
@@ -50,7 +56,10 @@ class _TableWriter(Writer):
             sentence = mentions[0].extra.get("sentence") or _around(mentions[0], document, ends)
             names, dates = _gathered(mentions, "names"), _gathered(mentions, "dates")
             context = " ".join(str(sentence).split()), names, dates
-            row = [_cell(value, name) for value in (name, *cells, *context)]
+            row = [
+                _cell(value, name)
+                for value in (name, *cells, *context, date, *_facts(mentions, document))
+            ]
             yield self._line(row + user_cells)
 
     @abstractmethod
@@ -58,7 +67,9 @@ class _TableWriter(Writer):
         """Each row's cells for the columns after `document`, and the mentions it stands for."""
 
     def _user_fields(self, document: Document) -> dict[str, Any]:
-        return user_fields(document.extra, (*self.columns, *_CONTEXT, _OTHER))
+        return user_fields(
+            with_date(document), {*self.columns, *_CONTEXT, *_FACTS, _OTHER} - {"date"}
+        )
 
     def _line(self, cells: list[Any], quoting: Any = csv.QUOTE_NONNUMERIC) -> str:
         # Quotes also keep a cell whole in a spreadsheet that cuts rows at semicolons.
@@ -81,14 +92,34 @@ class EventTableWriter(_TableWriter):
 
     def _rows(self, document: Document) -> Iterator[tuple[tuple[Any, ...], list[Mention]]]:
         for chain in document.chains:
-            types = Counter(mention.type for mention in chain if mention.type)
             beliefs = [mention.probability for mention in chain if mention.probability is not None]
-            kind = max(types, key=types.__getitem__, default=None)
+            kind = _commonest(mention.type for mention in chain)
             words = "; ".join(_words(mention, document) for mention in chain)
             yield (chain[0].chain, kind, len(chain), max(beliefs, default=None), words), chain
 
 
-def _words(mention: Mention, document: Document) -> str:
+def _facts(mentions: list[Mention], document: Document) -> Iterator[Any]:
+    """The cells from `status` to `event`."""
+    yield _commonest(mention.attributes.get("status") or mention.realis for mention in mentions)
+    fillers: dict[str | None, list[str]] = {role: [] for role in (*_ROLES, None)}
+    for argument in (argument for mention in mentions for argument in mention.arguments or ()):
+        words = argument.value or _words(argument, document)
+        if (role := argument.role.lower()) in _ROLES:
+            fillers[role].append(words)
+        else:
+            fillers[None].append(f"{argument.role}: {words}")
+    yield from ("; ".join(dict.fromkeys(found)) for found in fillers.values())
+    saliences = (mention.salience for mention in mentions if mention.salience is not None)
+    yield max(saliences, default=None)
+    yield _commonest(mention.event for mention in mentions)
+
+
+def _commonest(labels: Iterable[str | None]) -> str | None:
+    counts = Counter(filter(None, labels))
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+def _words(mention: Mention | Argument, document: Document) -> str:
     return " ".join((mention.text or document.text[mention.start : mention.end]).split())
 
 
@@ -106,9 +137,9 @@ def _gathered(mentions: list[Mention], key: str) -> str:
 
 
 def _cell(value: Any, name: str) -> Any:
-    if value is None or isinstance(value, Real):
+    if (value := plain(value)) is None or isinstance(value, Real):
         return value
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, dict | list):
         value = json.dumps(value, ensure_ascii=False, default=str)
     text = str(value)
     units = text.encode("utf-16-le", "surrogatepass")

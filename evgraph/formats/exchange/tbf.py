@@ -2,12 +2,12 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from evgraph.document import Document, Mention, Span
 from evgraph.errors import EvgraphError
-from evgraph.formats.core import markup
+from evgraph.formats.core import markup, regions
 from evgraph.formats.core.input_file import InputFile, Outcome, attempt
 from evgraph.formats.core.offsets import check_spans, checked_words, in_text_order, pieces_of
 
@@ -30,6 +30,7 @@ class _TbfBlock:
     place: str
     mentions: list[tuple[str, str]] = field(default_factory=list)
     relations: list[tuple[str, str]] = field(default_factory=list)
+    regions: str | None = None
 
 
 def read(file: InputFile) -> Iterator[Outcome]:
@@ -56,6 +57,8 @@ def _blocks(file: InputFile) -> Iterator[_TbfBlock | EvgraphError]:
             block = _TbfBlock(line.removeprefix(BEGIN).strip(), number, place)
             if not block.id or "\r" in block.id:
                 raise EvgraphError(f"{place}: expected `{BEGIN} ID`, ending in a line feed.")
+        elif block and (comment := regions.COMMENT.fullmatch(line)):
+            block.regions = comment[1]
         elif not line or (line.startswith("#") and not line.startswith(END)):
             continue
         elif block is None:
@@ -90,11 +93,16 @@ def _document(block: _TbfBlock, file: InputFile) -> Document:
     text = source.text() if source else None
     mentions = [_mention(line, place, text) for line, place in block.mentions]
     _assign_chains(mentions, block)
+    spans = None if block.regions is None else regions.parse_regions(block.regions, block.place)
+    check_spans(spans or (), _MAX_OFFSET if text is None else len(text), f"{block.place}, regions")
     if source is None or text is None:
-        return Document(_skeleton(mentions), mentions, id=block.id, skeleton=True)
-    if source.path.name.endswith(markup.SUFFIXES) or markup.recognises(source):
-        return markup.marked_up(text, mentions, block.id)
-    return Document(text, mentions, id=block.id)
+        document = Document(_skeleton(mentions, spans or ()), mentions, id=block.id, skeleton=True)
+    elif source.path.name.endswith(markup.SUFFIXES) or markup.recognises(source):
+        document = markup.marked_up(text, mentions, block.id)
+    else:
+        document = Document(text, mentions, id=block.id)
+    document.regions = spans
+    return document
 
 
 def _mention(line: str, place: str, text: str | None) -> Mention:
@@ -185,9 +193,10 @@ def _chain_members(line: str, place: str) -> list[str]:
     return [member.strip() for member in fields[2].split(",") if member.strip()]
 
 
-def _skeleton(mentions: list[Mention]) -> str:
+def _skeleton(mentions: list[Mention], annotated: Iterable[Span]) -> str:
     """Blanks, with each mention's words at its offsets where they fit."""
-    characters = [" "] * max((mention.end for mention in mentions), default=0)
+    ends = [mention.end for mention in mentions] + [end for _, end in annotated]
+    characters = [" "] * max(ends, default=0)
     for mention in mentions:
         pieces = pieces_of(mention)
         if len(mention.text) == sum(end - start + 1 for start, end in pieces) - 1:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.offsets import pieces_of, words_at
+from evgraph.formats.core.regions import regions_comment
 from evgraph.formats.core.writer import Writer
 from evgraph.formats.exchange.tbf import BEGIN, CHAIN, END, NO_LABEL, TOKEN_SPAN
 
@@ -16,8 +17,6 @@ _MENTION_ID = re.compile(r"[^\s,]+")
 
 
 class TbfWriter(Writer):
-    loses_regions = "TBF"
-
     def __init__(self) -> None:
         self._seen: set[str] = set()
 
@@ -31,6 +30,8 @@ class TbfWriter(Writer):
         if document.mentions is None:
             logger.warning("%s: it is not annotated, which TBF shows as having no events", name)
         yield f"{BEGIN} {name}"
+        if document.regions is not None:
+            yield regions_comment(document.regions)
         yield from _annotation_lines(document, name)
         yield END
 
@@ -47,7 +48,7 @@ def _annotation_lines(document: Document, name: str) -> Iterator[str]:
         if not (document.skeleton and TOKEN_SPAN.fullmatch(span)):
             span = ";".join(f"{start},{end}" for start, end in pieces)
         words = mention.text or words_at(document.text, pieces)
-        labels = (_label(mention.type), _label(mention.attributes.get("realis")))
+        labels = (_label(mention.type), _label(mention.realis))
         yield "\t".join(("evgraph", name, mention_id, span, _one_line(words), *labels))
         if mention.chain is not None:
             chains.setdefault(mention.chain, []).append(mention_id)

@@ -103,7 +103,10 @@ def unmerged(document: Document, linked: list[Mention], combined: Combined) -> l
                 part,
                 id=name,
                 type=mention.type or part.type,
+                event=mention.event,
+                salience=mention.salience,
                 attributes=mention.attributes,
+                arguments=mention.arguments,
                 extra=mention.extra,
             )
         )

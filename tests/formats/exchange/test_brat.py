@@ -48,11 +48,11 @@ def test_line_ends_change_nothing(line_end):
 
 
 def test_what_is_not_read_is_reported_once(caplog):
-    lines = EVENTS + "R1\tAfter Arg1:E1 Arg2:E2\n"
+    lines = EVENTS + "T5\tPerson 10 12\tHe\nR1\tAfter Arg1:E1 Arg2:E2\n"
     save({"a.ann": lines, "a.txt": TEXT, "b.ann": lines, "b.txt": TEXT, "visual.conf": ""})
     assert [len(found.chains) for found in read(".")] == [4, 4]
     entities, relations = caplog.messages
-    assert "a.ann, line 10 and elsewhere: spans of type Person" in entities
+    assert "a.ann, line 13 and elsewhere: spans of type Person" in entities
     assert "After relations are not read" in relations
 
 
@@ -94,6 +94,7 @@ def test_what_is_written(caplog):
         "T1\tEnd_Position 4 8;10 12\tgave up",
         "E1\tEnd_Position:T1",
         "A1\tRealis E1 Actual",
+        '#1\tAnnotatorNotes E1\tspellings = {"End_Position": "End Position"}',
         "T2\tUntyped 18 22\tleft",
         "E2\tUntyped:T2",
         "R1\tCoreference Arg1:E1 Arg2:E2",

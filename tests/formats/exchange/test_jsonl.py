@@ -4,7 +4,7 @@ from dataclasses import MISSING, fields
 import numpy as np
 import pytest
 
-from evgraph.document import Correction, Document, GoldParse, Mention
+from evgraph.document import Argument, Correction, Document, GoldParse, Mention
 from evgraph.errors import EvgraphError
 from evgraph.formats import read, write
 
@@ -35,7 +35,10 @@ def test_every_field_survives_a_round_trip(path):
         id="m2",
         pieces=((3, 6), (11, 13)),
         head=(3, 6),
+        event="e1",
+        salience=0.0,
         attributes={"realis": "Actual"},
+        arguments=[Argument("agent", 0, 2, "Zé", "Zé Lima", 0.5, extra={"kind": "person"})],
         antecedent="m1",
         link_probability=0.25,
         extra={"note": None},
@@ -44,6 +47,7 @@ def test_every_field_survives_a_round_trip(path):
         "Zé set 公司\u2028 up\x85\r\n😀",
         [mention],
         id="d",
+        date="2024-02-29",
         language="en",
         regions=((0, 13),),
         quotes=((7, 9),),

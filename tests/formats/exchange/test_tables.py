@@ -108,11 +108,14 @@ def test_a_row_a_mention_and_a_row_an_event():
         ("32", "hurt", "Her exit hurt."),
         ("0", "War", "War"),
     ]
+    blank = '"",' * 9
     assert Path("all.events.csv").read_bytes().decode().split("\r\n") == [
-        "\ufeffdocument,chain,type,size,probability,mentions,sentence,names,dates,url,other_fields",
-        '"document-1","a","End",2,0.75,"quit; exit","Zoé quit in May.","Zoé; Kim","May","u",""',
-        '"document-1","","",1,"","hurt","Her exit hurt.","","","u",""',
-        '"b","a","Attack",1,"","War","War","","","","{""tags"": [1]}"',
+        "\ufeffdocument,chain,type,size,probability,mentions,sentence,names,dates,"
+        "date,status,agent,patient,place,time,other_arguments,salience,event,url,other_fields",
+        f'"document-1","a","End",2,0.75,"quit; exit","Zoé quit in May.",'
+        f'"Zoé; Kim","May",{blank}"u",""',
+        f'"document-1","","",1,"","hurt","Her exit hurt.","","",{blank}"u",""',
+        '"b","a","Attack",1,"","War","War","","",' + blank + '"","{""tags"": [1]}"',
         "",
     ]
 
