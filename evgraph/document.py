@@ -121,6 +121,10 @@ class GoldParse:
             it. A root is its own parent.
         trees: For each sentence, a constituency tree in Penn brackets, with a leaf a token.
         entities: The named entities: start and end in the text, and kind.
+        forms: Each token as the corpus writes it, if some differ from the text, as `de` and `les`
+            do from `des`.
+        sentence_ids, heading: The names by which the field's scorers pair a system's file with
+            the key: CoNLL-U's `sent_id`s, and the line that begins a CoNLL document.
     """
 
     tokens: tuple[Span, ...]
@@ -133,6 +137,9 @@ class GoldParse:
     relations: tuple[str, ...] | None = None
     trees: tuple[str, ...] | None = None
     entities: tuple[tuple[int, int, str], ...] | None = None
+    forms: tuple[str, ...] | None = None
+    sentence_ids: tuple[str, ...] | None = None
+    heading: str | None = None
 
 
 class _Analysable:

@@ -7,9 +7,15 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 import platformdirs
+
+from evgraph.errors import EvgraphError
+
+# Each existing file that is being replaced, and the names under which it has been read meanwhile.
+_REPLACED: ContextVar[tuple[tuple[Path, list[Path]], ...]] = ContextVar("replaced", default=())
 
 
 def cache_folder(purpose: str) -> Path:
@@ -26,6 +32,14 @@ def refuse_protected(path: Path) -> None:
     """A rename would replace a write-protected file, and so would any write by root."""
     if path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "The file is write-protected", str(path))
+
+
+def note_input(path: Path) -> None:
+    """Readers call this, so that documents that are streamed from a file cannot replace it."""
+    for output, names in _REPLACED.get():
+        with suppress(OSError):
+            if not names and path.samefile(output):
+                names.append(path)
 
 
 def sync(path: Path) -> None:
@@ -50,14 +64,20 @@ def replacing(path: Path) -> Iterator[Path]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    read_as: list[Path] = []
+    if path.is_file():
+        _REPLACED.set((*_REPLACED.get(), (path, read_as)))
     try:
         yield scratch
+        if read_as:
+            raise EvgraphError(f"{read_as[0]}: this is also an input. Write somewhere else.")
         sync(scratch)  # or a power cut could leave the name with no content
         if path.is_file():
             shutil.copymode(path, scratch)
         scratch.replace(path)
         sync(path.parent)
     finally:
+        _REPLACED.set(tuple(entry for entry in _REPLACED.get() if entry[1] is not read_as))
         scratch.unlink(missing_ok=True)
 
 

@@ -22,10 +22,10 @@ DocumentId = Annotated[
 
 def one_document(documents: Iterator[Document], wanted: str | None, path: str) -> Document:
     if wanted is not None:
-        documents = islice((document for document in documents if document.id == wanted), 1)
+        return _named(documents, wanted, path)
     found = list(islice(documents, 2))
     if not found:
-        raise EvgraphError(f"{path} has no document{f' {wanted!r}' if wanted else 's'}.")
+        raise EvgraphError(f"{path} has no documents.")
     if len(found) > 1:
         raise EvgraphError(
             f"{path} has several documents. Choose one, such as --document {found[0].id}."
@@ -33,10 +33,29 @@ def one_document(documents: Iterator[Document], wanted: str | None, path: str) -
     return found[0]
 
 
+def _named(documents: Iterator[Document], wanted: str, path: str) -> Document:
+    """`wire#2` is the second with the id `wire`, unless it is an id itself."""
+    name, _, number = wanted.rpartition("#")
+    alike = [document for document in documents if document.id in (wanted, name)]
+    found = [document for document in alike if document.id == wanted]
+    if not found and re.fullmatch(r"[1-9]\d{0,8}", number):
+        found = alike[int(number) - 1 : int(number)]
+    if not found:
+        raise EvgraphError(f"{path} has no document {wanted!r}.")
+    if len(found) > 1:
+        raise EvgraphError(
+            f"{path} has {len(found)} documents with the id {wanted!r}. "
+            f"Say which, from '{wanted}#1' to '{wanted}#{len(found)}'."
+        )
+    return found[0]
+
+
 def find_span(analysis: "Analysis", name: str) -> Span:
     """The span that a user means on the command line."""
     text = analysis.document.text
-    if offsets := re.fullmatch(r"(\d+)[-:,](\d+)", name):
+    if offsets := re.fullmatch(
+        r"\[?(\d{1,9})\s*[-:,\u2010-\u2015\u2212]\s*(\d{1,9})\]?", name.strip()
+    ):
         return int(offsets[1]), int(offsets[2])
     for candidate in analysis.candidates:
         if candidate.id == name:

@@ -9,7 +9,6 @@ from typing import TypeVar
 from rich.cells import cell_len
 
 from evgraph.document import Document, Mention
-from evgraph.errors import EvgraphError
 from evgraph.wording import counted, plain
 
 _UNIT = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef]+|.")  # a word, or a Chinese character
@@ -67,34 +66,6 @@ def with_progress(
         for document in documents:
             yield document
             progress.advance(task)
-
-
-class Skipped:
-    """Names each bad record as it comes, and fails the command once the others are done."""
-
-    def __init__(self) -> None:
-        self._bad = self._good = 0
-
-    def __call__(self, error: EvgraphError) -> None:
-        self._bad += 1
-        print(f"evgraph: {plain(str(error))}", file=sys.stderr)
-
-    def unwritten(self, error: EvgraphError) -> None:
-        """For a document that was counted as good, and that the writer then refused."""
-        self._good -= 1
-        self(error)
-
-    def counting(self, good: Iterable[_Item]) -> Generator[_Item]:
-        for item in good:
-            self._good += 1
-            yield item
-        if not self._good:
-            self.finish()  # before an empty output replaces an earlier one
-
-    def finish(self) -> None:
-        if self._bad:
-            rest = f"{counted(self._good, 'document')} done" if self._good else "nothing written"
-            raise EvgraphError(f"{counted(self._bad, 'bad record')} skipped (see above); {rest}.")
 
 
 def describe_chains(document: Document) -> str:

@@ -8,7 +8,8 @@ from typer import BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.display import Skipped, describe_chains, show, with_progress
+from evgraph.cli.display import describe_chains, show, with_progress
+from evgraph.cli.skipping import Skipped
 from evgraph.files import remove_scratch
 
 _OUTPUT = "A file, in the format that its suffix or --to names, or - for stdout."
@@ -65,8 +66,8 @@ def resolve(
     for target in (output, html):
         options.refuse_overwriting(target, [*inputs, types, *job.model_paths()], reading)
     options.refuse_other_than_report(html)
-    skipped, kept = Skipped(), job.checked_types(types) if types is not None else None
-    records, resolver = reading.records(inputs, skipped), BatchResolver(job)
+    skipped, kept = Skipped(output, html), job.checked_types(types) if types is not None else None
+    records, resolver = reading.records(inputs, skipped, skipped.empty), BatchResolver(job)
 
     with ExitStack() as stack:
         journal = None
@@ -112,8 +113,9 @@ def convert(
     from evgraph.formats.event_types import keep_types, named_types
 
     options.refuse_overwriting(output, [*inputs, types], reading)
-    skipped = Skipped()
-    documents = (document for _, document in skipped.counting(reading.records(inputs, skipped)))
+    skipped = Skipped(output)
+    records = skipped.counting(reading.records(inputs, skipped, skipped.empty))
+    documents = (document for _, document in records)
     kept = documents if types is None else keep_types(documents, named_types(types))
     evgraph.write(kept, output, format=to_format, on_error=skipped.unwritten)
     skipped.finish()

@@ -18,8 +18,8 @@ from evgraph.files import is_stream
 
 # Written out, since importing the formats would slow `--help`. A test keeps them in step.
 _READABLE = (
-    "text, jsonl, csv, tsv, brat, tbf, ere, ere-source, ace, maven-ere, conllu, conll, "
-    "casie, cec, ecbplus"
+    "text, html, json, jsonl, csv, tsv, excel, parquet, brat, tbf, ere, ere-source, ace, "
+    "maven-ere, conllu, conll, casie, cec, ecbplus"
 )
 _WRITABLE = "jsonl, csv, csv-events, tsv, brat, tbf, maven-ere, conllu, conll"
 _NEEDED = "The belief a {} needs. Default: the model's own."
@@ -75,6 +75,10 @@ class InputOptions:
         str | None,
         Option(metavar="NAME", help="The column or key that names a document. Default: id."),
     ] = None
+    date_field: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The column or key with the day published. Default: date."),
+    ] = None
     encoding: Annotated[
         str | None,
         Option(metavar="NAME", help="The inputs' encoding, such as cp1252. Default: UTF-8."),
@@ -94,7 +98,10 @@ class InputOptions:
         return evgraph.read(inputs, **vars(self))
 
     def records(
-        self, inputs: list[str], on_error: Callable[[EvgraphError], None]
+        self,
+        inputs: list[str],
+        on_error: Callable[[EvgraphError], None],
+        on_empty: Callable[[str], None],
     ) -> Iterator[tuple[str, Document]]:
         from evgraph.formats.core.input_file import ReadOptions
         from evgraph.formats.reading import read_placed
@@ -102,7 +109,7 @@ class InputOptions:
         # As when the command before it in a pipe has failed. An earlier output must survive that.
         if "-" in inputs and sys.stdin and not cast(BufferedReader, sys.stdin.buffer).peek(1):
             raise EvgraphError("Standard input is empty. Check the command that feeds it.")
-        return read_placed(inputs, ReadOptions(**vars(self)), on_error)
+        return read_placed(inputs, ReadOptions(**vars(self)), on_error, on_empty)
 
     def count(self, inputs: list[str]) -> int | None:
         """The number of documents, unless an input can be read only once."""
@@ -110,7 +117,7 @@ class InputOptions:
             return None
         logging.disable()  # the real pass gives the warnings
         try:
-            return sum(1 for _ in self.records(inputs, lambda error: None))
+            return sum(1 for _ in self.records(inputs, lambda error: None, lambda message: None))
         finally:
             logging.disable(logging.NOTSET)
 
@@ -140,11 +147,13 @@ def refuse_overwriting(
 
 
 def refuse_other_than_report(html: Path | None) -> None:
-    """`--html *.csv` takes the first input for the report's name."""
-    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
+    """`--html *.html` takes the first input for the report's name."""
+    from evgraph.formats.articles.web_page import is_report
+
+    if html and html.is_file() and html.stat().st_size and not is_report(html):
         raise EvgraphError(
             f"{html}: --html would replace this file, which is not a report. "
-            "Give a name that ends in .html."
+            "Give the report a name of its own, ending in .html."
         )
 
 

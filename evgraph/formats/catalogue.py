@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from evgraph.errors import EvgraphError
+from evgraph.formats.articles import parquet, table, text, web_page, workbook
 from evgraph.formats.core import markup
+from evgraph.formats.core.columns import Columns
 from evgraph.formats.core.input_file import InputFile, Outcome, uncompressed
 from evgraph.formats.core.writer import Writer
 from evgraph.formats.corpora import ace, casie, cec, ecbplus, ere
-from evgraph.formats.exchange import brat, conll, corefud, jsonl, maven, table, tbf, text
+from evgraph.formats.exchange import brat, conll, corefud, json_array, jsonl, maven, tbf
 from evgraph.formats.exchange.conll_writer import ConllWriter
 from evgraph.formats.exchange.corefud_writer import CorefudWriter
 from evgraph.formats.exchange.table_writer import EventTableWriter, MentionTableWriter
@@ -28,6 +30,8 @@ class Format:
         shares: Suffixes of later rows, under which `recognises` tells its files by their content.
         companions: Given its own files and all the files of a folder, those that are not documents
             in their own right.
+        columns: Reads the header, if it is a table.
+        single: Whether a file is one document.
     """
 
     suffixes: tuple[str, ...]
@@ -38,6 +42,8 @@ class Format:
     shares: tuple[str, ...] = ()
     recognises: Callable[[InputFile], bool] = lambda file: False
     companions: Callable[[list[Path], list[Path]], set[Path]] = lambda files, found: set()
+    columns: Callable[[InputFile], Columns] | None = None
+    single: bool = False
 
 
 # The first row that fits a file is its format.
@@ -48,10 +54,15 @@ FORMATS = {
         shares=(".xml",),
         recognises=ere.recognises,
         companions=ere.companions,
+        single=True,
     ),
-    "ace": Format((ace.ANNOTATION, ace.SOURCE), ace.read, companions=ace.companions),
+    "ace": Format((ace.ANNOTATION, ace.SOURCE), ace.read, companions=ace.companions, single=True),
     "ere-source": Format(
-        markup.SUFFIXES, markup.read, shares=markup.SHARED_SUFFIXES, recognises=markup.recognises
+        markup.SUFFIXES,
+        markup.read,
+        shares=markup.SHARED_SUFFIXES,
+        recognises=markup.recognises,
+        single=True,
     ),
     "maven-ere": Format(
         (),
@@ -61,8 +72,12 @@ FORMATS = {
         shares=(".jsonl",),
         recognises=maven.recognises,
     ),
-    "brat": Format((".ann",), brat.read, companions=brat.companions),
-    "text": Format((".txt", ".md"), text.read),
+    "brat": Format((".ann",), brat.read, companions=brat.companions, single=True),
+    "text": Format((".txt", ".md"), text.read, single=True),
+    "html": Format(web_page.SUFFIXES, web_page.read, companions=web_page.companions, single=True),
+    "json": Format(
+        (), json_array.read, shares=(".json", ".jsonl", ".ndjson"), recognises=json_array.recognises
+    ),
     "jsonl": Format(
         (".jsonl", ".ndjson"),
         jsonl.read,
@@ -71,14 +86,25 @@ FORMATS = {
         recognises=jsonl.recognises,
     ),
     "csv-events": Format((), None, EventTableWriter, outputs=(".events.csv",)),
-    "csv": Format((".csv",), table.read, MentionTableWriter),
-    "tsv": Format((".tsv",), table.read, partial(MentionTableWriter, "\t")),
-    "tbf": Format((".tbf",), tbf.read, TbfWriter),
-    "conllu": Format((".conllu",), corefud.read, CorefudWriter, companions=corefud.companions),
+    "csv": Format((".csv",), table.read, MentionTableWriter, columns=table.columns_of),
+    "tsv": Format(
+        (".tsv",), table.read, partial(MentionTableWriter, "\t"), columns=table.columns_of
+    ),
+    "excel": Format(workbook.SUFFIXES, workbook.read, columns=workbook.columns_of),
+    "parquet": Format((".parquet", ".pq"), parquet.read, columns=parquet.columns_of),
+    "tbf": Format((".tbf",), tbf.read, TbfWriter, companions=tbf.companions),
+    "conllu": Format(
+        (".conllu",),
+        corefud.read,
+        CorefudWriter,
+        shares=(".conll",),
+        recognises=corefud.recognises,
+        companions=corefud.companions,
+    ),
     "conll": Format((".conll", "_conll"), conll.read, ConllWriter),
-    "casie": Format((".json",), casie.read),
-    "cec": Format((), cec.read, shares=(".xml",), recognises=cec.recognises),
-    "ecbplus": Format((".xml",), ecbplus.read),
+    "casie": Format((".json",), casie.read, single=True),
+    "cec": Format((), cec.read, shares=(".xml",), recognises=cec.recognises, single=True),
+    "ecbplus": Format((".xml",), ecbplus.read, single=True),
 }
 READABLE = [name for name, format in FORMATS.items() if format.read]
 

@@ -2,17 +2,22 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from evgraph.errors import EvgraphError
 from evgraph.formats.catalogue import COMPANION_FILES, FORMATS, READABLE, format_named_by, format_of
-from evgraph.formats.core.input_file import InputFile, ReadOptions
-from evgraph.formats.exchange import table
+from evgraph.formats.core.columns import NoSuchColumn
+from evgraph.formats.core.input_file import InputFile, ReadOptions, uncompressed
 
 logger = logging.getLogger(__name__)
 
-_NOTICES = ("README", "LICENSE", "LICENCE")
+# Only these whole names: LICENSE-REVOKED.txt may well be a story.
+_NOTICE = re.compile(
+    r"(?i:readme|licen[cs]e)(\.\w+){0,2}|README[-_ ].*|LICEN[CS]E[-_](MIT|APACHE|BSD|CC|L?GPL)(?![A-Z]).*"
+)
+_HIDDEN = (".", "__MACOSX", "~$")  # the last is Excel's mark of an open workbook
 
 
 def find_files(path: Path, options: ReadOptions) -> list[Path]:
@@ -37,7 +42,7 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     if real in above:
         return
     with os.scandir(folder) as entries:
-        visible = [entry for entry in entries if not entry.name.startswith((".", "__MACOSX"))]
+        visible = [entry for entry in entries if not entry.name.startswith(_HIDDEN)]
     for entry in sorted(visible, key=lambda entry: entry.name):
         if entry.is_dir():
             yield from _walk(Path(entry.path), above | {real})
@@ -46,7 +51,9 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
 
 
 def _folder_files(folder: Path, format: str | None, options: ReadOptions) -> list[Path]:
-    found = [path for path in _walk(folder) if not _is_about_the_corpus(path)]
+    found = [path for path in _walk(folder) if not _NOTICE.fullmatch(path.name)]
+    if any(uncompressed(path).suffix.lower() in (".xml", ".ann") for path in found):
+        found = [path for path in found if path.name not in COMPANION_FILES]
     formats = {path: format_of(InputFile(path, options=options)) for path in found}
     for name in [format] if format else READABLE:
         if files := [path for path in found if formats[path] == name]:
@@ -58,9 +65,7 @@ def _folder_files(folder: Path, format: str | None, options: ReadOptions) -> lis
         files = files or [path for path in found if format_named_by(path) == format] or found
     else:
         files = [path for path in found if formats[path]]
-        tables = [path for path in files if formats[path] in ("csv", "tsv")]
-        others = {path for path in tables if not table.has_text(InputFile(path, options=options))}
-        files = [path for path in files if path not in others] or files
+        files = [path for path in files if _has_text(path, formats[path] or "", options)] or files
     if not files:
         raise EvgraphError(
             f"{folder}: this folder holds no documents (.txt, .jsonl, .csv and so on). "
@@ -81,13 +86,15 @@ def _folder_files(folder: Path, format: str | None, options: ReadOptions) -> lis
     return files
 
 
-def _is_about_the_corpus(path: Path) -> bool:
-    # In lower case only the bare word counts: license-revoked.txt may well be a story.
-    return (
-        path.name in COMPANION_FILES
-        or path.name.startswith(_NOTICES)
-        or path.stem.upper() in _NOTICES
-    )
+def _has_text(path: Path, format: str, options: ReadOptions) -> bool:
+    """False for a table that holds no documents, but a list of them or results."""
+    columns_of = FORMATS[format].columns
+    try:
+        return columns_of is None or not columns_of(InputFile(path, options=options)).are_results
+    except NoSuchColumn:
+        return bool(options.text_field or options.id_field or options.date_field)
+    except EvgraphError:
+        return True  # so that reading it names the damage
 
 
 def _listed_files(listing: Path, root: Path) -> list[Path]:

@@ -5,12 +5,14 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from evgraph.document import Document
-from evgraph.errors import EvgraphError
+from evgraph.errors import EvgraphError, IncompleteInput
+from evgraph.formats.articles import frames, table
 from evgraph.formats.catalogue import FORMATS, READABLE, format_of, stem_of
 from evgraph.formats.core.input_file import (
     InputFile,
@@ -22,7 +24,7 @@ from evgraph.formats.core.input_file import (
     uncompressed,
 )
 from evgraph.formats.core.markup import without_quotes
-from evgraph.formats.exchange import table
+from evgraph.formats.exchange import json_array
 from evgraph.formats.finding import find_files
 
 logger = logging.getLogger(__name__)
@@ -31,8 +33,10 @@ logger = logging.getLogger(__name__)
 _STANDARD_INPUT = Path("-")
 _STARTS = {
     "jsonl": re.compile(r'\{\s*"'),
+    "json": json_array.ARRAY,
+    "html": re.compile(r"(?i)<!doctype html|<html[\s>]"),
     "tbf": re.compile(r"#BeginOfDocument"),
-    "conll": re.compile(r"#\s*begin document"),
+    "conll": re.compile(r"#\s*(begin document|annotated_regions)"),
     "conllu": re.compile(r"# (newdoc|sent_id =|global\.)"),
 }
 _RECORD = re.compile(r'\s*\{\s*".*\}\s*')
@@ -41,7 +45,7 @@ _REMEMBERED_IDS = 100_000
 
 
 def read(
-    inputs: PathName | Iterable[PathName],
+    inputs: PathName | Iterable[PathName] | Any,
     *,
     format: str | None = None,
     sources: PathName | None = None,
@@ -57,6 +61,7 @@ def read(
 
     Args:
         inputs: One path or several: a file, a folder, a `.list` of file names, or `-`.
+            Or a data frame, of pandas or Polars.
         format: One of the manual's, such as `jsonl` or `brat`. By default the name decides.
         sources: The folder with the texts, for formats that keep them apart from the annotation.
         root: The folder under which the names in a list are found. By default, the list's.
@@ -72,13 +77,23 @@ def read(
     options = ReadOptions(
         format, sources, root, text_field, id_field, encoding, skip_quotes, date_field
     )
-    return (document for _, document in read_placed(inputs, options, on_error))
+    if (frame := frames.as_frame(inputs)) is not None:
+        records = _documents([(frames.NAME, frames.read(frame, options))], on_error)
+    else:
+        records = read_placed(inputs, options, on_error)
+    return (document for _, document in records)
 
 
 def read_placed(
-    inputs: PathName | Iterable[PathName], options: ReadOptions, on_error: OnError
+    inputs: PathName | Iterable[PathName],
+    options: ReadOptions,
+    on_error: OnError,
+    on_empty: Callable[[str], None] = logger.warning,
 ) -> Iterator[tuple[str, Document]]:
-    """Like `read`, but before each document comes its place, such as `a.jsonl, line 3`."""
+    """Like `read`, but before each document comes its place, such as `a.jsonl, line 3`.
+
+    `on_empty` takes a message about each file that holds no documents.
+    """
     _check(options)
     paths = _paths(inputs, options)
     stems = Counter(map(stem_of, set(paths)))
@@ -90,7 +105,8 @@ def read_placed(
             stem = stem_of(path)
             file = InputFile(path, stem if stems[stem] == 1 else path.as_posix(), options)
             files.append((file, options.format or _format_by_name(file)))
-    return _documents(files, on_error)
+    outcomes = ((str(file), _outcomes(file, format, on_empty)) for file, format in files)
+    return _documents(outcomes, on_error)
 
 
 def _check(options: ReadOptions) -> None:
@@ -143,38 +159,52 @@ def _standard_input(options: ReadOptions) -> tuple[InputFile, str]:
     first = InputFile(_STANDARD_INPUT, "stdin", options, noted()).first_line().lstrip()
     fitting = (name for name, start in _STARTS.items() if start.match(first))
     format = options.format or next(fitting, None)
-    if format is None and _RECORD.fullmatch(next((line for line in noted() if line.strip()), "")):
-        format = "jsonl"  # whose first line is damaged
+    if format is None:
+        second = next((line for line in noted() if line.strip()), "")
+        if first.strip() == "[" and second.lstrip().startswith("{"):
+            format = "json"
+        elif _RECORD.fullmatch(second):
+            format = "jsonl"  # whose first line is damaged
     otherwise = "csv" if options.text_field or options.id_field else "text"
     file = InputFile(_STANDARD_INPUT, "stdin", options, chain(opening, lines))
     return file, format or otherwise
 
 
 def _documents(
-    files: Iterable[tuple[InputFile, str]], on_error: OnError
+    inputs: Iterable[tuple[str, Iterator[Outcome]]], on_error: OnError
 ) -> Iterator[tuple[str, Document]]:
     seen: set[str | None] = set()
-    for file, format in files:
-        for outcome in _outcomes(file, format):
+    for name, outcomes in inputs:
+        for outcome in outcomes:
             if isinstance(outcome, EvgraphError):
                 if on_error is None:
                     raise outcome
                 on_error(outcome)
                 continue
-            line, document = outcome if isinstance(outcome, tuple) else (None, outcome)
-            if file.options.skip_quotes:
-                document = without_quotes(document)
+            row, document = outcome if isinstance(outcome, tuple) else (None, outcome)
             if document.id in seen:
-                logger.warning("%s: an earlier document also has the id %r", file, document.id)
+                logger.warning("%s: an earlier document also has the id %r", name, document.id)
             if len(seen) < _REMEMBERED_IDS:
                 seen.add(document.id)
-            yield f"{file}, line {line}" if line else str(file), document
+            row = f"line {row}" if isinstance(row, int) else row
+            yield f"{name}, {row}" if row else name, document
 
 
-def _outcomes(file: InputFile, format: str) -> Iterator[Outcome]:
-    reader = FORMATS[format].read
-    assert reader is not None
+def _outcomes(file: InputFile, name: str, on_empty: Callable[[str], None]) -> Iterator[Outcome]:
+    format, is_empty = FORMATS[name], True
+    assert format.read is not None
     try:
-        yield from reader(file)
+        for outcome in format.read(file):
+            is_empty = False
+            yield _unquoted(outcome) if file.options.skip_quotes else outcome
     except EvgraphError as error:
-        yield error
+        yield error if format.single else IncompleteInput(str(error))
+        return
+    if is_empty and not format.single:
+        on_empty(f"{file}: it holds no documents.")
+
+
+def _unquoted(outcome: Outcome) -> Outcome:
+    if isinstance(outcome, tuple):
+        return outcome[0], without_quotes(outcome[1])
+    return without_quotes(outcome) if isinstance(outcome, Document) else outcome

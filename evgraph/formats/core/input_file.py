@@ -7,20 +7,21 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import IO, Any, ParamSpec, TypeVar
 
 from evgraph.document import Document
-from evgraph.errors import EvgraphError
+from evgraph.errors import EvgraphError, IncompleteInput
+from evgraph.files import note_input
 
 Arguments = ParamSpec("Arguments")
 Placed = TypeVar("Placed")
 
-Outcome = Document | tuple[int, Document] | EvgraphError
-"""What a reader yields: a document, with its line if the file has several, or a record's error."""
+Outcome = Document | tuple[int | str, Document] | EvgraphError
+"""What a reader yields: a document, with its line or row if there are several, or an error."""
 
 OnError = Callable[[EvgraphError], object] | None
 
@@ -123,15 +124,18 @@ class InputFile:
                 yield number, line.removeprefix("\ufeff") if number == 1 else line
         except UnicodeError:
             raise self._not_text(number + 1) from None
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise EvgraphError(
-                f"{self}, line {number + 1}: the gzip file is damaged or cut short ({error}). "
-                "Fetch it again, or drop the .gz from its name if it is not compressed."
-            ) from None
-        except OSError as error:
-            raise EvgraphError(
-                f"{self}: cannot be read ({error.strerror}). Check the path and its permissions."
-            ) from None
+        except (OSError, EOFError, zlib.error) as error:
+            raise self._unreadable(error, f"{self}, line {number + 1}") from None
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        if self.stream is not None:
+            raise EvgraphError("This format cannot be read from standard input. Name a file.")
+        try:
+            with self._opened() as file:
+                yield file
+        except (OSError, EOFError, zlib.error) as error:
+            raise self._unreadable(error, str(self)) from None
 
     def rows(self) -> Iterator[tuple[int, str]]:
         """Like `unchecked_lines`, but a carriage return alone ends one too, as on old Macs."""
@@ -156,8 +160,22 @@ class InputFile:
         if self.stream is not None:
             yield from self.stream
         else:
-            with gzip.open(self.path) if is_compressed(self.path) else self.path.open("rb") as file:
+            with self._opened() as file:
                 yield from decoded_lines(file, self.options.encoding)
+
+    def _opened(self) -> Any:
+        note_input(self.path)
+        return gzip.open(self.path) if is_compressed(self.path) else self.path.open("rb")
+
+    def _unreadable(self, error: Exception, place: str) -> EvgraphError:
+        if isinstance(error, OSError) and not isinstance(error, gzip.BadGzipFile):
+            return EvgraphError(
+                f"{self}: cannot be read ({error.strerror}). Check the path and its permissions."
+            )
+        return EvgraphError(
+            f"{place}: the gzip file is damaged or cut short ({error}). "
+            "Fetch it again, or drop the .gz from its name if it is not compressed."
+        )
 
     def _not_text(self, number: int) -> EvgraphError:
         return EvgraphError(
@@ -199,8 +217,15 @@ def file_in(folder: Path, names: Iterable[str]) -> Path | None:
     return None
 
 
+def at_end(outcome: Outcome, last_line: str) -> Outcome:
+    """A bad record in a last line that has no line end is the mark of a file that was cut."""
+    if isinstance(outcome, EvgraphError) and not last_line.endswith(("\n", "\r")):
+        return IncompleteInput(f"{outcome} The file ends here, and may be cut short.")
+    return outcome
+
+
 def attempt(
-    line: int,
+    line: int | str,
     make: Callable[Arguments, Document],
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,

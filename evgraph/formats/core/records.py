@@ -3,13 +3,14 @@
 import json
 import re
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, StrictInt, StrictStr, ValidationError
 
+from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile
+from evgraph.formats.core.input_file import InputFile, Outcome, at_end, attempt
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -42,15 +43,20 @@ def first_object(file: InputFile) -> dict[str, Any]:
     return parse_object(file.first_line(), str(file), "")
 
 
-def json_lines(file: InputFile) -> Iterator[tuple[int, str]]:
+def json_lines(
+    file: InputFile, read_line: Callable[[str, int, InputFile], Document]
+) -> Iterator[Outcome]:
     for number, line in file.unchecked_lines():
         # Files joined with `cat` keep their byte order marks.
         if source := line.removeprefix("\ufeff").rstrip():
-            yield number, source
+            outcome = attempt(number, read_line, source, number, file)
+            yield at_end(outcome, line)
 
 
 def parse_object(source: str, place: str, remedy: str) -> dict[str, Any]:
-    value = _parse_json(source, place, remedy)
+    value = parse_json(source, place, remedy)
+    if _SURROGATE_ESCAPE.search(source):
+        check_characters(value, place)
     if not isinstance(value, dict):
         raise EvgraphError(f"{place}: {reprlib.repr(value)} is not a JSON object. {remedy}")
     return value
@@ -63,27 +69,29 @@ def validated(value: dict[str, Any], schema: type[Record], place: str, remedy: s
         raise EvgraphError(f"{place}: {_first_problem(error)}. {remedy}") from None
 
 
-def _parse_json(source: str, place: str, remedy: str) -> Any:
+def parse_json(source: str, place: str, remedy: str) -> Any:
     try:
-        value = json.loads(source)
-        if _SURROGATE_ESCAPE.search(source):
-            json.dumps(value, ensure_ascii=False).encode()
+        return json.loads(source)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in source else ""
         problem = error.msg.removesuffix(" at")
         raise EvgraphError(
             f"{place}: broken JSON at {line}column {error.colno} ({problem}). {remedy}"
         ) from None
+    except (ValueError, RecursionError):
+        raise EvgraphError(
+            f"{place}: the JSON nests too deeply or holds a huge number. {remedy}"
+        ) from None
+
+
+def check_characters(value: Any, place: str) -> None:
+    try:
+        json.dumps(value, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
         raise EvgraphError(
             f"{place}: {error.object[error.start]!a} is half of a character (a lone surrogate), "
             "as when an emoji is cut in two. Replace it with \\ufffd."
         ) from None
-    except (ValueError, RecursionError):
-        raise EvgraphError(
-            f"{place}: the JSON nests too deeply or holds a huge number. {remedy}"
-        ) from None
-    return value
 
 
 def _first_problem(error: ValidationError) -> str:

@@ -84,6 +84,8 @@ def plain(value: Any) -> Any:
         value = value.date()  # how spreadsheets and pandas hold a day
     if isinstance(value, date | time):
         return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace")
     if isinstance(value, Decimal | timedelta | UUID):
         return str(value)
     if hasattr(value, "tolist"):  # NumPy and JAX numbers and arrays

@@ -13,10 +13,7 @@ from evgraph.formats.core.records import Offset, parse_record
 
 logger = logging.getLogger(__name__)
 
-_REMEDY = (
-    "A .json file is read as CASIE. If it holds evgraph's own records, "
-    "put one on each line and name the file .jsonl, or pass --from jsonl."
-)
+_REMEDY = "This file is read as CASIE. If it holds other records, pass --from json or --from jsonl."
 # Further off than this, the same words may well be another occurrence.
 _MAX_SHIFT = 5
 

@@ -4,72 +4,86 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from evgraph.document import Document, GoldParse, Mention
-from evgraph.errors import EvgraphError
+from evgraph.errors import EvgraphError, IncompleteInput
+from evgraph.formats.core import regions
 from evgraph.formats.core.entities import chain_types
 from evgraph.formats.core.input_file import InputFile, Outcome, attempt
+from evgraph.formats.core.offsets import check_spans
 from evgraph.formats.core.token_layout import bare_parse, spaced_text
 from evgraph.formats.core.trees import check_tree, leaf
 from evgraph.formats.core.writer import warn_of
+from evgraph.formats.exchange.conll_rows import NO_MENTION, Row, rows_of
 
 PART = "_part_"
 """Joins a document's name and its part, if that is not the first, into an id."""
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|(.*?));?(?:\s*part\s+(\d+))?", re.I)
 _END = re.compile(r"#\s*end document.*", re.I)
-_BRACKET = re.compile(r"\((?P<opens>[^()|]+)(?P<alone>\))?|(?P<closes>[^()|]+)\)|[^|]")
-_FULL_WIDTH = 12
+_BRACKET = re.compile(r"\((?P<opens>[^()|]+)(?P<alone>\))?|(?P<closes>[^()|]+)\)|[^|]+")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _ESCAPES |= {"/.": ".", "/?": "?", "/-": "-"}  # how OntoNotes ends spoken sentences
 _NO_TAG = ("-", "_", "XX")
 _HEAD_TAGS = ("NN", "NR", "NT", "PN", "PRP", "CD")
+_CHINESE_TAGS = {"NR", "VV", "VA", "VC", "VE", "DEC", "DEG", "PU", "AD", "P"}
 _AFTER_HEAD = ("IN", "TO", "W", "V", ",", ":", "-LRB-")
-
-
-class _Row(NamedTuple):
-    line: int
-    word: str
-    coreference: str
-    tag: str = "-"
-    parse_bit: str = "*"
-    entity: str = "*"
 
 
 @dataclass
 class _ConllBlock:
     id: str
     line: int
+    heading: str
+    regions: str | None
     sentences: list[list[tuple[int, str]]] = field(default_factory=lambda: [[]])
 
 
+def id_in(heading: str) -> str | None:
+    """The id that a `#begin document` line gives, which may be empty. None for another line."""
+    if not (begin := _BEGIN.fullmatch(heading.strip(" \t"))):
+        return None
+    name, part = begin[1] or begin[2], begin[3] or ""
+    return f"{name}{PART}{part}" if part.strip("0") else name
+
+
+def title_and_part(name: str) -> tuple[str, str]:
+    parted = re.fullmatch(rf"(.+){PART}(\d{{3}})", name)
+    return (parted[1], parted[2]) if parted and int(parted[2]) else (name, "000")
+
+
+def usual_heading(name: str) -> str:
+    title, part = title_and_part(name)
+    return f"#begin document ({' '.join(title.split())}); part {part}"
+
+
 def read(file: InputFile) -> Iterator[Outcome]:
-    block = None
+    block, stated_regions = None, None
 
     def unended(block: _ConllBlock) -> EvgraphError:
-        return EvgraphError(
+        return IncompleteInput(
             f"{file}, line {block.line}: the document {block.id!r} never ends. "
             "Check that the file is complete, and add the line `#end document`."
         )
 
     for number, raw in file.rows():
-        line = raw.removeprefix("\ufeff").strip(" \t\r\n")
-        if begin := _BEGIN.fullmatch(line):
+        whole = raw.removeprefix("\ufeff").rstrip("\r\n")
+        line = whole.strip(" \t")
+        if (name := id_in(line)) is not None:
             if block:
                 yield unended(block)
-            name, part = begin[1] or begin[2] or file.id, begin[3] or ""
-            block = _ConllBlock(f"{name}{PART}{part}" if part.strip("0") else name, number)
+            name = file.id + name if not name or name.startswith(PART) else name
+            block, stated_regions = _ConllBlock(name, number, whole, stated_regions), None
         elif block and _END.fullmatch(line):
             yield attempt(block.line, _document, block, file)
             block = None
         elif block and not line:
             block.sentences.append([])
-        elif not line or line.startswith("#"):
-            continue
         elif block:
-            block.sentences[-1].append((number, line))
-        else:
+            block.sentences[-1].append((number, whole.strip(" ")))
+        elif comment := regions.COMMENT.fullmatch(line):
+            stated_regions = comment[1]
+        elif line and not line.startswith("#"):
             raise EvgraphError(
                 f"{file}, line {number}: this line is outside any document. "
                 "Put `#begin document (NAME); part 000` before it."
@@ -78,34 +92,8 @@ def read(file: InputFile) -> Iterator[Outcome]:
         yield unended(block)
 
 
-def _row(number: int, line: str, width: int, file: InputFile) -> _Row:
-    cells = _cells(file.checked(line, number))
-    if len(cells) != width or width < 2:
-        raise EvgraphError(
-            f"{file}, line {number}: this row has {len(cells)} columns, where {max(width, 2)} "
-            "are expected. Give each a word and, last, its coreference or a hyphen."
-        )
-    word = cells[3] if width > 4 else cells[-2]
-    if word == "[WORD]":
-        raise EvgraphError(
-            f"{file}, line {number}: this is a skeleton, with [WORD] for each word. "
-            "Fill in the words from OntoNotes with the shared task's skeleton2conll script."
-        )
-    if width < _FULL_WIDTH:
-        return _Row(number, word, cells[-1])
-    return _Row(number, word, cells[-1], cells[4], cells[5], cells[10])
-
-
-def _cells(line: str) -> list[str]:
-    return re.split(r"[ \t]+", line)
-
-
 def _document(block: _ConllBlock, file: InputFile) -> Document:
-    sentences = [
-        [_row(number, line, len(_cells(lines[0][1])), file) for number, line in lines]
-        for lines in block.sentences
-        if lines
-    ]
+    sentences = rows_of(block.sentences, file)
     rows = [row for sentence in sentences for row in sentence]
     words = [[_ESCAPES.get(row.word, row.word) for row in sentence] for sentence in sentences]
     text, spans = spaced_text(words)
@@ -119,18 +107,24 @@ def _document(block: _ConllBlock, file: InputFile) -> Document:
         tags=tags,
         trees=tuple(_tree(sentence, file) for sentence in sentences) if has_trees else None,
         entities=entities if tags or entities else None,
+        heading=None if block.heading == usual_heading(block.id) else block.heading,
     )
-    return Document(text, _mentions(rows, text, parse, file), id=block.id, gold_parse=parse)
+    document = Document(text, _mentions(rows, text, parse, file), id=block.id, gold_parse=parse)
+    if block.regions is not None:
+        place = f"{file}, line {block.line}, regions"
+        check_spans(ranges := regions.parse_regions(block.regions, place), len(tokens), place)
+        document.regions = tuple((tokens[first][0], tokens[end - 1][1]) for first, end in ranges)
+    return document
 
 
-def _tree(rows: list[_Row], file: InputFile) -> str:
+def _tree(rows: list[Row], file: InputFile) -> str:
     bits = (row.parse_bit.replace("*", leaf(row.tag, row.word)) for row in rows)
     tree = "".join(bits).replace("(", " (").strip()
     check_tree(tree, len(rows), f"{file}, line {rows[0].line}")
     return tree
 
 
-def _entities(rows: list[_Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
+def _entities(rows: list[Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
     opened = []
     for place, row in enumerate(rows):
         opened += [(place, kind) for kind in re.findall(r"\(([^()*]+)", row.entity)]
@@ -143,13 +137,15 @@ def _entities(rows: list[_Row], file: InputFile) -> Iterator[tuple[int, int, str
         raise _fault(rows[opened[0][0]], "a named entity opens here, and never closes", file)
 
 
-def _spans(rows: list[_Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
+def _spans(rows: list[Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
     opened: dict[str, list[int]] = {}
     for place, row in enumerate(rows):
-        if row.coreference in ("-", "_"):
+        if row.coreference in NO_MENTION:
             continue
         for bracket in _BRACKET.finditer(row.coreference):
             chain = bracket["opens"] or bracket["closes"]
+            if chain is None and (opened.get(bracket[0]) or bracket[0] in NO_MENTION):
+                continue  # some files repeat the number on each word inside a mention
             if chain is None:
                 raise _fault(row, f"{row.coreference!r} is not coreference, such as (3 or 3)", file)
             if bracket["opens"]:
@@ -163,16 +159,17 @@ def _spans(rows: list[_Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
             raise _fault(rows[places[0]], f"the mention {chain} opens here, and never ends", file)
 
 
-def _fault(row: _Row, problem: str, file: InputFile) -> EvgraphError:
+def _fault(row: Row, problem: str, file: InputFile) -> EvgraphError:
     return EvgraphError(f"{file}, line {row.line}: {problem}. Correct the brackets.")
 
 
-def _mentions(rows: list[_Row], text: str, parse: GoldParse, file: InputFile) -> list[Mention]:
+def _mentions(rows: list[Row], text: str, parse: GoldParse, file: InputFile) -> list[Mention]:
     mentions, verbs = [], []
+    is_chinese = not _CHINESE_TAGS.isdisjoint(parse.tags or ())
     for first, last, chain in sorted(_spans(rows, file)):
         start, end = parse.tokens[first][0], parse.tokens[last][1]
         mention = Mention(start, end, text[start:end], chain=chain)
-        head = first + _head(parse.tags[first : last + 1]) if parse.tags else first
+        head = first + _head(parse.tags[first : last + 1], is_chinese) if parse.tags else first
         if parse.tags or first == last:
             mention.head = parse.tokens[head]
         mentions.append(mention)
@@ -187,14 +184,17 @@ def _mentions(rows: list[_Row], text: str, parse: GoldParse, file: InputFile) ->
     return mentions
 
 
-def _head(tags: Sequence[str]) -> int:
-    """The last noun before what follows a noun phrase's head, such as a preposition or clause."""
+def _head(tags: Sequence[str], is_chinese: bool) -> int:
+    """The last noun before what follows a noun phrase's head, such as a preposition or clause.
+
+    In Chinese, all of those come before the head.
+    """
     head = None
     for place, tag in enumerate(tags):
         if tag.startswith(_HEAD_TAGS) and tag != "PRP$":
             head = place
         elif tag == "POS" and place + 1 < len(tags):
             head = None  # the owner is not the head
-        elif head is not None and tag.startswith(_AFTER_HEAD):
+        elif head is not None and not is_chinese and tag.startswith(_AFTER_HEAD):
             break
     return len(tags) - 1 if head is None else head

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evgraph.document import Document, GoldParse, Span
+from evgraph.formats.core.regions import regions_comment
 from evgraph.formats.core.token_layout import (
     Placed,
     brackets,
@@ -16,7 +17,7 @@ from evgraph.formats.core.token_layout import (
 )
 from evgraph.formats.core.trees import parse_bits
 from evgraph.formats.core.writer import Writer, warn_of
-from evgraph.formats.exchange.conll import PART
+from evgraph.formats.exchange.conll import id_in, title_and_part, usual_heading
 
 
 class ConllWriter(Writer):
@@ -26,21 +27,41 @@ class ConllWriter(Writer):
         labelled = [(marked.extent, marked.chain) for marked in placed]
         marks = brackets([(extent, str(chain), str(chain)) for extent, chain in labelled])
         entities = _entity_column(parse)
-        parted = re.fullmatch(rf"(.+){PART}(\d{{3}})", name)
-        title, part = (parted[1], parted[2]) if parted and int(parted[2]) else (name, "000")
-        yield f"#begin document ({' '.join(title.split())}); part {part}"
+        title, part = title_and_part(name)
+        if document.regions is not None:
+            # The scorer takes every line inside a document for a word, and skips those outside.
+            yield regions_comment(_token_ranges(document.regions, parse))
+        yield _heading(parse.heading, name)
         for number, words in enumerate(sentence_ranges(parse)):
             bits = parse_bits(parse.trees[number]) if parse.trees else "*" * len(words)
             for index, word in enumerate(words):
-                start, end = parse.tokens[word]
+                form = (
+                    parse.forms[word] if parse.forms else document.text[slice(*parse.tokens[word])]
+                )
                 cells = (
-                    *(title.lstrip("#"), str(int(part)), str(index), document.text[start:end]),
+                    *(title.lstrip("#"), str(int(part)), str(index), form),
                     *(parse.tags[word] if parse.tags else "-", bits[index], "-", "-", "-", "-"),
                     *(entities[word], "|".join(marks.get(word, "-"))),
                 )
                 yield "\t".join("_".join(cell.split()) or "-" for cell in cells)
             yield ""
         yield "#end document"
+
+
+def _heading(original: str | None, name: str) -> str:
+    """The scorer pairs documents by this whole line, so the key's is kept while it fits the id."""
+    is_one_line = original is not None and len(original.splitlines()) == 1
+    return (
+        original
+        if original and is_one_line and id_in(original) in (name, "")
+        else usual_heading(name)
+    )
+
+
+def _token_ranges(spans: Iterable[Span], parse: GoldParse) -> list[Span]:
+    starts, ends = [start for start, _ in parse.tokens], [end for _, end in parse.tokens]
+    ranges = ((bisect_right(ends, start), bisect_left(starts, end)) for start, end in spans)
+    return [(first, end) for first, end in ranges if first < end]
 
 
 def _one_a_span(placed: list[Placed], name: str) -> list[Placed]:

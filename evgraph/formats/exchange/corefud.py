@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
+from urllib.parse import quote
 
 from conllu.exceptions import ParseException
 from conllu.models import Token
@@ -12,12 +14,22 @@ from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_line, par
 
 from evgraph.document import Document, GoldParse, Span
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt, file_in, uncompressed
+from evgraph.formats.core.input_file import (
+    InputFile,
+    Outcome,
+    at_end,
+    attempt,
+    file_in,
+    uncompressed,
+)
+from evgraph.formats.core.offsets import check_spans
+from evgraph.formats.core.regions import parse_regions
 from evgraph.formats.core.trees import check_tree, trees_in
-from evgraph.formats.exchange.corefud_entities import DEFAULT_HEADER, Node, mentions_of
+from evgraph.formats.exchange.corefud_entities import Node, mentions_of
 
 SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escape: character for character, escape in SPACE_ESCAPES.items()}
+_TWO_LETTERS = re.compile(r"(?:(?=[\0-\u052f])[^\W_]){2}")  # of the scripts that have spaces
 # These are left as text: the library would cut a value at its second `=`, and takes its time.
 _PARSERS = DEFAULT_FIELD_PARSERS | dict.fromkeys(("feats", "deps", "misc"), list.__getitem__)
 
@@ -28,6 +40,17 @@ class _Sentence:
     comments: dict[str, str] = field(default_factory=dict)
     rows: list[tuple[int, str]] = field(default_factory=list)
     tree: str | None = None
+    last_line: str = ""
+
+
+def recognises(file: InputFile) -> bool:
+    """Parsers often name their CoNLL-U `.conll`."""
+    for _, line in islice(file.rows(), 200):
+        if re.match(r"(?i)\s*#\s*begin document", line):
+            break
+        if line.strip() and not line.startswith("#"):
+            return line.count("\t") == 9 and bool(re.match(r"1(-\d+)?\t", line))
+    return False
 
 
 def companions(files: list[Path], found: list[Path]) -> set[Path]:
@@ -41,10 +64,12 @@ def _treebank(path: Path) -> Path | None:
 def read(file: InputFile) -> Iterator[Outcome]:
     header = None
     for number, sentences in enumerate(_documents(file), 1):
-        header = sentences[0].comments.get("global.Entity", header)
+        stated = (sentence.comments.get("global.Entity") for sentence in sentences)
+        header = next(filter(None, stated), header)
         name = sentences[0].comments.get("newdoc id")
         name = name or (file.id if number == 1 else f"{file.id}-{number}")
-        yield attempt(sentences[0].line, _document, sentences, name, header, file)
+        outcome = attempt(sentences[0].line, _document, sentences, name, header, file)
+        yield at_end(outcome, sentences[-1].last_line)
 
 
 def _documents(file: InputFile) -> Iterator[list[_Sentence]]:
@@ -70,15 +95,17 @@ def _documents(file: InputFile) -> Iterator[list[_Sentence]]:
 def _sentences(file: InputFile) -> Iterator[_Sentence]:
     sentence = _Sentence()
     for number, raw in file.rows():
-        line = raw.removeprefix("\ufeff").strip()
+        line = raw.removeprefix("\ufeff").strip(" \t\r\n")  # MISC may end in a no-break space
+        line = "" if line.isspace() else line
         is_comment = line.startswith("#")
         key, value = parse_pair_value(line[1:]) if is_comment else ("", None)
+        key = re.sub(r"^(newdoc|newpar)[ _]+id$", r"\1 id", key)
         # Comments belong to the next sentence, unless they stand for a document with no words.
         after_empty = key.startswith("newdoc") and key in sentence.comments
         if after_empty or (sentence.rows and (is_comment or not line)):
             yield sentence
             sentence = _Sentence()
-        sentence.line = sentence.line or number
+        sentence.line, sentence.last_line = sentence.line or number, raw
         if is_comment:
             sentence.comments[key] = value or ""
         elif line:
@@ -102,9 +129,14 @@ class _Text:
         self.parts += [gap, form]
         self.length += len(gap) + len(form)
         self.stated_gap = "" if misc.get("SpaceAfter") == "No" else None
-        if "SpacesAfter" in misc:
+        if misc.get("SpacesAfter"):
             self.stated_gap = _unescaped(misc["SpacesAfter"])
         return self.length - len(form), self.length
+
+    def begin_sentence(self, form: str) -> None:
+        """Parsers that are given a line at a time say `SpaceAfter=No` at the end of each."""
+        if self.parts and self.stated_gap == "" and _TWO_LETTERS.match(self.parts[-1][-1] + form):
+            self.stated_gap = None
 
     def __str__(self) -> str:
         return "".join(self.parts) + (self.stated_gap or "")
@@ -138,6 +170,7 @@ def _document(
         firsts.append(first)
         words += word_rows
         new_paragraph = bool({"newpar", "newpar id"} & sentence.comments.keys())
+        text.begin_sentence(word_rows[0]["form"])
         spans += _word_spans(rows, word_rows, text, new_paragraph)
         parents += [_parent(row, first, len(word_rows), place) for row in word_rows]
         nodes += [
@@ -164,10 +197,26 @@ def _document(
     )
     if any(word["head"] is not None for word in words):
         parse = replace(parse, parents=tuple(parents))
-    document = Document(str(text), id=name, gold_parse=parse)
+    content, forms = str(text), tuple(word["form"] for word in words)
+    if any(content[start:end] != form for (start, end), form in zip(spans, forms, strict=True)):
+        parse = replace(parse, forms=forms)
+    ids = tuple(sentence.comments.get("sent_id", "") for sentence in sentences if sentence.rows)
+    if any(ids) and ids != tuple(usual_sentence_id(name, number) for number in range(len(ids))):
+        parse = replace(parse, sentence_ids=ids)
+    document = Document(content, id=name, gold_parse=parse)
+    if (regions := sentences[0].comments.get("annotated_regions")) is not None:
+        place = f"{file}, line {sentences[0].line}, regions"
+        document.regions = parse_regions(regions, place)
+        check_spans(document.regions, len(content), place)
     if header is not None or any(node.brackets for node in nodes):
-        document.mentions = mentions_of(nodes, header or DEFAULT_HEADER, document.text, parse, file)
+        document.mentions = mentions_of(nodes, header, document.text, parse, file)
     return document
+
+
+def usual_sentence_id(name: str, sentence: int) -> str:
+    """A slash would begin the name of a zone, and so keep the scorer from opening the file."""
+    escaped = re.sub(r"[\s/%]", lambda found: quote(found[0], ""), name)
+    return f"{escaped}-{sentence + 1}"
 
 
 def _row(line: str, number: int, file: InputFile) -> Token:
@@ -177,6 +226,11 @@ def _row(line: str, number: int, file: InputFile) -> Token:
         row = parse_line(line, DEFAULT_FIELDS, _PARSERS)
         if line.count("\t") == 9 and len(row) == 10 and row["id"] is not None and row["form"]:
             row["misc"] = dict(entry.partition("=")[::2] for entry in row["misc"].split("|"))
+            if "MentionSpan" in row["misc"]:
+                raise EvgraphError(
+                    f"{file}, line {number}: `MentionSpan` is CorefUD 0's notation. "
+                    "Use release 1.0 or later, which has `Entity`."
+                )
             return row
     raise EvgraphError(
         f"{file}, line {number}: this is not a row of CoNLL-U. "

@@ -41,10 +41,10 @@ class _Bracketed:
 
 
 def mentions_of(
-    nodes: list[Node], header: str, text: str, parse: GoldParse, file: InputFile
+    nodes: list[Node], header: str | None, text: str, parse: GoldParse, file: InputFile
 ) -> list[Mention]:
     mentions, verbs, wordless = [], [], []
-    for marked in _bracketed(nodes, header.split("-"), file):
+    for marked in _bracketed(nodes, (header or _implied_header(nodes)).split("-"), file):
         pieces = [[node.word for node in nodes[start:end]] for start, end in marked.pieces]
         words = [kept for piece in pieces if (kept := [word for word in piece if word is not None])]
         if not words:
@@ -71,6 +71,13 @@ def mentions_of(
     return by_position(mentions)
 
 
+def _implied_header(nodes: list[Node]) -> str:
+    """GUM before 2.8 has no header, and writes the type before the id: `(event-4`."""
+    labels = [label for node in nodes for label in re.findall(r"\(([^()]+)", node.brackets)]
+    is_old_gum = all(re.match(r"[a-z]+-\d+(-|$)", label) for label in labels)
+    return "etype-GRP-identity" if is_old_gum else DEFAULT_HEADER
+
+
 def _bracketed(nodes: list[Node], names: list[str], file: InputFile) -> list[_Bracketed]:
     found: list[_Bracketed] = []
     open_pieces: dict[str, list[list[int]]] = {}
@@ -83,6 +90,8 @@ def _bracketed(nodes: list[Node], names: list[str], file: InputFile) -> list[_Br
     for place, node in enumerate(nodes):
         for bracket in _BRACKET.finditer(node.brackets):
             label = bracket["closes"]
+            if label and not open_pieces.get(label):  # older GUM closes with the whole label
+                label = dict(zip(names, label.split("-"), strict=False)).get(id_name, label)
             if bracket["opens"]:
                 values = bracket["opens"].split("-", len(names) - 1)
                 fields = dict(zip(names, values, strict=False))
@@ -130,7 +139,7 @@ def top_word(words: list[int], parse: GoldParse) -> int:
 
 def _attributes(fields: dict[str, str]) -> dict[str, str]:
     named = {
-        ENTITY_TYPE if name == "etype" else name: value
+        ENTITY_TYPE if name in ("etype", "entity") else name: value
         for name, value in fields.items()
         if value and name not in ("head", "other")
     }

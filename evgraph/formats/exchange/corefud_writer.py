@@ -19,7 +19,7 @@ from evgraph.formats.core.token_layout import (
     without_crossings,
 )
 from evgraph.formats.core.writer import Writer
-from evgraph.formats.exchange.corefud import SPACE_ESCAPES
+from evgraph.formats.exchange.corefud import SPACE_ESCAPES, usual_sentence_id
 from evgraph.formats.exchange.corefud_entities import DEFAULT_HEADER, TYPE_KEY, top_word
 
 
@@ -35,7 +35,8 @@ class CorefudWriter(Writer):
             yield f"# global.Entity = {DEFAULT_HEADER}"
         for number, words in enumerate(sentence_ranges(parse)):
             start, end = parse.tokens[words[0]][0], parse.tokens[words[-1]][1]
-            yield f"# sent_id = {'_'.join(name.split())}-{number + 1}"
+            stated = parse.sentence_ids[number] if parse.sentence_ids else ""
+            yield f"# sent_id = {_one_line(stated or usual_sentence_id(name, number))}"
             yield f"# text = {_one_line(document.text[start:end])}"
             if parse.trees:
                 yield f"# constituency = {_one_line(parse.trees[number])}"
@@ -78,7 +79,9 @@ def _rows(text: str, parse: GoldParse, words: range, marks: dict[int, list[str]]
             misc = {"Entity": "".join(marks[word])} if word in marks else {}
             if len(parts) == 1:
                 misc |= spacing
-            word_form = form if len(parts) == 1 else lemma
+            word_form = (
+                form if len(parts) == 1 else _one_line(parse.forms[word]) if parse.forms else lemma
+            )
             cells = (word - words[0] + 1, word_form, lemma, pos, tag, None, parent, relation, None)
             yield "\t".join(map(serialize_field, (*cells, misc)))
 

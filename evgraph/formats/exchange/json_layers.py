@@ -59,6 +59,9 @@ class ParseRecord(BaseModel, extra="forbid"):
     relations: tuple[StrictStr, ...] | None = None
     trees: tuple[StrictStr, ...] | None = None
     entities: tuple[tuple[Offset, Offset, StrictStr], ...] | None = None
+    forms: tuple[StrictStr, ...] | None = None
+    sentence_ids: tuple[StrictStr, ...] | None = None
+    heading: StrictStr | None = None
 
     def checked(self, length: int, place: str) -> GoldParse:
         def require(holds: bool, rule: str) -> None:
@@ -76,15 +79,18 @@ class ParseRecord(BaseModel, extra="forbid"):
             edges[0] == 0 and all(a < b for a, b in pairwise(edges)),
             "`sentences` must be rising token numbers, from 0",
         )
-        for key in ("lemmas", "tags", "pos", "parents", "relations"):
+        for key in ("lemmas", "tags", "pos", "parents", "relations", "forms"):
             layer = getattr(self, key)
             require(layer is None or len(layer) == count, f"`{key}` must have one entry a token")
         sentences = sentence_ranges(parse)
         if (parents := self.parents) is not None:
             inside = all(parents[word] in words for words in sentences for word in words)
             require(inside, "each of `parents` must be a token of the same sentence")
+        for key in ("trees", "sentence_ids"):
+            layer = getattr(self, key)
+            fits = layer is None or len(layer) == len(sentences)
+            require(fits, f"`{key}` must have one entry a sentence")
         if self.trees is not None:
-            require(len(self.trees) == len(sentences), "`trees` must have one entry a sentence")
             for index, (tree, words) in enumerate(zip(self.trees, sentences, strict=True)):
                 check_tree(tree, len(words), f"{place}.trees[{index}]")
         return parse

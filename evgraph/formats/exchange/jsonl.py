@@ -4,13 +4,14 @@ import json
 import logging
 import reprlib
 from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 from typing import Any, Self
 
 from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr, model_validator
 
 from evgraph.document import Argument, Document, Mention
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt
+from evgraph.formats.core.input_file import InputFile, Outcome
 from evgraph.formats.core.offsets import check_ids, check_spans, checked_words, in_text_order
 from evgraph.formats.core.records import (
     Label,
@@ -81,13 +82,13 @@ class _DocumentRecord(BaseModel, extra="allow"):
 
 def recognises(file: InputFile) -> bool:
     keys = first_object(file)
-    return (
-        key_named(keys, file.options.text_field or "text") is not None and "cyberevent" not in keys
-    )
+    text = keys.get(key_named(keys, file.options.text_field or "text") or "")
+    lines = (line for _, line in file.unchecked_lines() if line.strip())
+    return "cyberevent" not in keys and (isinstance(text, str) or len([*islice(lines, 2)]) > 1)
 
 
 def read(file: InputFile) -> Iterator[Outcome]:
-    return (attempt(number, _read_line, line, number, file) for number, line in json_lines(file))
+    return json_lines(file, _read_line)
 
 
 def _read_line(line: str, number: int, file: InputFile) -> Document:

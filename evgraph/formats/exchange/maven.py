@@ -10,7 +10,7 @@ from pydantic import BaseModel, StrictStr
 from evgraph.document import Document, Mention, Span, by_position, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
-from evgraph.formats.core.input_file import InputFile, OnError, Outcome, attempt
+from evgraph.formats.core.input_file import InputFile, OnError, Outcome
 from evgraph.formats.core.offsets import check_ids, checked_words
 from evgraph.formats.core.records import (
     Label,
@@ -58,7 +58,7 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[Outcome]:
-    return (attempt(number, _document, line, number, file) for number, line in json_lines(file))
+    return json_lines(file, _document)
 
 
 def _document(line: str, number: int, file: InputFile) -> Document:

@@ -3,12 +3,14 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from evgraph.document import Document, Mention, Span
-from evgraph.errors import EvgraphError
+from evgraph.errors import EvgraphError, IncompleteInput
 from evgraph.formats.core import markup, regions
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt
+from evgraph.formats.core.input_file import InputFile, Outcome, attempt, uncompressed
 from evgraph.formats.core.offsets import check_spans, checked_words, in_text_order, pieces_of
 
 logger = logging.getLogger(__name__)
@@ -31,6 +33,17 @@ class _TbfBlock:
     mentions: list[tuple[str, str]] = field(default_factory=list)
     relations: list[tuple[str, str]] = field(default_factory=list)
     regions: str | None = None
+
+
+def companions(files: list[Path], found: list[Path]) -> set[Path]:
+    """The texts that are read with their annotations."""
+    texts = set()
+    for path in files:
+        with suppress(EvgraphError):  # a file that cannot be read is reported in its turn
+            for block in _blocks(InputFile(path)):
+                if isinstance(block, _TbfBlock):
+                    texts.add((path.parent, f"{block.id}.txt"))
+    return {path for path in found if (path.parent, uncompressed(path).name) in texts}
 
 
 def read(file: InputFile) -> Iterator[Outcome]:
@@ -75,7 +88,7 @@ def _blocks(file: InputFile) -> Iterator[_TbfBlock | EvgraphError]:
 
 
 def _unended(block: _TbfBlock) -> EvgraphError:
-    return EvgraphError(
+    return IncompleteInput(
         f"{block.place}: the document {block.id!r} never ends. "
         f"Check that the file is complete, and add the line `{END}`."
     )
