@@ -21,7 +21,7 @@ _READABLE = (
     "text, html, json, jsonl, csv, tsv, excel, parquet, brat, tbf, ere, ere-source, ace, "
     "maven-ere, conllu, conll, casie, cec, ecbplus"
 )
-_WRITABLE = "jsonl, csv, csv-events, tsv, brat, tbf, maven-ere, conllu, conll"
+_WRITABLE = "jsonl, csv, csv-events, tsv, brat, tbf, ere, ace, maven-ere, conllu, conll"
 _NEEDED = "The belief a {} needs. Default: the model's own."
 
 Inputs = Annotated[

@@ -10,12 +10,16 @@ from evgraph.errors import EvgraphError
 from evgraph.formats.articles import parquet, table, text, web_page, workbook
 from evgraph.formats.core import markup
 from evgraph.formats.core.columns import Columns
+from evgraph.formats.core.folder_writer import FolderWriter
 from evgraph.formats.core.input_file import InputFile, Outcome, uncompressed
 from evgraph.formats.core.writer import Writer
-from evgraph.formats.corpora import ace, casie, cec, ecbplus, ere
-from evgraph.formats.exchange import brat, conll, corefud, json_array, jsonl, maven, tbf
+from evgraph.formats.corpora import casie, cec, ecbplus
+from evgraph.formats.exchange import ace, brat, conll, corefud, ere, json_array, jsonl, maven, tbf
+from evgraph.formats.exchange.ace_writer import AceWriter
+from evgraph.formats.exchange.brat_writer import BratWriter
 from evgraph.formats.exchange.conll_writer import ConllWriter
 from evgraph.formats.exchange.corefud_writer import CorefudWriter
+from evgraph.formats.exchange.ere_writer import EreWriter
 from evgraph.formats.exchange.table_writer import EventTableWriter, MentionTableWriter
 from evgraph.formats.exchange.tbf_writer import TbfWriter
 
@@ -36,7 +40,7 @@ class Format:
 
     suffixes: tuple[str, ...]
     read: Callable[[InputFile], Iterator[Outcome]] | None
-    writer: Callable[[], Writer] | None = None
+    writer: Callable[[], Writer | FolderWriter] | None = None
     _: KW_ONLY
     outputs: tuple[str, ...] = ()
     shares: tuple[str, ...] = ()
@@ -51,12 +55,15 @@ FORMATS = {
     "ere": Format(
         ere.SUFFIXES,
         ere.read,
+        EreWriter,
         shares=(".xml",),
         recognises=ere.recognises,
         companions=ere.companions,
         single=True,
     ),
-    "ace": Format((ace.ANNOTATION, ace.SOURCE), ace.read, companions=ace.companions, single=True),
+    "ace": Format(
+        (ace.ANNOTATION, ace.SOURCE), ace.read, AceWriter, companions=ace.companions, single=True
+    ),
     "ere-source": Format(
         markup.SUFFIXES,
         markup.read,
@@ -72,7 +79,7 @@ FORMATS = {
         shares=(".jsonl",),
         recognises=maven.recognises,
     ),
-    "brat": Format((".ann",), brat.read, companions=brat.companions, single=True),
+    "brat": Format((".ann",), brat.read, BratWriter, companions=brat.companions, single=True),
     "text": Format((".txt", ".md"), text.read, single=True),
     "html": Format(web_page.SUFFIXES, web_page.read, companions=web_page.companions, single=True),
     "json": Format(

@@ -15,7 +15,8 @@ logger = logging.getLogger(__name__)
 
 # Only these whole names: LICENSE-REVOKED.txt may well be a story.
 _NOTICE = re.compile(
-    r"(?i:readme|licen[cs]e)(\.\w+){0,2}|README[-_ ].*|LICEN[CS]E[-_](MIT|APACHE|BSD|CC|L?GPL)(?![A-Z]).*"
+    r"(?i:readme|licen[cs]e(?:data)?)(\.\w+){0,2}|README[-_ ].*"
+    r"|LICEN[CS]E[-_](MIT|APACHE|BSD|CC|L?GPL)(?![A-Z]).*"
 )
 _HIDDEN = (".", "__MACOSX", "~$")  # the last is Excel's mark of an open workbook
 

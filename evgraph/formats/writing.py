@@ -12,10 +12,11 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
 from evgraph.formats.catalogue import FORMATS, format_named_by
+from evgraph.formats.core.folder_writer import FolderWriter
 from evgraph.formats.core.input_file import OnError, PathName, is_compressed, uncompressed
-from evgraph.formats.exchange import brat_writer, maven
+from evgraph.formats.exchange import maven
 
-WRITABLE = [name for name, format in FORMATS.items() if format.writer or name == "brat"]
+WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
 
 def write(
@@ -29,7 +30,8 @@ def write(
 
     Args:
         documents: They are not touched until the format and the path have been checked.
-        path: A file, `-` for standard output, or a folder for brat. `.gz` compresses.
+        path: A file, `-` for standard output, or a folder for brat, ERE or ACE.
+            `.gz` compresses.
         format: One of the manual's. By default the suffix decides, and with none it is `jsonl`.
         on_error: Takes the error of each document that the format cannot hold, which is left out.
 
@@ -39,21 +41,23 @@ def write(
     format = output_format(path, format)
     path, names_folder = Path(path), os.fspath(path).endswith(("/", os.sep))
     new_writer, to_stdout = FORMATS[format].writer, path in (Path("-"), Path("/dev/stdout"))
+    assert new_writer is not None
+    writer = new_writer()
     try:
-        if new_writer is None:
+        if isinstance(writer, FolderWriter):
             if to_stdout:
-                raise EvgraphError("brat has several files. Name a folder to write with -o.")
-            brat_writer.write(documents, path, on_error)
+                raise EvgraphError(f"{format} has several files. Name a folder to write with -o.")
+            writer.write(documents, path, on_error)
         elif to_stdout:
             sys.stdout.flush()
-            new_writer().write(documents, sys.stdout.buffer, on_error)
+            writer.write(documents, sys.stdout.buffer, on_error)
         elif names_folder or path.is_dir():
             raise EvgraphError(f"{path}: this is a folder. Name a file, or pass --to brat.")
         elif format == "maven-ere" and path.suffix.lower() == ".zip":
             maven.write_archive(documents, path, on_error)
         else:
             with replacing(path) as scratch, _opened(scratch, is_compressed(path)) as file:
-                new_writer().write(documents, file, on_error)
+                writer.write(documents, file, on_error)
     except BrokenPipeError:
         raise  # the reader has had enough, as with `| head`: not the user's mistake
     except OSError as error:
@@ -75,10 +79,11 @@ def _opened(path: Path, compress: bool) -> Iterator[Any]:
 
 def output_format(path: PathName, format: str | None = None) -> str:
     suffix = uncompressed(Path(path)).suffix
+    asked = format or suffix
     format = format or (format_named_by(Path(path)) if suffix else "jsonl")
     if format is None or format not in WRITABLE:
         raise EvgraphError(
-            f"{path}: cannot write the format {format or suffix!r}. End the name in a suffix "
+            f"{path}: cannot write the format {asked!r}. End the name in a suffix "
             f"such as .jsonl, .csv or .tbf, or pass --to with one of {', '.join(WRITABLE)}."
         )
     return format

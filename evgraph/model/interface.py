@@ -1,7 +1,7 @@
 """What every model can do, whichever system is behind it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -84,7 +84,10 @@ class Model(ABC):
     def pipe(
         self, sources: Iterable[Source], *, given_mentions: bool = False
     ) -> Iterator[Document]:
-        """Resolve many sources, in order, holding only a few at a time."""
+        """Resolve many sources, in order, holding only a few at a time.
+
+        They may be a data frame with a column `text`, or one column. An empty cell has no events.
+        """
         return (own for own, _ in self.pipe_parsed(sources, given_mentions=given_mentions))
 
     def graph(self, source: Source, *, given_mentions: bool = False) -> "FactorGraph":
@@ -143,13 +146,25 @@ class Model(ABC):
 
 
 def checked_sources(sources: Iterable[Source]) -> Iterator["Document | Doc"]:
-    """The sources, with each string as a Document."""
+    """The sources, with each string, and each row of a data frame or column, as a Document."""
     from spacy.tokens import Doc
+
+    from evgraph.formats import read
+    from evgraph.formats.articles.frames import as_frame, is_column
+    from evgraph.formats.core.user_keys import is_missing
 
     if isinstance(sources, str | Document | Doc):
         raise TypeError("pipe takes many texts. For one, call the model: model(text).")
-    for source in sources:
+    if isinstance(sources, Mapping):
+        raise TypeError("pipe would take a dictionary's keys for texts. Pass its values().")
+    may_be_missing = is_column(sources)
+    for number, source in enumerate(sources if as_frame(sources) is None else read(sources)):
+        if may_be_missing and is_missing(source):
+            source = ""
         if not isinstance(source, str | Document | Doc):
             kind = type(source).__name__
-            raise TypeError(f"Expected a str, a Document or a spaCy Doc, not {kind}.")
+            fault = f"is the missing value {source}" if is_missing(source) else "is at fault"
+            raise TypeError(
+                f"Expected a str, a Document or a spaCy Doc, not {kind}. Item {number} {fault}."
+            )
         yield Document(source) if isinstance(source, str) else source

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from evgraph.errors import EvgraphError
-from evgraph.files import replacing
+from evgraph.files import refuse_protected, replacing
 from evgraph.model.recipes import S, read_recipe
 from evgraph.model.shipped import shipped_models
 
@@ -120,6 +120,8 @@ def check_writable(folder: Path) -> None:
     blocked = any(place.is_file() for place in (folder, *folder.parents))
     if blocked or (folder.is_dir() and any(folder.iterdir()) and not holds_model):
         raise EvgraphError(f"{folder} holds something other than a model. Choose a new folder.")
+    for name in MODEL_FILES:
+        refuse_protected(folder / name)
     try:
         nearest = next(place for place in (folder, *folder.absolute().parents) if place.is_dir())
         tempfile.TemporaryDirectory(dir=nearest).cleanup()

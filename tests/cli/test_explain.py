@@ -45,3 +45,9 @@ def test_corrections_in_json_lines_reach_the_output(run, tmp_path):
     output = json.loads(run("resolve in.jsonl -m model -o -"))
     assert [own["chain"] for own in output["mentions"]] == ["0", "1"]
     assert output["corrections"] == [apart]
+
+
+def test_a_repeated_id_and_offsets_with_a_dash(run):
+    evgraph.write([evgraph.Document(f"{name} died.", id="w") for name in ("Al", "Ana")], "w.jsonl")
+    assert "from 'w#1' to 'w#2'" in run("explain w.jsonl -m model --document w", status=1)
+    assert "'died'" in run("explain w.jsonl 4–8 -m model --document w#2")

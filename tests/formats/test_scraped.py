@@ -78,3 +78,41 @@ def test_a_scrapers_keys_may_have_our_names():
     (document,) = read("a.jsonl", text_field="text")
     assert (document.mentions, document.regions) == (None, None)
     assert document.extra == {"input_mentions": ["@a"], "input_quotes": 3, "input_regions": []}
+
+
+@pytest.mark.parametrize("mark", ",;")
+@pytest.mark.parametrize("closing", ['It was 12"', 'A 12" pipe burst.', '"Done, at last."', "No."])
+@pytest.mark.parametrize("opening", ['"We will', '"We will, he said.'])
+def test_a_stray_quote_costs_only_its_own_row(mark, opening, closing):
+    rows = [("id", "text"), ("a", opening), ("b", "A fire."), ("c", closing), ("d", "Rain.")]
+    found, errors = outcome("a.csv", "\r\n".join(map(mark.join, rows)))
+    assert [name for name, _ in found] == ["b", "c", "d"]
+    assert len(errors) == 1 and "line 2: this row's quotes" in errors[0]
+
+
+@pytest.mark.parametrize(
+    "second", ["On Monday, he left.", "It cost 1,000 euros.", "警方说,两人受伤"]
+)
+def test_a_comma_in_each_line_of_a_cell_is_no_stray_quote(second):
+    text = f"He came.\n{second}"
+    assert outcome("a.csv", f'id,text\n1,"{text}"\n') == ([("1", text)], [])
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["id;text;Where (street, town, county, land)\n", "Export of 4 May;;\n\nid;text;where\n"],
+)
+def test_the_header_is_the_row_that_names_the_text(opening):
+    assert outcome("a.csv", f"{opening}7;A fire.;Oslo\n") == ([("7", "A fire.")], [])
+
+
+def test_a_cell_that_says_text_is_no_header():
+    found, (error,) = outcome("a.csv", "body,kind\nA fire.,text\nRain.,photo\n")
+    assert not found and "line 1: there is no column 'text'; the columns are 'body'" in error
+
+
+def test_only_a_whole_name_marks_a_notice():
+    stories = ["LICENSE REVOKED.txt", "LICENCE-FEE-RISES.txt", "READMEN.md", "chains.json"]
+    for name in [*stories, "LICENSE.txt", "LICENSE-MIT.txt", "Readme.zh.md", "README_FIRST.txt"]:
+        Path(name).write_text('["A."]')
+    assert len(list(read("."))) == len(stories)

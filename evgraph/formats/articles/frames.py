@@ -31,6 +31,10 @@ def as_frame(source: Any) -> nw.DataFrame[Any] | None:
     return found
 
 
+def is_column(source: Any) -> bool:
+    return nw.dependencies.is_into_series(source)
+
+
 def read(frame: nw.DataFrame[Any], options: ReadOptions) -> Iterator[Outcome]:
     """Rows count from 0, as the frame's own do."""
     columns = Columns.of(frame.columns, options, NAME)

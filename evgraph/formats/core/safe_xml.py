@@ -1,13 +1,25 @@
-"""XML parsing that expands no entities and fetches nothing."""
+"""XML: parsing that expands no entities and fetches nothing, and writing that stays well-formed."""
 
 import re
 from itertools import islice
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, indent, tostring
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import InputFile
+
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def serialised(root: Element) -> str:
+    """Words with a character that XML cannot hold are left to their offsets."""
+    for element in root.iter():
+        if element.text and _NOT_XML.search(element.text):
+            element.text = None
+    indent(root)
+    content = _NOT_XML.sub("\ufffd", tostring(root, "unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{content}\n'
 
 
 def root_name(file: InputFile) -> str | None:

@@ -1,80 +1,39 @@
 """Writing a folder that brat can open: a text and its annotations for each document."""
 
-import filecmp
 import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count, pairwise
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from evgraph.document import Document, Mention, Span
-from evgraph.errors import EvgraphError
-from evgraph.files import sync
-from evgraph.formats.core.input_file import OnError
+from evgraph.formats.core.folder_writer import FolderWriter
 from evgraph.formats.core.offsets import pieces_of
-from evgraph.formats.core.writer import named, reported, require_text, warn_of
+from evgraph.formats.core.writer import warn_of
 from evgraph.formats.exchange.brat import CAPTIONS, CONFIGURATION, NOTE, SPELLINGS_NOTE, VALUE_NOTE
 from evgraph.formats.exchange.brat_labels import ARGUMENT, FLAG, NO_TYPE, REGION, Labels
 
-_MAX_STEM = 250
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
-def write(documents: Iterable[Document], path: Path, on_error: OnError) -> None:
-    """`path` is a folder or, for one document, an `.ann` file."""
-    stem = path.stem if path.suffix.lower() == ".ann" else None
-    folder = path.parent if stem else path
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as scratch:
-        labels = Labels()
-        taken: set[str] = set()
-        for name, document in named(documents):
-            if stem and taken:
-                raise EvgraphError(f"{path}: it holds one document. Name a folder, with --to brat.")
-            with reported(on_error):
-                require_text(document, name)
-                file_stem = stem or _free_stem(name, taken)
-                taken.add(file_stem.lower())
-                _save_text(Path(scratch, f"{file_stem}.txt"), document.text)
-                _save(Path(scratch, f"{file_stem}.ann"), _Annotations(document, labels).lines(name))
-        if not stem and not (folder / CONFIGURATION).exists():
-            _save(Path(scratch, CONFIGURATION), labels.configuration())
-            if (captions := labels.captions()) and not (folder / CAPTIONS).exists():
-                _save(Path(scratch, CAPTIONS), captions)
-        files = sorted(Path(scratch).iterdir())
-        for file in files:
-            # People edit these files, and they may hold much that evgraph does not read.
-            if (old := folder / file.name).exists() and not filecmp.cmp(old, file, shallow=False):
-                raise EvgraphError(
-                    f"{old}: this file exists and differs, so nothing was written. "
-                    "Remove it, or write to another folder."
-                )
-        for file in files:
-            if not (folder / file.name).exists():
-                sync(file)
-                file.replace(folder / file.name)
-        sync(folder)
+class BratWriter(FolderWriter):
+    format, suffix = "brat", ".ann"
+
+    def __init__(self) -> None:
+        self._labels = Labels()
+
+    def files(self, document: Document, name: str, stem: str) -> dict[str, str]:
+        lines = _Annotations(document, self._labels).lines(name)
+        return {".txt": document.text, self.suffix: _joined(lines)}
+
+    def settings(self) -> Iterator[tuple[str, str]]:
+        yield CONFIGURATION, _joined(self._labels.configuration())
+        if captions := self._labels.captions():
+            yield CAPTIONS, _joined(captions)
 
 
-def _free_stem(name: str, taken: set[str]) -> str:
-    stem = re.sub(r'^\.|[\\/:*?"<>|\x00-\x1f\ud800-\udfff]', "_", name)
-    if stem.lower() in taken or len(stem.encode()) > _MAX_STEM:
-        raise EvgraphError(
-            f"The document id {name!r} cannot name a file for brat. "
-            f"Give each document an id of its own, of at most {_MAX_STEM} bytes."
-        )
-    return stem
-
-
-def _save_text(path: Path, text: str) -> None:
-    # A reader drops the first byte order mark, and a lone surrogate must stay one character.
-    path.write_bytes(("\ufeff" * text.startswith("\ufeff") + text).encode("utf-8", "replace"))
-
-
-def _save(path: Path, lines: Iterable[str]) -> None:
-    path.write_bytes("".join(f"{line}\n" for line in lines).encode("utf-8", "replace"))
+def _joined(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
 class _Annotations:
@@ -96,7 +55,8 @@ class _Annotations:
         warn_of(name, "left out for holding only line breaks", wordless)
         if (regions := self._document.regions) is not None:
             self._labels.spans.add(REGION)
-            if not any([self._span(REGION, [region]) for region in regions]):  # noqa: C419
+            written = [self._span(REGION, [region]) for region in regions]
+            if not any(written):
                 self._add("T", f"{REGION} 0 0\t")
         return self._lines
 

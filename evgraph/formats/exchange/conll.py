@@ -10,7 +10,6 @@ from evgraph.errors import EvgraphError, IncompleteInput
 from evgraph.formats.core import regions
 from evgraph.formats.core.entities import chain_types
 from evgraph.formats.core.input_file import InputFile, Outcome, attempt
-from evgraph.formats.core.offsets import check_spans
 from evgraph.formats.core.token_layout import bare_parse, spaced_text
 from evgraph.formats.core.trees import check_tree, leaf
 from evgraph.formats.core.writer import warn_of
@@ -110,9 +109,9 @@ def _document(block: _ConllBlock, file: InputFile) -> Document:
         heading=None if block.heading == usual_heading(block.id) else block.heading,
     )
     document = Document(text, _mentions(rows, text, parse, file), id=block.id, gold_parse=parse)
-    if block.regions is not None:
-        place = f"{file}, line {block.line}, regions"
-        check_spans(ranges := regions.parse_regions(block.regions, place), len(tokens), place)
+    if (
+        ranges := regions.parse_regions(block.regions, len(tokens), f"{file}, line {block.line}")
+    ) is not None:
         document.regions = tuple((tokens[first][0], tokens[end - 1][1]) for first, end in ranges)
     return document
 

@@ -22,8 +22,7 @@ from evgraph.formats.core.input_file import (
     file_in,
     uncompressed,
 )
-from evgraph.formats.core.offsets import check_spans
-from evgraph.formats.core.regions import parse_regions
+from evgraph.formats.core.regions import ATTRIBUTE, parse_regions
 from evgraph.formats.core.trees import check_tree, trees_in
 from evgraph.formats.exchange.corefud_entities import Node, mentions_of
 
@@ -204,10 +203,8 @@ def _document(
     if any(ids) and ids != tuple(usual_sentence_id(name, number) for number in range(len(ids))):
         parse = replace(parse, sentence_ids=ids)
     document = Document(content, id=name, gold_parse=parse)
-    if (regions := sentences[0].comments.get("annotated_regions")) is not None:
-        place = f"{file}, line {sentences[0].line}, regions"
-        document.regions = parse_regions(regions, place)
-        check_spans(document.regions, len(content), place)
+    stated = sentences[0].comments.get(ATTRIBUTE)
+    document.regions = parse_regions(stated, len(content), f"{file}, line {sentences[0].line}")
     if header is not None or any(node.brackets for node in nodes):
         document.mentions = mentions_of(nodes, header, document.text, parse, file)
     return document

@@ -103,7 +103,7 @@ def document_of(fields: dict[str, Any], file: InputFile, default_id: str, place:
     text = _required(fields, options.text_field or "text", "text", place)
     name = _required(fields, options.id_field, "id", place) if options.id_field else None
     chosen = {"text": fields[text]} | ({"id": fields[name]} if name else {})
-    own = [key for key in ("text", "id") if key in chosen.keys() & fields.keys() - {text, name}]
+    own = [key for key in chosen if key in fields and key not in (text, name)]
     own += foreign_document_keys(fields, scraped=options.text_field is not None)
     known = user_fields(_without(fields, [text]), own) | chosen
     record = validated(known, _DocumentRecord, place, f"{_REMEDY} {_OWN_KEYS}")

@@ -106,8 +106,9 @@ def _document(block: _TbfBlock, file: InputFile) -> Document:
     text = source.text() if source else None
     mentions = [_mention(line, place, text) for line, place in block.mentions]
     _assign_chains(mentions, block)
-    spans = None if block.regions is None else regions.parse_regions(block.regions, block.place)
-    check_spans(spans or (), _MAX_OFFSET if text is None else len(text), f"{block.place}, regions")
+    spans = regions.parse_regions(
+        block.regions, _MAX_OFFSET if text is None else len(text), block.place
+    )
     if source is None or text is None:
         document = Document(_skeleton(mentions, spans or ()), mentions, id=block.id, skeleton=True)
     elif source.path.name.endswith(markup.SUFFIXES) or markup.recognises(source):

@@ -1,6 +1,7 @@
 """A graph's variables: their names, their states, and the look-up of both."""
 
 import operator
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
@@ -90,11 +91,14 @@ class Variables:
         domain = self._domains[number]
         if is_integer(state):
             place = int(state)
-            named = isinstance(domain, tuple) and str(place) in domain
-            if named and list(domain).index(str(place)) != place:
+            # pandas names the states of a column with gaps 1.0, 2.0 and so on.
+            spellings = re.compile(rf"\+?0*{place}(\.0*)?")
+            names = domain if isinstance(domain, tuple) else ()
+            alike = [name for name in names if spellings.fullmatch(name)]
+            if alike and not (0 <= place < len(names) and names[place] in alike):
                 raise ValueError(
                     f"The integer {place} is a place among the states of {self.names[number]!r}, "
-                    f"but '{place}' names another of them. Give the name as a string."
+                    f"but {alike[0]!r} names another of them. Give the name as a string."
                 )
             if 0 <= place < len(domain):
                 return place

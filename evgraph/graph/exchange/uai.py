@@ -1,5 +1,6 @@
 """The text formats of the UAI inference competitions: a model, and its evidence."""
 
+import logging
 import math
 import re
 from collections import defaultdict
@@ -11,13 +12,16 @@ from pathlib import Path
 import numpy as np
 
 from evgraph.errors import EvgraphError
-from evgraph.files import replacing
+from evgraph.files import refuse_protected, replacing
 from evgraph.graph.build.base_graph import BaseGraph, Graph
 from evgraph.graph.build.checking import LARGEST_POTENTIAL
 from evgraph.graph.build.factors import MOST_CELLS, Factor, scaled
 from evgraph.graph.build.variables import Evidence
 from evgraph.graph.exchange.storage import refuse_folder
 
+logger = logging.getLogger(__name__)
+
+_COMMENT = re.compile(r"^\s*c(\s.*|$)|#.*")
 _SMALLEST_NORMAL = np.finfo(float).tiny
 _WIDE_RANGE = Context(prec=17, Emin=MIN_EMIN)
 _MOST_AXES = 32
@@ -88,9 +92,12 @@ def write_uai(
     """Write a MARKOV file, and any evidence beside it with `.evid` added to the name.
 
     Variables and states are numbered in their order, and every factor becomes a table. Without
-    evidence, a `.evid` file that is already there is overwritten with no observations.
+    evidence, a `.evid` file that is already there is left as it is.
     """
     refuse_folder(Path(path))
+    beside = Path(f"{Path(path)}.evid")
+    if evidence is not None:
+        refuse_protected(beside)
     numbers = {name: number for number, name in enumerate(graph.variables)}
     observations = []
     allowed = graph.by_variable(graph.allowed_states(evidence or {}))
@@ -109,8 +116,9 @@ def write_uai(
         for factor in factors:
             weights = _weights(factor)
             print("", len(weights), " ".join(weights), sep="\n", file=file)
-    beside = Path(f"{Path(path)}.evid")
-    if evidence is not None or beside.is_file():
+    if evidence is None and beside.is_file():
+        logger.warning("%s is left as it was, and may not fit the new model.", beside)
+    if evidence is not None:
         with replacing(beside) as scratch:
             scratch.write_text(" ".join([str(len(observations)), *observations]) + "\n", "ascii")
 
@@ -136,7 +144,7 @@ class _Tokens:
         try:
             with self._path.open(encoding="utf-8-sig") as file:
                 for number, line in enumerate(file, 1):
-                    yield from ((number, word) for word in line.partition("#")[0].split())
+                    yield from ((number, word) for word in _COMMENT.sub("", line).split())
         except OSError as error:
             raise EvgraphError(
                 f"{self._path}: cannot be read ({error.strerror}). Check the path."

@@ -77,3 +77,10 @@ def test_a_document_with_no_checked_sentence_is_skipped(tmp_path, caplog):
 def test_a_malformed_corpus_is_refused(tmp_path, xml, table, message):
     with pytest.raises(EvgraphError, match=message):
         corpus(tmp_path, xml, table)
+
+
+def test_events_across_documents_and_the_topic(tmp_path):
+    xml = XML.replace("INTRA", "CROSS").replace('r_id="1"', 'r_id="1" note="ACT9"')
+    (document,) = corpus(tmp_path, xml)
+    assert [mention.event for mention in document.mentions] == ["ACT9", "3_1ecb:m4", "ACT9"]
+    assert document.extra == {"topic": "3"}

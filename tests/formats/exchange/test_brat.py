@@ -124,3 +124,18 @@ def test_an_ann_file_takes_one_document():
 def test_offsets_may_count_a_byte_order_mark_or_not(start):
     document = only({"d.ann": f"T1\tQuit {start} {start + 4}\tquit\n", "d.txt": "\ufeffLee quit."})
     assert [document.text[mention.start : mention.end] for mention in document.mentions] == ["quit"]
+
+
+def test_labels_are_spelt_as_brat_allows_and_come_back():
+    document = marked("[A|Life.Die|] [B|Life_Die|] [C|地震|] [D|Décès|]", id="d")
+    document.mentions[0].attributes = {"min span": "1,2|3"}
+    write([document], "out", format="brat")
+    settings = Path("out/annotation.conf").read_text()
+    assert "[events]\nDeces\nLife_Die\nLife_Die_\nu5730u9707\n" in settings
+    assert "min_span\tArg:<EVENT>, Value:1_2_3\n" in settings
+    assert "u5730u9707 | 地震\n" in Path("out/visual.conf").read_text()
+    (back,) = read("out")
+    assert [m.type for m in back.mentions] == ["Life.Die", "Life_Die", "地震", "Décès"]
+    assert back.mentions[0].attributes == document.mentions[0].attributes
+    save({"out/d.ann": Path("out/d.ann").read_text().replace("\tDeces", "\tBirth")})
+    assert next(read("out")).mentions[3].type == "Birth"  # a person's change

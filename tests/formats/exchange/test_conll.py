@@ -96,3 +96,62 @@ def test_a_bad_document_is_named_and_the_next_read(content, message):
     with pytest.raises(EvgraphError, match=message):
         list(read("a.conll"))
     assert [found.id for found in read("a.conll", on_error=print)] == ["next"]
+
+
+WORDS = [("A", "(4"), ("#big", ""), ("fire", "4)"), ("hit", ""), ("it", "(4)"), ("#", "")]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "d\t0\t{n}\t{word}" + "\t_" * 8 + "\t{mark}",  # LitBank
+        "d\t0\t{n}\t{word}\t{mark}",
+        "{word}\t{mark}",
+        "{word} {dash}",
+        "{n}\t{word}\t{dash}\t",
+        "d\t{n}\t{word}\tX\t{dash}",
+        "{n}\t{word}" + "\t_" * 14 + "\t{dash}",  # SemEval-2010
+        "d 0 {n} {word} - * - - - - *\t{dash}",  # a system's column added to the key's
+    ],
+)
+def test_layouts_keep_every_word(layout):
+    rows = [
+        layout.format(n=number, word=word, mark=mark, dash=mark or "-")
+        for number, (word, mark) in enumerate(WORDS, 1)
+    ]
+    plain = [
+        layout.format(n=n, word=word, mark="", dash="-") for n, word in enumerate(["So", "."])
+    ]
+    lines = ["#begin document d", "# a comment", *rows, "", *plain, "", "#end document"]
+    document = only({"a.conll": "\r\n".join(lines)})
+    assert document.text == "A #big fire hit it #\nSo ."
+    assert chain_words(document) == [["A #big fire", "it"]]
+
+
+def test_a_word_with_a_space_and_a_number_inside_a_mention():
+    rows = "#begin document\n0\tThe\t(12\n1\t10 000\t12|(3)\n2\tdead\t12)\n#end document"
+    assert chain_words(only({"a.conll": rows})) == [["The 10 000 dead"], ["10 000"]]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "#begin document (d); part 1",
+        "# begin document ",
+        "#begin document d.txt",
+        "#begin document (d);",
+    ],
+)
+def test_the_line_by_which_the_scorer_pairs_documents_is_kept(heading):
+    write([only({"a.conll": f"{heading}\nIt (1)\n#end document"})], "a.jsonl")
+    write(documents := list(read("a.jsonl")), "b.conll")
+    assert Path("b.conll").read_text().startswith(f"{heading}\n")
+    documents[0].id = "other"
+    write(documents, "c.conll")
+    assert "(other)" in Path("c.conll").read_text() or not heading.split()[-1].strip("document")
+
+
+def test_a_chinese_head_follows_its_clause():
+    words = [("警方", "NN", "(1"), ("调查", "VV", "-"), ("的", "DEC", "-"), ("火灾", "NN", "1)")]
+    document = only({"a.conll": conll(*(f"{w} {tag} * - - - - * {m}" for w, tag, m in words))})
+    assert document.text[slice(*document.mentions[0].head)] == "火灾"

@@ -139,3 +139,53 @@ def test_a_bad_document_is_named_and_the_next_read(old, new, message):
 def test_trees_must_fit_the_sentences(trees, message):
     with pytest.raises(EvgraphError, match=message):
         only({"d.conllu": STORY, "d.ptb": trees})
+
+
+def rows(*words):
+    """Words and their last columns, as one sentence."""
+    return (
+        "".join(
+            f"{n}\t{form}" + "\t_" * 7 + f"\t{misc}\n" for n, (form, misc) in enumerate(words, 1)
+        )
+        + "\n"
+    )
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000", "\u2009", "\x85", " "])
+def test_white_space_written_as_itself_parts_words(space):
+    document = only({"a.conllu": rows(("Ten", f"SpacesAfter={space}"), ("left", "_"))})
+    assert document.text == f"Ten{space}left"
+
+
+def test_sentences_that_were_parsed_apart_are_not_glued():
+    content = "".join(rows((word, "SpaceAfter=No")) for word in ("Fire", "Rain", "火", "雨"))
+    assert only({"a.conll": content}).text == "Fire Rain火雨"
+
+
+@pytest.mark.parametrize("header", ["", "# global.Entity = entity-GRP-identity\n"])
+def test_older_gum(header):
+    marks = ["(event-1-Big_fire", "event-1-Big_fire)", "(event-2)", "(event-1-Big_fire)"]
+    words = zip(["The", "fire", "rain", "it"], (f"Entity={mark}" for mark in marks), strict=True)
+    document = only({"a.conllu": f"# newdoc_id = g\n{header}{rows(*words)}"})
+    assert [[(m.text, m.type) for m in chain] for chain in document.chains] == [
+        [("The fire", "event"), ("it", "event")],
+        [("rain", "object")],
+    ]
+    assert document.id == "g"
+
+
+def test_corefuds_first_notation_is_named():
+    with pytest.raises(EvgraphError, match="CorefUD 0"):
+        only({"a.conllu": rows(("It", "ClusterId=c1|MentionSpan=1"))})
+
+
+def test_what_the_scorer_aligns_by_survives_json_lines():
+    key = conllu(
+        ["# sent_id = p1-s9", "1-2 zum _ _ _", "1 zu ADP 3 _", "2 dem DET 3 _", "3 Tor X 0 _"]
+    )
+    write([only({"key.conllu": key.replace("dem\tdem", "dem\tder")})], "a.jsonl")
+    write([*read("a.jsonl"), marked("A.", id="x/1"), marked("A.", id="x_1")], "b.conllu")
+    first, *others = library.parse(Path("b.conllu").read_text())
+    assert first.metadata["sent_id"] == "p1-s9"
+    assert [word["form"] for word in first] == ["zum", "zu", "dem", "Tor"]
+    assert [sentence.metadata["sent_id"] for sentence in others] == ["x%2F1-1", "x_1-1"]

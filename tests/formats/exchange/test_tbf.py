@@ -118,3 +118,10 @@ def test_unknown_chain_members_are_reported(tmp_path, caplog):
 def test_a_malformed_file_is_refused(tmp_path, old, new, message):
     with pytest.raises(EvgraphError, match=message):
         list(read(saved(tmp_path, TBF.replace(old, new))))
+
+
+def test_a_folder_gives_a_text_once():
+    Path("a.tbf").write_text("#BeginOfDocument d\n#EndOfDocument\n")
+    for name in ("d.txt", "e.txt"):
+        Path(name).write_text("Calm.")
+    assert [(found.id, found.mentions) for found in read(".")] == [("d", []), ("e", None)]

@@ -75,3 +75,10 @@ def test_models_without_a_distribution_are_refused(model, message):
 def test_an_unknown_kind_is_refused():
     with pytest.raises(ValueError, match="not 'junction'"):
         weather().to_pgmpy("junction")
+
+
+def test_an_integer_is_not_taken_for_a_place_where_it_also_names_a_state():
+    graph = evgraph.FactorGraph()
+    graph.add_variable("age", ["1.0", "2.0"])
+    with pytest.raises(ValueError, match=r"'1\.0' names another"):
+        evgraph.marginals(graph, {"age": 1})

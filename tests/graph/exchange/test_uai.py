@@ -134,9 +134,18 @@ def test_weights_below_a_float_are_written(tmp_path, size):
     np.testing.assert_allclose(distribution(back), [-size - 1, -size, -np.inf, -np.inf], 1e-14)
 
 
-def test_old_evidence_does_not_outlive_its_model(tmp_path):
+def test_evidence_is_replaced_only_by_evidence(tmp_path, caplog):
     evgraph.write_uai(weather(), tmp_path / "w.uai")
     assert not (tmp_path / "w.uai.evid").exists()
-    evgraph.write_uai(weather(), tmp_path / "w.uai", {"rain": "yes"})
+    evgraph.write_uai(weather(), tmp_path / "w.uai", {"grass": "wet"})
     evgraph.write_uai(weather(), tmp_path / "w.uai")
+    assert evgraph.read_uai_evidence(tmp_path / "w.uai.evid") == {"2": 2}
+    assert "w.uai.evid is left as it was" in caplog.text
+    evgraph.write_uai(weather(), tmp_path / "w.uai", {})
     assert evgraph.read_uai_evidence(tmp_path / "w.uai.evid") == {}
+
+
+def test_comments(file):
+    graph = evgraph.read_uai(file("c 2 dice\r\nMARKOV 1 2 # one\n c\n1 1 0\nc\t7\n2 4 1\nc"))
+    assert list(evgraph.exact_marginals(graph)["0"]) == pytest.approx([0.8, 0.2])
+    assert evgraph.read_uai_evidence(file("c seen\n1 0 1\n")) == {"0": 1}

@@ -141,3 +141,9 @@ def test_the_same_name_in_another_release_is_read_too():
     for folder, suffix in (("a/ere", "rich_ere"), ("b/hopper", "event_hoppers")):
         save({f"{folder}/d1.{suffix}.xml": ANNOTATION, f"{folder}/d1.txt": SOURCE})
     assert len(list(read("."))) == 2
+
+
+@pytest.mark.parametrize("name", ["d1.event_nugget.xml", "checked by Ana.xml"])
+def test_a_source_is_read_once_whatever_its_annotation_is_called(name):
+    assert len(only({name: ANNOTATION, "d1.txt": SOURCE}).mentions) == 2
+    assert [found.id for found in read(".")] == ["d1"]

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 from evgraph.document import Argument, Document, Mention
 from evgraph.errors import EvgraphError
-from evgraph.formats.core import markup
+from evgraph.formats.core import markup, regions
 from evgraph.formats.core.input_file import InputFile, uncompressed
 from evgraph.formats.core.offsets import checked_source_words
 from evgraph.formats.core.safe_xml import parse_xml, root_name, whole_number
@@ -106,6 +106,7 @@ def read(file: InputFile) -> Iterator[Document]:
             mention.arguments = list(_arguments(element, fillers, text, document.text, place))
     # The file's order gives the chains away, even between two tags of one span.
     mentions.sort(key=lambda mention: (mention.start, mention.end, mention.type or ""))
+    document.regions = regions.parse_regions(root.get(regions.ATTRIBUTE), len(text), str(file))
     part = markup.THREAD_PART.fullmatch(name)
     if part and not source.path.name.startswith(name):
         start = min([int(part["first"]), *(mention.start for mention in mentions)])
@@ -116,7 +117,10 @@ def read(file: InputFile) -> Iterator[Document]:
 
 def _fillers(root: Element) -> dict[str | None, tuple[Element, str | None]]:
     """What can fill a role, by id, with a time's calendar value or the name behind a pronoun."""
-    fillers = {item.get("id"): (item, item.get("nom_time")) for item in root.iter("filler")}
+    fillers = {
+        item.get("id"): (item, item.get("nom_time") or item.get("value"))
+        for item in root.iter("filler")
+    }
     for entity in root.iter("entity"):
         name = entity.findtext("entity_mention[@noun_type='NAM']/mention_text", "")
         name = " ".join(unescape(name).split())

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from evgraph.document import Argument, Document, Mention
 from evgraph.errors import EvgraphError
-from evgraph.formats.core import markup
+from evgraph.formats.core import markup, regions
 from evgraph.formats.core.input_file import InputFile, uncompressed
 from evgraph.formats.core.offsets import checked_source_words
 from evgraph.formats.core.safe_xml import parse_xml, whole_number
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 ANNOTATION, SOURCE = ".apf.xml", ".sgm"
 _STAGES = ("fp1", "fp2", "adj", "timex2norm")
-_ATTRIBUTES = ("MODALITY", "POLARITY", "GENERICITY", "TENSE")
+ATTRIBUTES = ("MODALITY", "POLARITY", "GENERICITY", "TENSE")
 _CONVENTION = "ACE's offsets skip tags, and END is inclusive."
 
 
@@ -68,7 +68,11 @@ def read(file: InputFile) -> Iterator[Document]:
     for skipped in faults:
         logger.warning("%s The mention is skipped.", skipped)
     mentions.sort(key=lambda mention: (mention.start, mention.end, mention.type or ""))
-    yield Document(text, mentions, id=body.get("DOCID") or file.id)
+    if body.find("entity") is None and body.find(".//event_mention_argument") is None:
+        for mention in mentions:
+            mention.arguments = None  # this file does not annotate them
+    spans = regions.parse_regions(body.get(regions.ATTRIBUTE), len(text), str(file))
+    yield Document(text, mentions, id=body.get("DOCID") or file.id, regions=spans)
 
 
 def _without_tags(source: InputFile) -> str:
@@ -120,8 +124,8 @@ def _words(element: Element, part: str, text: str, place: str) -> tuple[int, int
 
 def _attributes(event: Element) -> dict[str, str]:
     """ACE's four, and the realis that they amount to."""
-    attributes = {key.lower(): event.attrib[key] for key in _ATTRIBUTES if event.get(key)}
-    if len(attributes) == len(_ATTRIBUTES):
+    attributes = {key.lower(): event.attrib[key] for key in ATTRIBUTES if event.get(key)}
+    if len(attributes) == len(ATTRIBUTES):
         modality, polarity, genericity, tense = attributes.values()
         is_actual = (modality, polarity) == ("Asserted", "Positive") and tense != "Future"
         realis = "Generic" if genericity == "Generic" else "Actual" if is_actual else "Other"
