@@ -101,7 +101,8 @@ def test_rich_ere(caplog):
      <hoppers><hopper><event_mention id="em"><trigger offset="21" length="4">quit</trigger>
       <em_arg entity_mention_id="m2" role="person"/><em_arg filler_id="f" role="time"/>
       <em_arg entity_mention_id="m1" role="entity" realis="false"/>
-      <em_arg entity_mention_id="gone" role="place"/></event_mention></hopper></hoppers></deft_ere>"""
+      <em_arg entity_mention_id="gone" role="place"/>
+     </event_mention></hopper></hoppers></deft_ere>"""
     document = only({"d.rich_ere.xml": annotation, "d.txt": '<post author="kim">I quit today.'})
     assert document.mentions[0].arguments == [
         Argument("person", 19, 20, "I", "kim"),

@@ -89,7 +89,7 @@ def test_a_document_that_cannot_be_written_is_named_and_the_rest_are(format, bad
     assert [f"id {bad!r} cannot" in str(error) for error in errors] == [True]
 
 
-@pytest.mark.parametrize("format", ["tbf", "brat", "conll", "conllu"])
+@pytest.mark.parametrize("format", ["tbf", "brat", "conll", "conllu", "ere", "ace"])
 def test_regions_survive_every_format(format):
     text = "Ads.\n\n[War||] ended,\nat last.\n\nMore ads. The end."
     gold = [marked(text, id="a", regions=((6, 25), (37, 45))), marked("Ad.", id="b", regions=())]

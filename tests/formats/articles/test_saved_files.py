@@ -196,6 +196,6 @@ def test_a_saved_page_gives_its_article(name, content):
 
 
 def test_a_page_with_no_date_or_no_article():
-    assert only({"a.html": PAGE.replace("article:published_time", "x")}).date is None
+    assert only({"a.html": PAGE.replace("2024-03-05T08:00:00Z", "")}).date is None
     with pytest.raises(EvgraphError, match="no article"):
         only({"a.html": '<html><body><div id="app"></div><script>go()</script></body></html>'})

@@ -119,9 +119,7 @@ def test_layouts_keep_every_word(layout):
         layout.format(n=number, word=word, mark=mark, dash=mark or "-")
         for number, (word, mark) in enumerate(WORDS, 1)
     ]
-    plain = [
-        layout.format(n=n, word=word, mark="", dash="-") for n, word in enumerate(["So", "."])
-    ]
+    plain = [layout.format(n=n, word=word, mark="", dash="-") for n, word in enumerate(["So", "."])]
     lines = ["#begin document d", "# a comment", *rows, "", *plain, "", "#end document"]
     document = only({"a.conll": "\r\n".join(lines)})
     assert document.text == "A #big fire hit it #\nSo ."

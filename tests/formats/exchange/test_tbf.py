@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from evgraph.document import Document, Mention
