@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from evgraph.text.markup import without_markup
 from evgraph.text.pieces import CHARACTER_RULES, LINE_END, Piece, Rule, compose, rewrite
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -46,7 +47,7 @@ _MARK_RULES: list[Rule] = [
 
 
 def clean(region: Piece) -> Piece:
-    region = rewrite(_unwrap(rewrite(region, _FORM_RULES)), _MARK_RULES)
+    region = rewrite(_unwrap(rewrite(without_markup(region), _FORM_RULES)), _MARK_RULES)
     return Piece(_curled(region.text), region.starts, region.ends)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from evgraph.document import Span
 from evgraph.text import chinese, english
+from evgraph.text.casing import in_ordinary_case
 from evgraph.text.pieces import Piece
 
 LONGEST_PIECE = 4000
@@ -27,7 +28,7 @@ def normalised_pieces(
         region = rules.clean(Piece.verbatim(text[start:end], start))
         for match in rules.PIECE.finditer(region.text):
             pieces += _shortened(region[match.start() : match.end()], rules.CUTS)
-    return pieces
+    return in_ordinary_case(pieces) if language == "en" else pieces
 
 
 def _shortened(piece: Piece, cuts: Sequence[re.Pattern[str]]) -> Iterator[Piece]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import cache_folder, replacing
 from evgraph.formats.core.offsets import check_spans
-from evgraph.text.languages import mismatch
+from evgraph.text.languages import readable
 from evgraph.text.normalise import normalised_pieces
 from evgraph.text.parse import TENSOR, Parse, join_parses
-from evgraph.text.pieces import Piece
+from evgraph.text.pieces import Piece, compose
 from evgraph.text.pipelines import load_pipeline, pipeline_version
 
 LONGEST_TEXT = 1_000_000
@@ -29,24 +30,23 @@ log = logging.getLogger(__name__)
 class Parser:
     """Parses documents with one spaCy pipeline, which is loaded on first use.
 
-    The first document that is plainly in another language gets a warning.
+    Text that is plainly in another language is left out, with a warning.
     """
 
     def __init__(self, pipeline: str) -> None:
         self._pipeline = pipeline
-        self._warned = False
 
     def parse(self, sources: Iterable[Document | Doc]) -> Iterator[tuple[Document, Parse]]:
-        """Each source as a Document, with its parse. A parsed spaCy Doc is not parsed again."""
+        """Each source as a Document, with its parse. A spaCy Doc keeps a usable parse."""
         waiting: list[tuple[Document, list[Piece], Doc | None]] = []
         characters = 0
         for source in sources:
             document = Document(source.text) if isinstance(source, Doc) else source
-            self._check(document)
-            if isinstance(source, Doc) and _is_parsed(source, self._language):
+            pieces = self._pieces(document)
+            if isinstance(source, Doc) and _is_usable(source, pieces, self._language):
                 waiting.append((document, [Piece.verbatim(document.text)], source))
             else:
-                waiting.append((document, self._pieces(document), None))
+                waiting.append((document, pieces, None))
             characters += len(document.text) + 100
             if characters >= _BATCH_CHARACTERS:
                 yield from self._finish(waiting)
@@ -55,7 +55,6 @@ class Parser:
 
     def parse_cached(self, document: Document) -> Parse:
         """The parse of a document, kept on disk for the next time that its text is seen."""
-        self._check(document)
         nlp = load_pipeline(self._pipeline)
         pieces = self._pieces(document)
         path = self._cache_path(pieces)
@@ -77,14 +76,15 @@ class Parser:
     def _language(self) -> str:
         return load_pipeline(self._pipeline).meta["lang"]
 
-    def _check(self, document: Document) -> None:
-        _check_text(document)
-        if not self._warned and (problem := mismatch(document.text, self._language)):
-            log.warning("%s %s", name_of(document), problem)
-            self._warned = True
-
     def _pieces(self, document: Document) -> list[Piece]:
-        return normalised_pieces(document.text, document.regions, self._language)
+        _check_text(document)
+        pieces = normalised_pieces(document.text, document.regions, self._language)
+        if document.language == self._language:
+            return pieces
+        pieces, problem = readable(pieces, self._language)
+        if problem:
+            log.warning("%s %s", name_of(document), problem)
+        return pieces
 
     def _finish(
         self, waiting: Sequence[tuple[Document, list[Piece], Doc | None]]
@@ -123,9 +123,13 @@ def _with_small_tensor(doc: Doc) -> Doc:
     return doc
 
 
-def _is_parsed(doc: Doc, language: str) -> bool:
+def _is_usable(doc: Doc, pieces: Sequence[Piece], language: str) -> bool:
+    """Whether a Doc has a parse, of the same words as its cleaned text has."""
     layers = ["DEP", "TAG", "POS"] + ([] if language == "zh" else ["LEMMA"])
-    return len(doc) > 0 and doc.lang_ == language and all(map(doc.has_annotation, layers))
+    if not (len(doc) and doc.lang_ == language and all(map(doc.has_annotation, layers))):
+        return False
+    words = re.compile(r"\w" if language == "zh" else r"\w+").findall
+    return words(compose(doc.text)) == words(compose(" ".join(piece.text for piece in pieces)))
 
 
 def _check_text(document: Document) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,20 +10,30 @@ from numpy.typing import NDArray
 
 Rule = tuple[re.Pattern[str], str | Callable[[str], str]]
 
+Edit = tuple[int, int, str]
+"""A span that is not empty, and what replaces it."""
+
 LINE_END = "\r"
 """Marks a single line break until it is known to be a wrap or a paragraph's end."""
 
-_INVISIBLE = "\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
-_INVISIBLE += "\u20e3\U000e0020-\U000e007f"  # the frame of a keycap, and the tags of a flag
+# Control characters, and Unicode's Default_Ignorable_Code_Point.
+INVISIBLE = (
+    "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x90\x95\x98-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5"
+    "\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0"
+    "\ufff0-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+    "\u20e3"  # the frame of a keycap
+)
+_MISREAD = "\x91-\x94\x96\x97"  # Windows' quotes and dashes, in text that was read as Latin-1
 # Unicode's Extended_Pictographic, but for ©, ® and ™, with the symbols and surrogates around it.
 _PICTURES = (
     "\u203c\u2049\u2139\u2194-\u2199\u21a9\u21aa\u231a\u231b\u2328\u2388\u23cf\u23e9-\u23f3"
     "\u23f8-\u23fa\u24c2\u25aa\u25ab\u25b6\u25c0\u25fb-\u25fe\u2600-\u27bf\u2934\u2935\u2b00-\u2bff"
     "\u3030\u303d\u3297\u3299\ud800-\udfff\U0001f000-\U0001faff\U0001fc00-\U0001fffd"
+    "\u2800\ufffc\ue000-\uf8ff"  # blanks, and the bullets that PDFs draw from private fonts
 )
 _BREAK = re.compile(r"\r\n|[\n\r\x0b\x0c\x85\u2028]|(\u2029)")
 
-SKIPPED = re.compile(rf"[\s{_INVISIBLE}{_PICTURES}]")
+SKIPPED = re.compile(rf"[\s{INVISIBLE}{_PICTURES}]")
 """A character that is in no token, though a token's span may hold it."""
 
 
@@ -38,13 +48,15 @@ def compose(characters: str) -> str:
 
 CHARACTER_RULES: list[Rule] = [
     (re.compile("[©®™]\ufe0f"), " "),  # text, unless marked as emoji
-    (re.compile(f"[{_INVISIBLE}]+"), ""),
+    (re.compile(f"[{_MISREAD}]"), lambda mark: mark.encode("latin-1").decode("cp1252")),
+    (re.compile(f"[{INVISIBLE}]+"), ""),
     (re.compile(f"[{_PICTURES}]+"), " "),
     (re.compile(r"\s{2,}|[^\S ]"), _white_space),
     (re.compile("[‘’‚‛ʼ′]"), "'"),
     (re.compile("[“”„‟″]|``|''"), '"'),
     (re.compile("[‐‑]"), "-"),
-    (re.compile("[A-Za-z][\u0300-\u036f]+|[\ufb00-\ufb06…]"), compose),
+    # Loose accents, ligatures, and the bold and italic alphabets of social media.
+    (re.compile("[A-Za-z][\u0300-\u036f]+|[\ufb00-\ufb06…\U0001d400-\U0001d7ff]"), compose),
 ]
 
 
@@ -66,21 +78,24 @@ class Piece:
 
 
 def rewrite(piece: Piece, rules: list[Rule]) -> Piece:
-    for pattern, replacement in rules:
-        parts, done = [], 0
-        for match in pattern.finditer(piece.text):
-            new = replacement if isinstance(replacement, str) else replacement(match[0])
-            start, end = piece.starts[match.start()], piece.ends[match.end() - 1]
-            parts += [
-                piece[done : match.start()],
-                Piece(new, start.repeat(len(new)), end.repeat(len(new))),
-            ]
-            done = match.end()
-        if parts:
-            parts.append(piece[done:])
-            piece = Piece(
-                "".join(part.text for part in parts),
-                np.concatenate([part.starts for part in parts]),
-                np.concatenate([part.ends for part in parts]),
-            )
+    for pattern, new in rules:
+        matches = pattern.finditer(piece.text)
+        piece = edited(piece, ((*m.span(), new if isinstance(new, str) else new(m[0])) for m in matches))
     return piece
+
+
+def edited(piece: Piece, edits: Iterable[Edit]) -> Piece:
+    """With some edits, given in order. Each new character stands for all that it replaces."""
+    texts, starts, ends, done = [], [], [], 0
+    for start, end, new in edits:
+        texts += [piece.text[done:start], new]
+        starts += [piece.starts[done:start], piece.starts[start].repeat(len(new))]
+        ends += [piece.ends[done:start], piece.ends[end - 1].repeat(len(new))]
+        done = end
+    if not texts:
+        return piece
+    return Piece(
+        "".join(texts) + piece.text[done:],
+        np.concatenate([*starts, piece.starts[done:]]),
+        np.concatenate([*ends, piece.ends[done:]]),
+    )
