@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from evgraph.text.pieces import INVISIBLE, LINE_END, Edit, Piece, edited, rewrite
-from evgraph.text.spelling import UNLISTED, log_frequency
+from evgraph.text.spelling import UNLISTED, log_frequency, usage
 
 HYPHEN_AT_END = re.compile(r"\w-\w")
 """The last two characters of a line and the first of the next, where a word may go on."""
@@ -15,12 +15,14 @@ _BROKEN = re.compile(rf"(?<!\w)(\w++)(-[{LINE_END} \n])(?=(\w++)(-\w)?)")
 _SUSPENDED = ("and", "or", "to", "nor")  # pre- and post-war
 _COMMON = -13.0  # the log-frequency above which a string is surely a word, not a syllable
 _LONGEST_WORD = 30
+_IN_DOUBT, _AMONG_SPACES = -2, 8  # the log-odds, before its words are seen, that a gap is a space
 
 # Soft hyphens and variation selectors belong to a word by definition.
 _GAP = re.compile(rf"(?<=[^\s{INVISIBLE}])[{INVISIBLE}]++(?=\S)")
 _OF_A_WORD = re.compile("[\xad\ufe00-\ufe0f\u20e3]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_PAUSE = re.compile(r"""(?:\w\w[.,;:!?]["'”’)]?|[.,;:!?]["”’)]|\w[,;%)])$""")
+_PAUSE = re.compile(r"""(?:\w\w[.,;:!?]["'”’)]?|[.,;:!?]["”’)]|\w[,;%)]|\w['’]s)$""")
+_CLITIC = re.compile(r"\w['’]s")
 _OPENING = re.compile(r"""[(“‘$£€]|"\w""")
 
 
@@ -67,13 +69,13 @@ def with_words_apart(piece: Piece) -> Piece:
         return piece
     text = piece.text
     runs = list(_runs(text, gaps))
-    # A text mostly has them for one purpose, which settles the doubtful ones.
-    apart = [own for _, parts in runs for own in _ends_of_words(parts, 0)]
-    are_spaces = sum(apart) > max(len(apart) / 2, 3)
+    # A text that has them in place of its spaces shows that, which settles the doubtful ones.
+    apart = [own for _, parts in runs for own in _ends_of_words(parts, _IN_DOUBT)]
+    are_spaces = sum(apart) > max(0.85 * len(apart), 3)
     splits = {
         gap.start(): ends
         for run, parts in runs
-        for gap, ends in zip(run, _ends_of_words(parts, 7 if are_spaces else 0), strict=True)
+        for gap, ends in zip(run, _ends_of_words(parts, _AMONG_SPACES if are_spaces else _IN_DOUBT), strict=True)
     }
     spaces = (
         gap
@@ -90,7 +92,7 @@ def _runs(text: str, gaps: list[re.Match[str]]) -> Iterator[tuple[list[re.Match[
     for gap in gaps:
         before = _LETTERS.match(text[max(gap.start() - _LONGEST_WORD, 0) : gap.start()][::-1])
         after = _LETTERS.match(text, gap.end())
-        if not (before and after):
+        if not (before and after) or _CLITIC.fullmatch(text, gap.start() - 3, gap.start()):
             continue
         if run and run[-1].end() + len(parts[-1]) != gap.start():
             yield run, parts
@@ -118,11 +120,13 @@ def _ends_of_words(parts: list[str], bonus: float) -> list[bool]:
 
 
 def _log_likelihood(word: str) -> float:
-    """A word that is not listed is less likely the longer it is, and seldom has a capital within."""
-    if (listed := log_frequency(word)) > UNLISTED:
-        return listed
+    """One that is not listed is less likely the longer it is. Few have a capital within."""
+    found = usage(word.lower())
     humps = sum(one.islower() and other.isupper() for one, other in pairwise(word))
-    return UNLISTED - 0.8 * len(word) - 12 * humps
+    if found is None:
+        return min(UNLISTED, -8 - 2.5 * len(word)) - 8 * humps
+    is_letter = len(word) == 1 and word not in "aAI"
+    return found.log_frequency - 4 * is_letter - 8 * humps * (word != found.capitalised)
 
 
 def _is_at_punctuation(text: str, start: int, end: int) -> bool:

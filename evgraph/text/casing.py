@@ -10,11 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from evgraph.document import Span
+from evgraph.text import wordnet
 from evgraph.text.pieces import Piece
 from evgraph.text.spelling import CAPITALS, read_table, usage
 
-TOKEN = re.compile(r"(?<=\w)'[^\W\d_]{1,2}\b|\w+|\S")
-
+_TOKEN = re.compile(r"""(?<=\w)'[^\W\d_]{1,2}\b|\w+|(?P<opening>["'](?=\w))|\S""")
+_STOP = re.compile(r"""(?:[.?!:]"? "?|, ")$""")  # after which any word may have a capital
 _WORD = re.compile(r"(?<![\w'])[^\W\d_]+(?!\w)")
 _ADDRESS = re.compile(r"(?<!\S)[^\s/@]*+[/@]\S*+")
 _SENTENCE = re.compile(r"\S.*?(?:(?<=\w{4})[.?!]+\"?(?= )|$)")
@@ -51,24 +52,37 @@ def styled_spans(text: str) -> Iterator[Span]:
             continue
         for shouted, group in groupby(words, lambda word: word[0].isupper()):
             run = list(group)
-            is_label = run[0] is words[0] and not text[run[-1].end() :][:2].strip().isalpha()
-            stressed = [word for word in run if shouted and _is_stressed(word[0])]
-            if stressed and len(run) > 2:
+            ordinary = [word for word in run if shouted and _is_ordinary(word[0])]
+            if len(ordinary) > 1 and len(run) > 2:
                 yield run[0].start(), run[-1].end()
-            elif not is_label:  # such as UPDATE:
-                yield from (word.span() for word in stressed)
+            else:
+                yield from (word.span() for word in ordinary if _is_stressed(text, word))
 
 
 def _is_styled(words: list[str], fewest: int) -> bool:
     major = [word for word in words if word not in _MINOR]
-    lower = sum(word.islower() for word in major)
-    if len(major) < fewest or lower > len(major) / 8:
+    if all(map(str.isupper, words)):
+        return any(len(word) > 3 and not _is_acronym(word) for word in words)
+    if len(major) < fewest or any(map(str.islower, major)):
         return False
     return any(word[0].isupper() and _capital_odds(word) < -0.5 for word in major[1:])
 
 
-def _is_stressed(word: str) -> bool:
+def _is_acronym(word: str) -> bool:
+    found = usage(word.lower())
+    return not found or found.capitalised.isupper()
+
+
+def _is_ordinary(word: str) -> bool:
     return len(word) > 3 and _capital_odds(word) < -1.5
+
+
+def _is_stressed(text: str, word: re.Match[str]) -> bool:
+    """As in "Man KILLED", and not a name such as CERT or a label such as "UPDATE:"."""
+    entry, (start, end) = wordnet.look_up(word[0].lower()), word.span()
+    if text[start - 1 : start] == "-" or text[end : end + 1] in (":", "-"):
+        return False
+    return entry.eventness not in ("", "0") or bool(entry.stem and not entry.sense)
 
 
 def _capital_odds(word: str) -> float:
@@ -79,34 +93,33 @@ def _capital_odds(word: str) -> float:
 def _spellings(texts: Iterable[str]) -> dict[str, str]:
     """How each word is most often written within a sentence."""
     counts = Counter(word for text in texts for word in _WITHIN_SENTENCE.findall(text))
-    return {word.lower(): word for word, _ in reversed(counts.most_common())}
+    plain = (word for word, _ in counts.most_common() if not word.isupper() or _is_acronym(word))
+    return {word.lower(): word for word in reversed(list(plain))}
 
 
 def _recased(text: str, spans: list[Span], seen: dict[str, str]) -> str:
-    tokens, weights = list(TOKEN.finditer(text)), read_table(CAPITALS)
-    characters = list(text)
-    for token, names in zip(tokens, features([token[0] for token in tokens]), strict=True):
-        written, word = token[0], token[0].lower()
-        span = next((span for span in spans if span[0] <= token.start() < span[1]), None)
-        if span is None or written == word:
+    weights, characters = read_table(CAPITALS), list(text)
+    styles = [""] * len(text)
+    for start, end in spans:
+        part = text[start:end]
+        in_capitals = sum(map(str.isupper, part)) > 2 * sum(map(str.islower, part))
+        styles[start:end] = ["capitals" if in_capitals else "title"] * len(part)
+    for number, (token, names) in enumerate(features(text)):
+        written, word, style = token[0], token[0].lower(), styles[token.start()]
+        if not style or written == word:
             continue
         odds = sum(float(weights.get(name, 0)) for name in names)
-        if word in seen:
+        if word in seen and not _STOP.search(text[max(token.start() - 4, 0) : token.start()]):
             odds += _OWN_EVIDENCE if seen[word] != word else -_OWN_EVIDENCE
         if not word[0].isalpha():  # 'S, 21St
             new = word
-        elif not written.istitle() and not _is_in_capitals(text, span, token):
-            new = written  # in Title Case, WHO and iPhone are as the writer meant them
+        elif style == "title" and not written.istitle() and not _is_ordinary(written):
+            new = written  # WHO and iPhone are as the writer meant them
         else:
-            new = _capitalised(word, seen) if odds > 0 else word
+            new = _capitalised(word, seen) if odds > 0 or number == 0 else word
         if len(new) == len(written):
             characters[token.start() : token.end()] = new
     return "".join(characters)
-
-
-def _is_in_capitals(text: str, span: Span, token: re.Match[str]) -> bool:
-    near = text[max(span[0], token.start() - 30) : min(span[1], token.end() + 30)]
-    return sum(map(str.isupper, near)) > 2 * sum(map(str.islower, near)) or _is_stressed(token[0])
 
 
 def _capitalised(word: str, seen: dict[str, str]) -> str:
@@ -117,15 +130,17 @@ def _capitalised(word: str, seen: dict[str, str]) -> str:
     return word.capitalize() if word.isalpha() and len(word) > 3 else word.upper()
 
 
-def features(tokens: Sequence[str]) -> Iterator[list[str]]:
-    """For each token of a paragraph. None depends on a token's case."""
-    words = ["<", "<", *(re.sub(r"\d", "0", token.lower()) for token in tokens), ">", ">"]
+def features(text: str) -> Iterator[tuple[re.Match[str], list[str]]]:
+    """Each token of a paragraph with its features, none of which depends on case."""
+    tokens = list(_TOKEN.finditer(text))
+    plain = ("“" if own["opening"] else re.sub(r"\d", "0", own[0].lower()) for own in tokens)
+    words = ["<", "<", *plain, ">", ">"]
     kinds = [_kind(word) for word in words]
-    for place in range(2, len(words) - 2):
+    for place, token in enumerate(tokens, 2):
         a, b, word, c, d = words[place - 2 : place + 3]
         ka, kb, kind, kc, kd = kinds[place - 2 : place + 3]
         found = usage(word)
-        yield [
+        yield token, [
             "bias",
             f"odds {round(2 * found.capital_odds) if found else ''}",
             f"rarity {kind} {round(found.log_frequency / 2) if found else ''}",

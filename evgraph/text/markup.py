@@ -81,10 +81,10 @@ _ITEM = re.compile(rf"{_LINE}(?:-|\d{{1,2}}[.)])[ \t]++(?=\S)")
 _TABLE_ROW = re.compile(rf"{_LINE}\|[^\r\n]*\|{_END}")
 
 _NUMBERS = r"\d{1,3}(?:[,–-] ?\d{1,3}){0,9}"
-_NOTE = r"\^[^\[\]\s]++|(?:note|nb|fn|n) ?\d++|[a-z ]{1,20} needed|edit|[*†‡]"
+_NOTE = rf"\[(?:{_NUMBERS}|\^[^\[\]\s]++|(?:note|nb|n) ?\d++|[a-z ]{{1,20}} needed|edit|[*†‡])\]"
 _FOOTNOTE_RULES: list[Rule] = [
-    (re.compile(rf"(?<=\S) ?\[(?:{_NUMBERS}|{_NOTE})\](?![A-Za-z])"), ""),
-    (re.compile(rf"(?<=\S)\[(?:{_NUMBERS}|{_NOTE})\]"), " "),
+    (re.compile(rf"(?<=\S) ?{_NOTE}(?:,? ?{_NOTE}){{0,9}}(?![A-Za-z])"), ""),
+    (re.compile(rf"(?<=\S){_NOTE}"), " "),
     (re.compile(r"(?<=[\w.,;:!?\]])\[[a-z]\](?!\w)"), ""),
     # Not 10² or km², and no more after a full stop than a PDF makes of a raised number.
     (re.compile(r"(?:(?<=[^\W\d]{3})|(?<=[^\w\s]))[⁰¹²³⁴-⁹†‡][⁰¹²³⁴-⁹†‡˒]*+"), ""),

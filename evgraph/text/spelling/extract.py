@@ -50,11 +50,10 @@ def weight_rows(texts: Iterable[str]) -> Iterator[str]:
         for paragraph in english.PIECE.findall(english.clean(Piece.verbatim(text)).text):
             if any(casing.styled_spans(paragraph)):
                 continue
-            tokens = casing.TOKEN.findall(paragraph)
-            for token, names in zip(tokens, casing.features(tokens), strict=True):
-                if token[0].isalpha():
+            for token, names in casing.features(paragraph):
+                if token[0][0].isalpha():
                     rows.append(dict.fromkeys(names, 1))
-                    capitals.append(token != token.lower())
+                    capitals.append(token[0] != token[0].lower())
     table = DictVectorizer()
     matrix = table.fit_transform(rows)
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
