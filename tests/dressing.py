@@ -92,7 +92,9 @@ def capitals(text, chance):
 
 def title_case(text, chance):
     """As `str.title` has it, which also makes Fbi and Didn'T."""
-    return _cells([(before + own).title()[-1] for before, own in zip(f" {text}", text, strict=False)])
+    return _cells(
+        [(before + own).title()[-1] for before, own in zip(f" {text}", text, strict=False)]
+    )
 
 
 def invisible(text, chance):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from evgraph.document import Correction, Document, Span
 from evgraph.errors import EvgraphError
+from evgraph.forks import require_jax
 from evgraph.model.analysis import Analysis, Explanation
 
 if TYPE_CHECKING:
@@ -153,6 +154,7 @@ def checked_sources(sources: Iterable[Source]) -> Iterator["Document | Doc"]:
     from evgraph.formats.articles.frames import as_frame, is_column
     from evgraph.formats.core.user_keys import is_missing
 
+    require_jax()
     if isinstance(sources, str | Document | Doc):
         raise TypeError("pipe takes many texts. For one, call the model: model(text).")
     if isinstance(sources, Mapping):

@@ -1,6 +1,6 @@
 """The unit of a corpus run: a few documents, resolved together here or on a worker.
 
-Imports wait for their use, since a cluster starts no sooner than its client has read this.
+Imports wait for their use, since workers start no sooner than their client has read this.
 """
 
 import gc
@@ -15,6 +15,7 @@ from evgraph.document import Document, Mention, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model import storage
 from evgraph.model.interface import Model
+from evgraph.runtime.model_files import paths_of
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,10 @@ TABLE_FORMATS = ("csv", "tsv", "csv-events")
 HARMLESS_TEXT = "2020"
 """If a model fails on this, it would fail on every document."""
 
-_BATCH_CHARACTERS = 12_000  # about half a second of work, beside which Dask's overhead is small
+BATCHES_A_WORKER = 8
+"""In flight: enough that one long document does not idle the others."""
+
+_BATCH_CHARACTERS = 12_000  # about half a second of work, beside which sending it is quick
 _PIPELINE_CHARACTERS = 5_000_000  # some minutes of work, beside which a reload is small
 
 Outcome = list[Mention] | str
@@ -64,10 +68,7 @@ class Job:
     surroundings: bool = False
 
     def model_paths(self) -> list[Path]:
-        return [storage.find_model(self.model) / name for name in storage.MODEL_FILES]
-
-    def model_files(self) -> dict[str, bytes]:
-        return {path.name: path.read_bytes() for path in self.model_paths() if path.is_file()}
+        return list(paths_of(self.model).values())
 
     def checked_types(self, names: str) -> tuple[str, ...]:
         """The types that a user names. A slip should show now, and not after a night's run."""
@@ -86,17 +87,17 @@ class Job:
 
 
 class BatchResolver:
-    """Does a job's batches. The model is loaded on first use, from `folder` if that is given."""
+    """Does a job's batches. If no model is given, the job's is loaded on first use."""
 
-    def __init__(self, job: Job, folder: Path | None = None) -> None:
-        self.job, self._folder = job, folder
+    def __init__(self, job: Job, model: Model | None = None) -> None:
+        self.job, self._given = job, model
         self._characters = 0
 
     @cached_property
     def model(self) -> Model:
         from evgraph.runtime.loading import load
 
-        return load(self._folder or self.job.model, thresholds=self.job.thresholds)
+        return self._given or load(self.job.model, thresholds=self.job.thresholds)
 
     def __call__(self, documents: list[Document]) -> list[Outcome]:
         """Raises only if the fault is not a document's own."""
@@ -123,10 +124,10 @@ class BatchResolver:
     def _bound_vocabulary(self, documents: list[Document]) -> None:
         """spaCy keeps each word it meets in several tables, and only a new pipeline has none."""
         from evgraph.joint.features.syntax import forget_words
-        from evgraph.text.pipelines import load_pipeline
+        from evgraph.text.pipelines import forget_pipelines
 
         if self._characters >= _PIPELINE_CHARACTERS:
-            load_pipeline.cache_clear()
+            forget_pipelines()
             forget_words()
             gc.collect()
             self._characters = 0

@@ -4,19 +4,18 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
-import evgraph
-from evgraph.errors import EvgraphError
+from evgraph.forks import jax_is_lost
+from evgraph.version import __version__
 
 if TYPE_CHECKING:
     from evgraph.document import Mention
     from evgraph.model.interface import Model
-
-_first_process: int | None = None
+    from evgraph.runtime.processes import WorkerProcess
 
 
 class EventChains:
@@ -25,18 +24,26 @@ class EventChains:
     A span's label is its event type. The group's `attrs` list the mentions' `probabilities`.
     """
 
-    def __init__(self, source: str | Path, prefix: str) -> None:
+    def __init__(self, source: str, prefix: str) -> None:
         self._source, self._prefix = source, prefix
+        self._helpers: dict[int, WorkerProcess] = {}
+
+    @cached_property
+    def _files(self) -> dict[str, bytes]:
+        # Not sooner: `spacy.load` makes the component before it says where the saved model is.
+        from evgraph.runtime.model_files import read_files
+
+        return read_files(self._source)
 
     @cached_property
     def _model(self) -> "Model":
-        # Not sooner: `spacy.load` makes the component before it says where the saved model is.
-        # Nor is it called `model`, which spaCy may read to see whether that is a neural network.
-        return evgraph.load(self._source)
+        # It is not called `model`, which spaCy may read to see whether that is a neural network.
+        from evgraph.runtime.model_files import load_files
+
+        return load_files(self._files, self._source)
 
     def __call__(self, doc: Doc) -> Doc:
-        _refuse_after_fork()
-        chains = self._model(doc).chains
+        chains = self._chains_from_helper(doc) if jax_is_lost() else self._model(doc).chains
         for key in list(doc.spans):
             prefix, _, number = key.rpartition("_")
             if prefix == self._prefix and number.isdecimal():
@@ -48,13 +55,49 @@ class EventChains:
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
         return doc
 
+    def _chains_from_helper(self, doc: Doc) -> "list[list[Mention]]":
+        """`n_process` forks, and a child that has lost JAX starts a process that has not."""
+        from evgraph.runtime import worker
+        from evgraph.runtime.batches import Job
+        from evgraph.runtime.processes import WorkerProcess
+
+        if os.getpid() not in self._helpers:
+            parcel = worker.Parcel.of(Job(self._source), self._files)
+            self._helpers[os.getpid()] = WorkerProcess(parcel)
+        request = doc.lang_, doc.to_bytes(exclude=["tensor", "user_data", "spans"])
+        chains, warnings = self._helpers[os.getpid()](worker.chains, request)
+        worker.Relay().warn(warnings)
+        return chains
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {key: value for key, value in vars(self).items() if key != "_model"}
+        return state | {"_helpers": {}}
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The model itself, so that the pipeline outlives its folder or a new release."""
+        from evgraph.runtime.model_files import pack
+
+        return pack(self._files)
+
+    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> "EventChains":
+        from evgraph.runtime.model_files import unpack
+
+        return self._with_files(unpack(content))
+
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """Save the model itself, so that the pipeline outlives its folder or a new release."""
         self._model.save(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EventChains":
-        self._source = Path(path).absolute()
-        self._model = evgraph.load(self._source)
+        from evgraph.runtime.model_files import read_files
+
+        self._source = str(path)
+        return self._with_files(read_files(Path(path)))
+
+    def _with_files(self, files: dict[str, bytes]) -> "EventChains":
+        from evgraph.runtime.model_files import load_files
+
+        self._model = load_files(files, self._source)
+        self._files, self._helpers = files, {}
         return self
 
 
@@ -66,18 +109,11 @@ def make_component(nlp: Language, name: str, model: str, prefix: str) -> EventCh
     model: A shipped name, or a model's folder.
     prefix: What the keys in `doc.spans` start with.
     """
+    # `spacy package` finds a factory's package only if setuptools built that.
+    requirements = nlp.meta.get("requirements", [])
+    if not any(line.startswith("evgraph") for line in requirements):
+        nlp.meta["requirements"] = [*requirements, f"evgraph>={__version__}"]
     return EventChains(model, prefix)
-
-
-def _refuse_after_fork() -> None:
-    """A fork copies none of JAX's threads, and the child would wait for them for ever."""
-    global _first_process
-    _first_process = _first_process or os.getpid()
-    if _first_process != os.getpid():
-        raise EvgraphError(
-            "evgraph cannot run in a fork of a process where it has run already. Before using "
-            "n_process, call multiprocessing.set_start_method('spawn')."
-        )
 
 
 def _span(doc: Doc, mention: "Mention") -> Span:

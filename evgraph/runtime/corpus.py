@@ -9,6 +9,7 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.runtime.batches import BatchResolver, DocumentBatch, Outcome, batched
 from evgraph.runtime.journal import Journal
+from evgraph.runtime.processes import resolve_in_processes
 
 if TYPE_CHECKING:
     from evgraph.view.report import Report
@@ -76,6 +77,8 @@ def _outcomes(
         yield from journal.replay(batches)
     if cluster is None:
         fresh = ((batch, resolver(batch.documents)) for batch in batches)
+    elif isinstance(cluster, int):
+        fresh = resolve_in_processes(resolver.job, batches, cluster)
     else:
         from evgraph.runtime.cluster import resolve_on_cluster
 

@@ -21,6 +21,7 @@ from pydantic import TypeAdapter
 from evgraph.errors import EvgraphError
 from evgraph.files import is_stream, remove_scratch
 from evgraph.runtime.batches import DocumentBatch, Job, Outcome
+from evgraph.runtime.model_files import read_files
 from evgraph.version import __version__
 
 log = logging.getLogger(__name__)
@@ -137,7 +138,7 @@ def _explaining(path: Path) -> Iterator[None]:
 
 def _settings(job: Job) -> dict[str, str]:
     """By what a message calls them."""
-    files = b"".join(job.model_files().values())
+    files = b"".join(read_files(job.model).values())
     return {
         "the version of evgraph": __version__,
         "the model": hashlib.sha256(files).hexdigest(),

@@ -75,7 +75,9 @@ def with_words_apart(piece: Piece) -> Piece:
     splits = {
         gap.start(): ends
         for run, parts in runs
-        for gap, ends in zip(run, _ends_of_words(parts, _AMONG_SPACES if are_spaces else _IN_DOUBT), strict=True)
+        for gap, ends in zip(
+            run, _ends_of_words(parts, _AMONG_SPACES if are_spaces else _IN_DOUBT), strict=True
+        )
     }
     spaces = (
         gap

@@ -21,8 +21,7 @@ _ADDRESS = re.compile(r"(?<!\S)[^\s/@]*+[/@]\S*+")
 _SENTENCE = re.compile(r"\S.*?(?:(?<=\w{4})[.?!]+\"?(?= )|$)")
 _WITHIN_SENTENCE = re.compile(r"(?<=[\w,] )\w+")
 _MINOR = frozenset(
-    "a an and as at but by de for from in into is nor of off on onto or out over per than the to up "
-    "v via vs with".split()
+    ["a", "an", "and", "as", "at", "but", "by", "de", "for", "from", "in", "into", "is", "nor", "of", "off", "on", "onto", "or", "out", "over", "per", "than", "the", "to", "up", "v", "via", "vs", "with"]
 )
 _SHORTEST_SENTENCE = 4  # words; a shorter one within a paragraph may be the end of a name
 _OWN_EVIDENCE = 2.5  # in log-odds, for a word's case in the rest of the text
@@ -140,29 +139,32 @@ def features(text: str) -> Iterator[tuple[re.Match[str], list[str]]]:
         a, b, word, c, d = words[place - 2 : place + 3]
         ka, kb, kind, kc, kd = kinds[place - 2 : place + 3]
         found = usage(word)
-        yield token, [
-            "bias",
-            f"odds {round(2 * found.capital_odds) if found else ''}",
-            f"rarity {kind} {round(found.log_frequency / 2) if found else ''}",
-            f"ending {kind} {word[-2:]}",
-            f"word {word}",
-            f"before {b}",
-            f"after {c}",
-            f"two-before {a} {b}",
-            f"two-after {c} {d}",
-            f"with-before {b} {word}",
-            f"with-after {word} {c}",
-            f"word,kind-before {kb} {word}",
-            f"word,kind-after {word} {kc}",
-            f"kind,before {b} {kind}",
-            f"kind,after {kind} {c}",
-            f"kinds-before {kb} {kind}",
-            f"kinds-after {kind} {kc}",
-            f"kinds-around {kb} {kind} {kc}",
-            f"further-before {ka} {b}",
-            f"further-after {c} {kd}",
-            f"short-before {min(len(a), 4)} {b}",
-        ]
+        yield (
+            token,
+            [
+                "bias",
+                f"odds {round(2 * found.capital_odds) if found else ''}",
+                f"rarity {kind} {round(found.log_frequency / 2) if found else ''}",
+                f"ending {kind} {word[-2:]}",
+                f"word {word}",
+                f"before {b}",
+                f"after {c}",
+                f"two-before {a} {b}",
+                f"two-after {c} {d}",
+                f"with-before {b} {word}",
+                f"with-after {word} {c}",
+                f"word,kind-before {kb} {word}",
+                f"word,kind-after {word} {kc}",
+                f"kind,before {b} {kind}",
+                f"kind,after {kind} {c}",
+                f"kinds-before {kb} {kind}",
+                f"kinds-after {kind} {kc}",
+                f"kinds-around {kb} {kind} {kc}",
+                f"further-before {ka} {b}",
+                f"further-after {c} {kd}",
+                f"short-before {min(len(a), 4)} {b}",
+            ],
+        )
 
 
 def _kind(word: str) -> str:

@@ -11,9 +11,6 @@ from spacy.vocab import Vocab
 from evgraph.arrays import Hashes, Ints
 from evgraph.text.pieces import Piece
 
-TENSOR = "evgraph.tensor"
-"""The key in `Doc.user_data` of what becomes `Parse.tensor`."""
-
 _LABELS = {
     "word": "LOWER",
     "lemma": "LEMMA",
@@ -91,7 +88,7 @@ def join_parses(docs: Sequence[Doc], pieces: Sequence[Piece], vocab: Vocab) -> P
     row_of = vocab.vectors.key2row.get
     words = zip(labels["word"].tolist(), column["ORTH"][kept].tolist(), strict=True)
     vector_rows = np.array([row_of(lower, row_of(exact, -1)) for lower, exact in words], int)
-    tensor = np.concatenate([doc.user_data[TENSOR] for doc in docs] or [np.zeros((0, 0))])[kept]
+    tensor = np.concatenate([doc.tensor for doc in docs] or [np.zeros((0, 0))])[kept]
     return Parse(
         starts[kept], ends[kept], parents[kept], sentences[kept], labels, vector_rows, tensor, vocab
     )

@@ -1,23 +1,22 @@
-"""Running spaCy over documents, in bounded batches, with an optional cache on disk."""
+"""Running spaCy over documents, in bounded batches."""
 
-import hashlib
 import logging
 import re
+import threading
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 
 from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
-from evgraph.files import cache_folder, replacing
 from evgraph.formats.core.offsets import check_spans
 from evgraph.text.languages import readable
 from evgraph.text.normalise import normalised_pieces
-from evgraph.text.parse import TENSOR, Parse, join_parses
+from evgraph.text.parse import Parse, join_parses
 from evgraph.text.pieces import Piece, compose
-from evgraph.text.pipelines import load_pipeline, pipeline_version
+from evgraph.text.pipelines import load_pipeline
 
 LONGEST_TEXT = 1_000_000
 """In characters."""
@@ -25,6 +24,9 @@ LONGEST_TEXT = 1_000_000
 _BATCH_CHARACTERS = 3000  # larger batches take more memory and no less time
 
 log = logging.getLogger(__name__)
+
+_parses: weakref.WeakValueDictionary[tuple, Parse] = weakref.WeakValueDictionary()
+_one_at_a_time = threading.Lock()  # spaCy does not promise that threads can share a pipeline
 
 
 class Parser:
@@ -54,23 +56,14 @@ class Parser:
         yield from self._finish(waiting)
 
     def parse_cached(self, document: Document) -> Parse:
-        """The parse of a document, kept on disk for the next time that its text is seen."""
-        nlp = load_pipeline(self._pipeline)
-        pieces = self._pieces(document)
-        path = self._cache_path(pieces)
-        try:
-            docs = list(DocBin(store_user_data=True).from_disk(path).get_docs(nlp.vocab))
-        except (OSError, ValueError):  # not there yet, or damaged
-            docs = list(self._run(pieces))
-            try:
-                with replacing(path) as scratch:
-                    DocBin(docs=docs, store_user_data=True).to_disk(scratch)
-            except OSError as error:
-                raise EvgraphError(
-                    f"{path.parent}: the cache cannot be written ({error.strerror}). "
-                    "Set EVGRAPH_CACHE to a folder that can."
-                ) from error
-        return join_parses(docs, pieces, nlp.vocab)
+        """The parse of a document, kept in memory for as long as the document is."""
+        regions = document.regions and tuple(map(tuple, document.regions))
+        vocab = load_pipeline(self._pipeline).vocab
+        key = id(vocab), document.text, regions, document.language, document.skeleton
+        if (parse := _parses.get(key)) is None:
+            parse = _parses[key] = next(self.parse([document]))[1]
+        weakref.finalize(document, id, parse)  # which holds on to it until then
+        return parse
 
     @property
     def _language(self) -> str:
@@ -101,25 +94,21 @@ class Parser:
             batch.append(piece.text)
             characters += len(piece.text)
             if characters >= _BATCH_CHARACTERS or number == len(pieces):
-                for doc in load_pipeline(self._pipeline).pipe(batch, batch_size=len(batch)):
-                    yield _with_small_tensor(doc)
+                with _one_at_a_time:
+                    docs = list(load_pipeline(self._pipeline).pipe(batch, batch_size=len(batch)))
+                yield from map(_with_small_tensor, docs)
                 batch, characters = [], 0
 
     def _adopt(self, doc: Doc) -> Doc:
         """A copy of a user's Doc with this pipeline's tensor, which is what a model learnt from."""
         nlp = load_pipeline(self._pipeline)
         copy = Doc(nlp.vocab).from_bytes(doc.to_bytes(exclude=["tensor", "user_data"]))
-        return _with_small_tensor(nlp.get_pipe("tok2vec")(copy))
-
-    def _cache_path(self, pieces: Sequence[Piece]) -> Path:
-        key = "\n".join([pipeline_version(self._pipeline), *(piece.text for piece in pieces)])
-        return cache_folder("parses") / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.spacy"
+        with _one_at_a_time:
+            return _with_small_tensor(nlp.get_pipe("tok2vec")(copy))
 
 
 def _with_small_tensor(doc: Doc) -> Doc:
-    """Move the tensor, at half precision, to where `DocBin` saves it."""
-    doc.user_data[TENSOR] = doc.tensor.astype(np.float16)
-    doc.tensor = np.zeros(0, np.float32)
+    doc.tensor = doc.tensor.astype(np.float16)
     return doc
 
 

@@ -80,7 +80,9 @@ class Piece:
 def rewrite(piece: Piece, rules: list[Rule]) -> Piece:
     for pattern, new in rules:
         matches = pattern.finditer(piece.text)
-        piece = edited(piece, ((*m.span(), new if isinstance(new, str) else new(m[0])) for m in matches))
+        piece = edited(
+            piece, ((*m.span(), new if isinstance(new, str) else new(m[0])) for m in matches)
+        )
     return piece
 
 

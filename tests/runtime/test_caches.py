@@ -1,22 +1,10 @@
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-
-import spacy
 
 import evgraph
-from evgraph.text import pipelines
-from tests.invented import corpus
+from tests.invented import corpus, trained
 
-NAME = "xx_core_web_sm"
-SLOW_DOWNLOAD = f"""
-import shutil, sys, time
-source, log, target = sys.argv[1:]
-print("fetch", file=open(log, "a"))
-time.sleep(0.5)
-shutil.copytree(source, target + "/{NAME}/{NAME}-3.8.0")
-"""
 OFFLINE = """
 import os, sys
 def refuse(event, arguments):
@@ -49,17 +37,6 @@ assert settings() == before
 """
 
 
-def test_two_first_runs_at_once_fetch_one_whole_pipeline(tmp_path, monkeypatch):
-    monkeypatch.setenv("EVGRAPH_CACHE", str(tmp_path / "cache"))
-    spacy.blank("en").to_disk(tmp_path / "blank")
-    command = [sys.executable, "-c", SLOW_DOWNLOAD, str(tmp_path / "blank"), str(tmp_path / "log")]
-    monkeypatch.setattr(pipelines, "_fetch_commands", lambda name: {"stand-in": command})
-    with ThreadPoolExecutor(2) as pool:
-        loaded = list(pool.map(pipelines.load_pipeline.__wrapped__, [NAME, NAME]))
-    assert [nlp.lang for nlp in loaded] == ["en", "en"]
-    assert (tmp_path / "log").read_text() == "fetch\n"
-
-
 def test_once_the_pipeline_is_cached_nothing_needs_the_network(archive):
     command = [sys.executable, "-c", OFFLINE, "resolve", "in.jsonl", "-m", "model"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -90,3 +67,10 @@ def test_the_command_keeps_what_it_compiles(tmp_path):
     script = "from evgraph.cli import main\ntry: main()\nfinally: import jax; jax.jit(abs)(-1)"
     subprocess.run([sys.executable, "-c", script, "--version"], env=environment, check=True)
     assert list(tmp_path.glob("jax/*-cache"))
+
+
+def test_training_leaves_no_text_in_the_cache(tmp_path, monkeypatch):
+    trained()  # so that the pipeline is loaded
+    monkeypatch.setenv("EVGRAPH_CACHE", str(tmp_path))
+    evgraph.train("joint", corpus(6, seed=41), settings={"training.epochs": 1}, quiet=True)
+    assert not list(tmp_path.iterdir())

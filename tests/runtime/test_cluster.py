@@ -1,15 +1,14 @@
+import logging
 import os
 import shutil
 import signal
 import socket
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import dask
-import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import evgraph
 from evgraph.runtime import cluster, worker
@@ -17,11 +16,29 @@ from evgraph.runtime.batches import BatchResolver, Job, batched
 from evgraph.runtime.corpus import resolve_corpus
 
 
+def local_cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        memory_limit=0,
+        silence_logs=logging.CRITICAL,
+    )
+
+
 @pytest.fixture(scope="module")
 def client():
     with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 1}),
-        cluster.local_cluster(2) as local,
+        dask.config.set(
+            {
+                "distributed.scheduler.allowed-failures": 0,  # to save the time of restarts
+                # Past this, a LocalCluster gives up for good on a worker that is restarting.
+                "distributed.deploy.lost-worker-timeout": "1h",
+            }
+        ),
+        local_cluster(2) as local,
         Client(local, set_as_default=False) as client,
     ):
         yield client
@@ -37,33 +54,24 @@ def placed(documents):
     return ((f"place {number}", document) for number, document in enumerate(documents))
 
 
-def test_only_this_machine_can_reach_a_local_cluster(client):
-    processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
-    sockets = [end for process in processes for end in process.net_connections()]
-    assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
-
-
-def test_a_document_that_kills_workers_is_named_and_the_rest_are_done(archive, client, monkeypatch):
+def test_only_the_document_that_kills_workers_is_blamed(archive, client, monkeypatch):
     def deadly(documents, parcel):
-        if any(document.id == "d3-7" for document in documents):
+        if any(document.id == "d3-2" for document in documents):
             os._exit(1)
-        return [[] for _ in documents], ["a worker's warning"]
+        return worker.Answer([[] for _ in documents], ["a worker's warning"])
 
     monkeypatch.setattr(worker, "resolve", deadly)
     warned, errors = [], []
-    monkeypatch.setattr(cluster.log, "warning", lambda _, message: warned.append(message))
+    monkeypatch.setattr(worker.log, "warning", lambda _, message: warned.append(message))
     done = results(placed(evgraph.read(archive)), client, errors.append)
-    assert [document.id for document in done] == [f"d3-{number}" for number in range(7)]
-    assert [str(error)[:31] for error in errors] == ["place 7: Document 'd3-7' killed"]
+    assert [document.id[-1] for document in done] == list("0134567")
+    assert [str(error)[:31] for error in errors] == ["place 2: Document 'd3-2' killed"]
     assert warned.count("a worker's warning") == 1
 
 
-def test_workers_load_the_model_once_and_answer_as_one_process(
-    resolve, unbroken, client, monkeypatch
-):
+def test_workers_load_the_model_once_and_answer_as_one_process(resolve, unbroken, client):
     client.wait_for_workers(2)
-    monkeypatch.setattr(cluster, "local_cluster", lambda count: nullcontext(client.cluster))
-    assert resolve("in.jsonl -o out.jsonl --workers 2") == 0
+    assert resolve(f"in.jsonl -o out.jsonl --scheduler {client.scheduler.address}") == 0
     assert Path("out.jsonl").read_bytes() == unbroken
     loads = client.run(lambda: worker._resolver.cache_info().misses)
     assert list(loads.values()) == [1, 1]
@@ -78,7 +86,7 @@ def test_a_damaged_model_is_refused_by_the_name_that_the_user_gave(resolve, clie
 def test_a_dead_worker_loses_nothing_and_the_rest_need_no_disk(
     archive, unbroken, client, monkeypatch
 ):
-    monkeypatch.setattr(cluster, "_BATCHES_A_WORKER", 1)
+    monkeypatch.setattr(cluster, "BATCHES_A_WORKER", 1)
     victim = min(client.run(os.getpid).values())
 
     def documents():
@@ -108,9 +116,9 @@ def test_an_absent_scheduler_is_named(resolve, monkeypatch):
 def test_a_lost_scheduler_is_one_message(archive, monkeypatch):
     monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.1)
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 2)
-    with cluster.local_cluster(0) as empty:
+    with local_cluster(0) as empty:
         # The warning that there are no workers comes while the client waits for a batch.
-        monkeypatch.setattr(cluster.log, "warning", lambda *_: empty.close())
+        monkeypatch.setattr(worker.log, "warning", lambda *_: empty.close())
         batches = batched(placed(evgraph.read(archive)))
         with pytest.raises(evgraph.EvgraphError, match="Check that the scheduler is running"):
             next(cluster.resolve_on_cluster(Job("model"), batches, empty.scheduler_address))
@@ -119,4 +127,4 @@ def test_a_lost_scheduler_is_one_message(archive, monkeypatch):
 def test_a_missing_extra_is_named(resolve, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, cluster.__name__)
-    assert "pip install 'evgraph[cluster]'" in resolve("in.jsonl --workers 2")
+    assert "pip install 'evgraph[cluster]'" in resolve("in.jsonl --scheduler none")

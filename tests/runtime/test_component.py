@@ -1,4 +1,5 @@
 import multiprocessing
+import pickle
 import shutil
 import subprocess
 import sys
@@ -46,14 +47,54 @@ def test_a_saved_pipeline_carries_the_users_model(folder, tmp_path):
     assert [chains(doc) for doc in loaded.pipe([STORY, "", " \n"])] == [CHAINS, {}, {}]
 
 
+def test_a_pipeline_comes_back_from_its_bytes_and_from_a_pickle(folder):
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe("evgraph", config={"model": str(folder)})
+    content = nlp.to_bytes()
+    shutil.rmtree(folder)
+    restored = type(nlp).from_config(nlp.config).from_bytes(content)
+    assert chains(restored(STORY)) == CHAINS
+    assert restored.get_pipe("evgraph").to_bytes() == component.to_bytes()
+    assert chains(pickle.loads(pickle.dumps(restored))(STORY)) == CHAINS
+    with pytest.raises(evgraph.EvgraphError, match="hold no model"):
+        component.from_bytes(b"something else")
+
+
+def test_a_saved_pipeline_requires_evgraph_once(folder, tmp_path):
+    nlp = spacy.blank("en")
+    nlp.meta["requirements"] = ["other>=1"]
+    for name in ("one", "two"):
+        nlp.add_pipe("evgraph", name, config={"model": str(folder)})
+    nlp.to_disk(tmp_path / "pipeline")
+    meta = spacy.util.load_meta(tmp_path / "pipeline/meta.json")
+    assert meta["requirements"] == ["other>=1", f"evgraph>={evgraph.__version__}"]
+
+
+def test_a_parse_of_markup_is_not_reused(folder):
+    nlp = load_pipeline("en_core_web_md")
+    doc = nlp(STORY.replace("died", "<b>died</b>"))
+    assert [[own.text for own in chain] for chain in trained()(doc).chains] == [["died", "death"]]
+
+
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_fork_after_use_is_refused_and_does_not_hang(folder, monkeypatch):
+def test_forked_processes_answer_after_jax_has_run(folder, monkeypatch):
     monkeypatch.setattr("spacy.language.mp", multiprocessing.get_context("fork"))
+    trained()(STORY)
     nlp = spacy.blank("en")
     nlp.add_pipe("evgraph", config={"model": str(folder)})
-    nlp(STORY)
-    with pytest.raises(ValueError, match="set_start_method"):
-        list(nlp.pipe([STORY], n_process=2))
+    assert [chains(doc) for doc in nlp.pipe([STORY, ""], n_process=2)] == [CHAINS, {}]
+
+
+def resolve_story():
+    return len(trained()(STORY).mentions)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_model_refuses_a_fork_in_which_it_would_hang():
+    assert resolve_story() == 2
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        with pytest.raises(evgraph.EvgraphError, match="spawn"):
+            pool.apply_async(resolve_story).get(timeout=60)
 
 
 def test_an_unknown_model_is_named():
@@ -71,6 +112,8 @@ def test_the_entry_point_needs_no_import_and_loads_nothing_heavy():
     assert loaded == {
         "evgraph",
         "evgraph.errors",
+        "evgraph.forks",
         "evgraph.runtime",
         "evgraph.runtime.component",
+        "evgraph.version",
     }, done.stderr

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 
@@ -34,25 +36,13 @@ def test_a_spacy_doc_keeps_its_parse_and_loses_its_space_tokens():
     assert got.parents[[0, 3]].tolist() == [1, 4]
 
 
-def test_the_cache_gives_the_same_parse_without_parsing(tmp_path, monkeypatch):
-    fresh = parse(evgraph.Document(TEXT))
-    monkeypatch.setenv("EVGRAPH_CACHE", str(tmp_path))
-    Parser(PIPELINE).parse_cached(evgraph.Document(TEXT))
-    monkeypatch.setattr(Parser, "_run", None)
-    cached = Parser(PIPELINE).parse_cached(evgraph.Document(TEXT))
-    for name in ("starts", "ends", "parents", "sentences", "vector_rows", "tensor"):
-        np.testing.assert_array_equal(getattr(cached, name), getattr(fresh, name))
-    np.testing.assert_equal(cached.labels, fresh.labels)
-
-
-def test_a_damaged_cache_entry_is_parsed_again(tmp_path, monkeypatch):
-    load_pipeline(PIPELINE)
-    monkeypatch.setenv("EVGRAPH_CACHE", str(tmp_path))
-    document = evgraph.Document("Lee quit.")
-    Parser(PIPELINE).parse_cached(document)
-    (entry,) = (tmp_path / "parses").iterdir()
-    entry.write_bytes(entry.read_bytes()[:20])
-    assert len(Parser(PIPELINE).parse_cached(document)) == 3
+def test_a_parse_is_kept_as_long_as_its_document():
+    document = evgraph.Document(TEXT)
+    kept = weakref.ref(Parser(PIPELINE).parse_cached(document))
+    assert Parser(PIPELINE).parse_cached(evgraph.Document(TEXT)) is kept()
+    assert len(Parser(PIPELINE).parse_cached(evgraph.Document(TEXT, regions=((0, 12),)))) == 2
+    del document
+    assert kept() is None
 
 
 def test_a_text_past_the_limit_is_refused():
@@ -78,20 +68,3 @@ def test_a_chinese_doc_keeps_its_parse_only_with_a_chinese_pipeline():
     english = load_pipeline(PIPELINE)(doc.text)
     _, got = next(Parser(CHINESE).parse([english]))
     assert words(doc.text, got) == ["警方", "逮捕", "了", "司机", "。"]
-
-
-@pytest.mark.parametrize(
-    ("pipeline", "text", "advice"),
-    [
-        (PIPELINE, "警方逮捕了Tom Lee。", "zh-news"),
-        (CHINESE, "Police in Beijing (北京) arrested the driver.", "en-news"),
-        (PIPELINE, "Police in Beijing (北京市朝阳区) arrested the driver.", None),
-        (PIPELINE, "警察は運転手を逮捕しました。", None),
-        (CHINESE, "警方逮捕了New York Times的记者Tom Lee。", None),
-        (CHINESE, "12:30 OK", None),
-    ],
-)
-def test_text_in_the_wrong_language_gets_one_warning(pipeline, text, advice, caplog):
-    list(Parser(pipeline).parse([evgraph.Document(text, id=name) for name in "ab"]))
-    assert len(caplog.messages) == bool(advice)
-    assert all(said.startswith("Document 'a'") and advice in said for said in caplog.messages)
