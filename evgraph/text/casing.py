@@ -20,8 +20,9 @@ _WORD = re.compile(r"(?<![\w'])[^\W\d_]+(?!\w)")
 _ADDRESS = re.compile(r"(?<!\S)[^\s/@]*+[/@]\S*+")
 _SENTENCE = re.compile(r"\S.*?(?:(?<=\w{4})[.?!]+\"?(?= )|$)")
 _WITHIN_SENTENCE = re.compile(r"(?<=[\w,] )\w+")
-_MINOR = frozenset(
-    ["a", "an", "and", "as", "at", "but", "by", "de", "for", "from", "in", "into", "is", "nor", "of", "off", "on", "onto", "or", "out", "over", "per", "than", "the", "to", "up", "v", "via", "vs", "with"]
+_MINOR = re.compile(
+    "a|an|and|as|at|but|by|de|for|from|in|into|is|nor|of|off|on|onto|or|out|over|per|than|the|to"
+    "|up|v|via|vs|with"
 )
 _SHORTEST_SENTENCE = 4  # words; a shorter one within a paragraph may be the end of a name
 _OWN_EVIDENCE = 2.5  # in log-odds, for a word's case in the rest of the text
@@ -59,7 +60,7 @@ def styled_spans(text: str) -> Iterator[Span]:
 
 
 def _is_styled(words: list[str], fewest: int) -> bool:
-    major = [word for word in words if word not in _MINOR]
+    major = [word for word in words if not _MINOR.fullmatch(word)]
     if all(map(str.isupper, words)):
         return any(len(word) > 3 and not _is_acronym(word) for word in words)
     if len(major) < fewest or any(map(str.islower, major)):

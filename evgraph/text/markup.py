@@ -7,6 +7,7 @@ fragment or no markup at all. So these are patterns, each of which takes linear 
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from evgraph.text.pieces import Edit, Piece, Rule, edited, rewrite
 
@@ -147,7 +148,7 @@ def _items(text: str) -> Iterator[Edit]:
     for number, item in enumerate(items):
         pause = text[max(item.start() - 4, 0) : item.start()].replace("\r", "")
         near = items[max(number - 1, 0) : number + 2]
-        gaps = (text.count("\n", a.end(), b.start()) for a, b in zip(near, near[1:], strict=False))
+        gaps = (text.count("\n", a.end(), b.start()) for a, b in pairwise(near))
         if not pause or pause.endswith(("\n\n", ":\n")) or 1 in gaps:
             yield *item.span(), _PARAGRAPH
 

@@ -92,9 +92,9 @@ def resolve_story():
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_model_refuses_a_fork_in_which_it_would_hang():
     assert resolve_story() == 2
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        with pytest.raises(evgraph.EvgraphError, match="spawn"):
-            pool.apply_async(resolve_story).get(timeout=60)
+    refusal = pytest.raises(evgraph.EvgraphError, match="spawn")
+    with multiprocessing.get_context("fork").Pool(1) as pool, refusal:
+        pool.apply_async(resolve_story).get(timeout=60)
 
 
 def test_an_unknown_model_is_named():
