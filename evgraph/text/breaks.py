@@ -109,7 +109,8 @@ def _ends_of_words(parts: list[str], bonus: float) -> list[bool]:
     """Whether a word ends at each gap, in the likeliest reading. Each word adds `bonus` to that."""
     best = [(0.0, 0)]
     for end in range(1, len(parts) + 1):
-        readings, word = [], ""
+        readings: list[tuple[float, int]] = []
+        word = ""
         for start in reversed(range(end)):
             if len(word := parts[start] + word) > _LONGEST_WORD and readings:
                 break

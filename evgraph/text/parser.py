@@ -57,7 +57,7 @@ class Parser:
 
     def parse_cached(self, document: Document) -> Parse:
         """The parse of a document, kept in memory for as long as the document is."""
-        regions = document.regions and tuple(map(tuple, document.regions))
+        regions = document.regions and tuple((start, end) for start, end in document.regions)
         vocab = load_pipeline(self._pipeline).vocab
         key = id(vocab), document.text, regions, document.language, document.skeleton
         if (parse := _parses.get(key)) is None:

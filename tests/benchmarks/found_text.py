@@ -35,7 +35,8 @@ def main():
             wanted, found = wanted + len(moved), found + len(spans(dressed))
         print(
             f"{form}: F1 {200 * right / (wanted + found):.1f}, "
-            f"precision {100 * right / found:.1f}, recall {100 * right / wanted:.1f} of {wanted:,} mentions",
+            f"precision {100 * right / found:.1f}, "
+            f"recall {100 * right / wanted:.1f} of {wanted:,} mentions",
             flush=True,
         )
 
