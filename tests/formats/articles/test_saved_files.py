@@ -130,7 +130,7 @@ RECORDS = [{"id": 1, "text": "A.", "content": "x"}, {"text": "B."}]
     [
         ("a.json", json.dumps(RECORDS)),
         ("a.JSON", "\ufeff\r\n" + json.dumps(RECORDS, indent=1).replace("\n", "\r\n")),
-        ("a.json.gz", gzip.compress(json.dumps(RECORDS).encode())),
+        ("a.json.gz", gzip.compress(json.dumps(RECORDS).encode(), mtime=0)),
         ("a.jsonl", json.dumps(RECORDS, indent=1)),
         ("a.json", json.dumps({"status": "ok", "tags": [{"n": 1}], "articles": RECORDS})),
         ("a.json", json.dumps([RECORDS[0], "B."])),
