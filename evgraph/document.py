@@ -1,7 +1,7 @@
 """Documents and their event mentions: what every reader, model and scorer exchanges."""
 
 import datetime
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -95,10 +95,12 @@ class Correction:
     """What a user knows about a span. A model's output obeys it.
 
     Attributes:
-        event: Whether the span names an event. Each of the other three implies that it does.
+        event: Whether the span names an event. Each of the others implies that it does.
         type: Its event type.
         same_as: The span of another mention of the same event.
         different_from: The span of a mention of another event.
+        attributes: Its labels, such as `{"status": "planned"}`.
+        arguments: By role, the span of its argument, or None if it has none.
     """
 
     span: Span
@@ -107,6 +109,8 @@ class Correction:
     type: str | None = None
     same_as: Span | None = None
     different_from: Span | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    arguments: Mapping[str, Span | None] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
+from tokenizers import Tokenizer
 
 from evgraph.encoder.transformer import WORD_EMBEDDINGS, Architecture, weight_names
 from evgraph.errors import EvgraphError
-
-try:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from safetensors import safe_open
-    from tokenizers import Tokenizer
-except ModuleNotFoundError as error:
-    raise EvgraphError(
-        f"Models with an encoder need {error.name}. Run: pip install 'evgraph[neural]'"
-    ) from error
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
@@ -105,6 +98,8 @@ def _file(name: str, revision: str, file: str) -> Path:
                 f"{path} is missing. encoder.base must name a folder with {', '.join(_FILES)}."
             )
         return path
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache  # slow to import
+
     try:
         if not isinstance(found := try_to_load_from_cache(name, file, revision=revision), str):
             if file == _FILES[-1]:

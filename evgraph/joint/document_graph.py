@@ -11,16 +11,15 @@ import numpy as np
 from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.packing import PackedGraph
-from evgraph.graph.ragged import table_cells
+from evgraph.graph.ragged import row_and_place, table_cells
 from evgraph.joint.candidates.antecedents import find_antecedents
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.pairs import Candidates
 from evgraph.joint.features.blocks import FeatureBlock, Tables
-from evgraph.joint.features.columns import labels, numbers
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.tasks.catalogue import families_of, tasks_named
-from evgraph.joint.tasks.task import Family, Mask
+from evgraph.joint.tasks.task import Family, Mask, Task
 
 _VARIABLES_SHARE, _EXCLUSIONS_SHARE = 1 / 2, 1 / 8
 
@@ -40,7 +39,7 @@ class DocumentGraph:
         self.evidence = evidence or Evidence()
         self.pairs = find_antecedents(candidates, recipe.antecedents, self.evidence.links)
         self.tasks = {
-            task.name: task(self.pairs, recipe, choices.get(task.name, ()))
+            task.name: task(self.pairs, recipe, choices.get(task.name, ()), self.evidence)
             for task in tasks_named(recipe.tasks)
         }
         self.families = [
@@ -97,9 +96,9 @@ class DocumentGraph:
         return potentials
 
     def factor_graph(self, log_potentials: Mapping[str, Floats]) -> FactorGraph:
-        graph, rows = FactorGraph(), range(len(self.candidates))
+        graph = FactorGraph()
         variables = {
-            name: graph.add_variables([f"{task.letter}{row}" for row in rows], task.states)
+            name: graph.add_variables(task.name_variables(), task.states)
             for name, task in self.tasks.items()
         }
         for name, group, sets in self.exclusions:
@@ -107,11 +106,12 @@ class DocumentGraph:
         for name in self.tasks:
             graph.add_factors(variables[name][:, None], log_potentials[name], group=name)
         for family in self.families:
-            members = zip(family.tasks, self._members(family), strict=True)
+            seen, *of_axes = self._members[family.name]
+            members = zip(family.tasks, of_axes, strict=True)
             scopes = np.column_stack([variables[name][joined] for name, joined in members])
             cells = log_potentials[family.name]
             if family.gate:
-                gates = variables[family.gate][self.pairs.later], 1 + self.pairs.places
+                gates = variables[family.gate][self.pairs.later[seen]], 1 + self.pairs.places[seen]
                 graph.add_gated_factors(*gates, scopes, cells, group=family.name)
             else:
                 graph.add_factors(scopes, cells, group=family.name)
@@ -123,27 +123,48 @@ class DocumentGraph:
         shares |= {group: _EXCLUSIONS_SHARE for _, group, _ in self.exclusions}
         return graph.pack(shares | {"variables": _VARIABLES_SHARE})
 
-    def _members(self, family: Family) -> list[Ints]:
-        """For each axis of a family's tables, the candidate in each factor."""
-        if family.gate:
-            return [self.pairs.earlier, self.pairs.later]
-        return [np.arange(len(self.candidates))] * len(family.tasks)
+    @cached_property
+    def _members(self) -> dict[str, list[Ints]]:
+        """By family: each factor's pair or candidate, then for each axis its variable."""
+        members = {}
+        for family in self.families:
+            *others, last = (self.tasks[name] for name in family.tasks)
+            rows = last.variables[0]
+            of_candidates = [rows, *(rows for _ in others), np.arange(len(rows))]
+            members[family.name] = self._shared_parts(last) if family.gate else of_candidates
+        return members
+
+    def _shared_parts(self, task: Task) -> list[Ints]:
+        """For each part that both candidates of a pair have: the pair, and the two variables."""
+        (rows, parts), pairs = task.variables, self.pairs
+        numbers = np.full((len(self.candidates), len(task.parts)), -1)
+        numbers[rows, parts] = np.arange(len(rows))
+        first, after = np.searchsorted(rows, [pairs.later, pairs.later + 1])
+        pair, place = row_and_place(after - first)
+        later = first[pair] + place
+        earlier = numbers[pairs.earlier[pair], parts[later]]
+        return [column[earlier >= 0] for column in (pair, earlier, later)]
 
     def _tables(self, family: Family) -> Tables:
         tasks = [self.tasks[name] for name in family.tasks]
-        axes = list(zip(tasks, self._members(family), strict=True))
-        factors, places = table_cells(np.column_stack([task.sizes[rows] for task, rows in axes]))
+        seen, *of_axes = self._members[family.name]
+        axes = list(zip(tasks, of_axes, strict=True))
+        factors, places = table_cells(np.column_stack([task.sizes[at] for task, at in axes]))
         base = np.zeros(len(factors), np.float32)
         if family.senseless and self.recipe.inference.hard_constraints:
             base[family.senseless(*places)] = -np.inf
-        cells = np.flatnonzero(base == 0)
+        cells = np.flatnonzero(
+            (base == 0) & ~(family.silent(*places) if family.silent else np.False_)
+        )
         factors = factors[cells]
-        values = [
-            task.values()[task.starts[rows[factors]] + of_axis[cells]]
-            for (task, rows), of_axis in zip(axes, places, strict=True)
+        states = [
+            task.starts[variables[factors]] + of_axis[cells]
+            for (task, variables), of_axis in zip(axes, places, strict=True)
         ]
-        columns = [*map(labels, values), *([numbers(np.equal(*values))] if family.gate else [])]
-        names = family.attributes([task.attribute for task in tasks])
-        seen = self.pairs if family.gate else self.pairs.mentions
-        of_cells = dict(zip(names, columns, strict=True))
-        return Tables(base, (FeatureBlock(family.name, cells, seen, factors, of_cells),))
+        if family.gate:
+            of_cells = tasks[0].compared(*states)
+        else:
+            described = (task.described(at) for task, at in zip(tasks, states, strict=True))
+            of_cells = {name: column for columns in described for name, column in columns.items()}
+        view = self.pairs if family.gate else self.pairs.mentions
+        return Tables(base, (FeatureBlock(family.name, cells, view, seen[factors], of_cells),))

@@ -139,7 +139,7 @@ class JointModel(Model):
         storage.check_pipeline(self.name, self.finder.recipe.pipeline, self.metadata)
         for document, parse in self._parser.parse(checked_sources(sources)):
             syntax = Syntax(parse, self.finder.synonyms)
-            yield document, Passage(document.text, syntax, self.attributes)
+            yield document, Passage(document.text, syntax, self.attributes, document.date)
 
     def _solve(self, document: Document, passage: Passage, given: bool) -> Solution:
         return Solution(document, passage, self.finder, self.weights, self._decoder, given=given)

@@ -25,6 +25,9 @@ class JointRecipe(JointSettings):
             _require(corpus.tasks or (), tasks, f"corpora.{name}.tasks has no")
         if self.encoder.base and self.candidates.source != "proposer":
             raise ValueError('An encoder needs candidates.source = "proposer".')
+        for task in tasks_named(self.tasks):
+            if task.needs_encoder and not self.encoder.base:
+                raise ValueError(f"The task {task.name!r} needs an encoder. Set encoder.base.")
         _require(self.proposer.vectors, SPAN_VECTORS, "proposer.vectors has no")
         return self
 
@@ -59,8 +62,13 @@ class JointRecipe(JointSettings):
             known |= task.template_kinds(of_candidates, of_pairs)
         for family in families_of(tasks.values()):
             _require(family.tasks, tasks, f"{family.name} needs the task")
-            of_cells = family.attributes([tasks[name].attribute for name in family.tasks])
-            known[family.name] = {*of_cells, *(of_pairs if family.gate else of_candidates)}
+            joined = [tasks[name] for name in family.tasks]
+            if family.gate:
+                known[family.name] = of_pairs | joined[0].compared_attributes()
+            else:
+                known[family.name] = of_candidates.union(
+                    *(one.state_attributes() for one in joined)
+                )
         return known
 
     @property

@@ -1,5 +1,6 @@
 """The settings of a joint model. docs/training.md and docs/neural.md explain each."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -10,6 +11,11 @@ from evgraph.model.corpora import CorpusOptions
 from evgraph.model.recipes import About, Section, Share
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
+Labels = Mapping[str, Sequence[str]]
+"""What each further task chooses among, by its name."""
+
+ARGUMENTS = "arguments"
+"""The task whose labels are roles."""
 
 
 class CandidateOptions(Section):
@@ -47,6 +53,8 @@ class FineTuning(Section):
     word_dropout: Rate = 0.05
     trait_weight: NonNegativeFloat = 0.5
     pair_weight: NonNegativeFloat = 0.5
+    label_weight: NonNegativeFloat = 0.5
+    argument_weight: NonNegativeFloat = 0.5
     precision: Literal["float32", "bfloat16"] = "float32"
 
 
@@ -73,6 +81,7 @@ class AntecedentOptions(Section):
 
 class Inference(Section):
     iterations: PositiveInt = 5
+    most_iterations: PositiveInt | None = None
     hard_constraints: bool = False
     decoding: Literal["chains", "variables"] = "chains"
 

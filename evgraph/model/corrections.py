@@ -6,16 +6,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from evgraph.document import Correction, Document, Mention, Span, name_of
+from evgraph.document import Argument, Correction, Document, Mention, Span, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model.recipes import suggest
 
 if TYPE_CHECKING:
     from evgraph.text.parse import Parse
+
+_Value = TypeVar("_Value")
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +30,15 @@ class Constraints:
         events: The spans that must be mentions, each with its type if one was stated.
         non_events: The spans that must not be.
         same, different: Pairs of events, the earlier first.
+        attributes, arguments: For some events, their labels, and the span in each role or None.
     """
 
     events: dict[Span, str | None] = field(default_factory=dict)
     non_events: frozenset[Span] = frozenset()
     same: tuple[tuple[Span, Span], ...] = ()
     different: tuple[tuple[Span, Span], ...] = ()
+    attributes: dict[Span, dict[str, str]] = field(default_factory=dict)
+    arguments: dict[Span, dict[str, Span | None]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.events or self.non_events)
@@ -65,7 +70,15 @@ class Constraints:
                 tags[0].type = kind
         return replace(document, mentions=mentions)
 
-    def warn_of_misses(self, output: Document) -> None:
+    def finish(self, output: Document) -> None:
+        """Give a model's mentions the stated labels and arguments, whether it knows them or not."""
+        for mention in output.mentions or [] if self.attributes or self.arguments else []:
+            mention.attributes = mention.attributes | self.attributes.get(span_of(mention), {})
+            for role, span in self.arguments.get(span_of(mention), {}).items():
+                mention.arguments = _with_argument(mention.arguments or [], role, span, output.text)
+        self._warn_of_misses(output)
+
+    def _warn_of_misses(self, output: Document) -> None:
         """A non-event that is a minor part of a mention leaves it standing: say so."""
         for span in sorted(self.non_events):
             for found in ((mention.start, mention.end) for mention in output.mentions or []):
@@ -164,6 +177,23 @@ def quoted(text: str, span: Span) -> str:
     return f"{' '.join(text[span[0] : span[1]].split())[:60]!r} ({span[0]}-{span[1]})"
 
 
+def span_of(item: Mention | Argument) -> Span:
+    return item.start, item.end
+
+
+def _with_argument(
+    arguments: Sequence[Argument], role: str, span: Span | None, text: str
+) -> list[Argument]:
+    kept = [one for one in arguments if one.role.casefold() != role]
+    if span is None:
+        return kept
+    # The model had the stated words as evidence, so its value is theirs.
+    found = [one for one in arguments if one not in kept and _overlap(span_of(one), span)]
+    value = found[0].value if found else None
+    role = found[0].role if found else role
+    return [*kept, Argument(role, *span, text[span[0] : span[1]], value, 1.0)]
+
+
 def _overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
@@ -177,6 +207,8 @@ class _Reader:
         self._events: dict[Span, int] = {}
         self._non_events: dict[Span, int] = {}
         self._types: dict[Span, dict[str, int]] = defaultdict(dict)
+        self._labels: dict[tuple[Span, str], dict[str, int]] = defaultdict(dict)
+        self._roles: dict[tuple[Span, str], dict[Span | None, int]] = defaultdict(dict)
         self._same: dict[tuple[Span, Span], int] = {}
         self._different: dict[tuple[Span, Span], int] = {}
 
@@ -193,6 +225,8 @@ class _Reader:
             frozenset(self._non_events),
             tuple(pair for pair in self._same if pair[0] != pair[1]),
             tuple(self._different),
+            _by_span(self._labels),
+            _by_span(self._roles),
         )
 
     def _add(self, number: int, correction: Correction) -> None:
@@ -200,7 +234,13 @@ class _Reader:
         if not isinstance(correction, Correction):
             raise EvgraphError(f"{place}: give an evgraph.Correction, not {correction!r}.")
         span = checked_span(self._document, correction.span, place)
-        events = [span] if correction.event or correction.type else []
+        details = correction.type, correction.attributes, correction.arguments
+        events = [span] if correction.event or any(details) else []
+        for name, label in correction.attributes.items():
+            self._labels[span, name].setdefault(label, number)
+        for role, words in correction.arguments.items():
+            filler = None if words is None else checked_span(self._document, words, place)
+            self._roles[span, role.casefold()].setdefault(filler, number)
         for other, pairs in (
             (correction.same_as, self._same),
             (correction.different_from, self._different),
@@ -211,7 +251,8 @@ class _Reader:
                 events += [earlier, later]
         if correction.event is None and not events:
             raise EvgraphError(
-                f"{place} states nothing. Give event, type, same_as or different_from."
+                f"{place} states nothing. Give event, type, same_as, different_from, attributes "
+                "or arguments."
             )
         if correction.event is not None and not correction.event:
             self._non_events.setdefault(span, number)
@@ -234,6 +275,10 @@ class _Reader:
         for span, kinds in self._types.items():
             if len(kinds) > 1:
                 yield [*kinds.values()], f"{quoted(text, span)} is {' and '.join(map(repr, kinds))}"
+        details: dict[tuple[Span, str], dict[Any, int]] = {**self._labels, **self._roles}
+        for (span, name), values in details.items():
+            if len(values) > 1:
+                yield [*values.values()], f"{quoted(text, span)} has more than one {name}"
         partners: dict[Span, dict[Span, int]] = defaultdict(dict)
         for (one, other), number in self._same.items():
             partners[one][other] = partners[other][one] = number
@@ -241,6 +286,13 @@ class _Reader:
             if (path := _path(partners, one, other)) is not None:
                 both = f"{quoted(text, one)} and {quoted(text, other)}"
                 yield [number, *path], f"{both} are the same event and are not"
+
+
+def _by_span(stated: Mapping[tuple[Span, str], dict[_Value, int]]) -> dict[Span, dict[str, _Value]]:
+    by_span: dict[Span, dict[str, _Value]] = {}
+    for (span, name), values in stated.items():
+        by_span.setdefault(span, {})[name] = next(iter(values))
+    return by_span
 
 
 def _path(partners: Mapping[Span, dict[Span, int]], start: Span, goal: Span) -> list[int] | None:

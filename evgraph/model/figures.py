@@ -41,10 +41,13 @@ def figures(
             for output in outputs
         ],
     }
-    return {
+    entries = {
         name: score(numbered(gold), numbered(documents), **scoring).to_dict()
         for name, documents in systems.items()
     }
+    for name in systems.keys() - {label}:
+        del entries[name]["details"], entries[name]["classes"]
+    return entries
 
 
 def overlap(

@@ -1,11 +1,12 @@
 """`score`: a system's documents against gold ones."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from evgraph.document import Document, Span
 from evgraph.scoring.coreference import coreference_tallies
+from evgraph.scoring.details import detail_tallies
 from evgraph.scoring.detection import anaphoricity_tally, nugget_tallies, trigger_tally
 from evgraph.scoring.documents import Warn, pair_documents
 from evgraph.scoring.pairing import pair_mentions
@@ -44,7 +45,9 @@ def score(
         EvgraphError: An id comes twice, gold is not annotated, or a needed head is missing.
     """
     protocol = Protocol.of(typed, singletons, match, types, threshold)
-    return scores_from(add_up(tallies_by_document(gold, system, protocol)), str(protocol))
+    pairs = pair_documents(gold, system, logger.warning)
+    totals = add_up(_tallies_of_pairs(pairs, protocol, None, logger.warning))
+    return scores_from(totals, str(protocol), detail_tallies(pairs, protocol))
 
 
 def tallies_by_document(
@@ -55,7 +58,15 @@ def tallies_by_document(
     warn: Warn = logger.warning,
 ) -> list[dict[str, Tally]]:
     """Each metric's tally for each gold document, in the order of their ids."""
-    pairs = pair_documents(gold, system, warn)
+    return _tallies_of_pairs(pair_documents(gold, system, warn), protocol, anaphors, warn)
+
+
+def _tallies_of_pairs(
+    pairs: Sequence[tuple[Document, Document]],
+    protocol: Protocol,
+    anaphors: Anaphors | None,
+    warn: Warn,
+) -> list[dict[str, Tally]]:
     nuggets = [
         (protocol.nuggets(wanted, wanted.regions), protocol.nuggets(found, wanted.regions))
         for wanted, found in pairs

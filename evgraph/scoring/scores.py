@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, NamedTuple
 
+from evgraph.scoring.details import TYPES
 from evgraph.scoring.pairing import SETTINGS
 from evgraph.scoring.tally import Tally
+from evgraph.wording import plain
 
 METRIC_NAMES = {
     "muc": "MUC",
@@ -39,6 +42,11 @@ class Scores:
         average: AVG-F, the mean F1 of MUC, B³, CEAF-e and BLANC.
         conll: The mean F1 of MUC, B³ and CEAF-e.
         protocol: How the mentions were matched, in one line.
+        details: On the correct mentions, as far as both sides have them: `linked pairs`; each
+            attribute, such as `status`, as the mean over its labels; `main events`; `arguments`
+            by role and overlap, and `arguments, exact`; and of those arguments, the
+            `calendar values` in dated documents and the `pronouns' names`.
+        classes: For `type` and each attribute, each label's figures and its count in gold.
     """
 
     trigger: Figures
@@ -49,6 +57,8 @@ class Scores:
     average: float
     conll: float
     protocol: str
+    details: Mapping[str, Figures] = field(default_factory=dict)
+    classes: Mapping[str, Mapping[str, tuple[Figures, int]]] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """The figures for JSON, with None for nan. `coref` holds F1 values and their `average`."""
@@ -61,6 +71,11 @@ class Scores:
             "coref": {key: figures.f1 for key, figures in self.coref.items()}
             | {"average": self.average},
             "conll": self.conll,
+            "details": {key: _for_json(figures) for key, figures in self.details.items()},
+            "classes": {
+                name: {label: _for_json(at) | {"count": n} for label, (at, n) in labels.items()}
+                for name, labels in self.classes.items()
+            },
         }
 
     def __str__(self) -> str:
@@ -78,11 +93,29 @@ class Scores:
                 "",
                 _row("AVG-F", self.average),
                 _row("CoNLL", self.conll),
+                *(["", "On correct mentions:"] if self.details else []),
+                *(_row(plain(key.capitalize()), *at) for key, at in self.details.items()),
             ]
         )
 
 
-def scores_from(totals: Mapping[str, Tally], protocol: str) -> Scores:
+def scores_from(
+    totals: Mapping[str, Tally],
+    protocol: str,
+    details: Mapping[tuple[str, ...], Tally] | None = None,
+) -> Scores:
+    whole: dict[str, Figures] = {}
+    classes: dict[str, dict[str, tuple[Figures, int]]] = {}
+    for (name, *label), tally in (details or {}).items():
+        figures = _rounded(_figures(tally), scale=100)
+        if label:
+            classes.setdefault(name, {})[label[0]] = figures, int(tally.gold_total)
+        else:
+            whole[name] = figures
+    for name in sorted(classes.keys() - {TYPES}):
+        of_labels = [figures for figures, count in classes[name].values() if count]
+        whole[name] = _rounded(Figures(*map(fmean, zip(*of_labels, strict=True))))
+
     fractions = {metric: _figures(totals[metric]) for metric in ("muc", "bcub", "ceafe", "ceafm")}
     fractions["blanc"] = _blanc(totals["links"], totals["non-links"])
     # The official scorer cuts these, floating-point error and all, before it averages them.
@@ -102,6 +135,8 @@ def scores_from(totals: Mapping[str, Tally], protocol: str) -> Scores:
         average=round((conll_sum + coref["blanc"].f1) / 4, 2),
         conll=round(conll_sum / 3, 2),
         protocol=protocol,
+        details=whole,
+        classes=classes,
     )
 
 

@@ -72,6 +72,24 @@ class Annotation:
         found = np.array([one.attributes.get(name, "").casefold() for one in self.mentions], str)
         return found == value.casefold(), found != ""
 
+    def arguments(self, roles: Sequence[str]) -> tuple[Ints, Ints, Spans]:
+        """Those that have one of the roles and a token: each one's mention, role and span."""
+        numbers = {role.casefold(): number for number, role in enumerate(roles)}
+        listed = [
+            (row, numbers[one.role.casefold()], one.start, one.end)
+            for row, mention in enumerate(self.mentions)
+            for one in mention.arguments or []
+            if one.role.casefold() in numbers
+        ]
+        rows, of_roles, starts, ends = np.array(listed, int).reshape(-1, 4).T
+        first, last = self.spans.syntax.parse.covering(starts, ends)
+        kept = first <= last
+        return (
+            rows[kept],
+            of_roles[kept],
+            Spans.between(self.spans.passage, first[kept], last[kept]),
+        )
+
     def find(self, spans: Spans) -> Ints:
         """The mention that has exactly each span, or `UNKNOWN`. A repeated span gets the next."""
         held = zip(self.spans.first.tolist(), self.spans.last.tolist(), strict=True)

@@ -25,6 +25,7 @@ class Evidence:
         same: Each stated mention of an event, after the one before it.
         links: Those of `same` that the graph can hold, as their spans do not overlap.
         non_links: Different events, directly or through links.
+        attributes, arguments: The labels and the roles that were stated of each.
     """
 
     events: dict[int, str | None] = field(default_factory=dict)
@@ -32,6 +33,8 @@ class Evidence:
     same: list[tuple[int, int]] = field(default_factory=list)
     links: list[tuple[int, int]] = field(default_factory=list)
     non_links: list[tuple[int, int]] = field(default_factory=list)
+    attributes: dict[int, dict[str, str]] = field(default_factory=dict)
+    arguments: dict[int, dict[str, Span | None]] = field(default_factory=dict)
     constraints: Constraints = field(default_factory=Constraints)
     _rows: Mapping[Span, int] = field(default_factory=dict)
 
@@ -79,6 +82,8 @@ def _evidence(candidates: Candidates, constraints: Constraints) -> Evidence:
         same,
         [(earlier, later) for earlier, later in same if spans.last[earlier] < spans.first[later]],
         non_links,
+        {rows[span]: stated for span, stated in constraints.attributes.items()},
+        {rows[span]: stated for span, stated in constraints.arguments.items()},
         constraints,
         rows,
     )

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +17,10 @@ from evgraph.joint.candidates.pairs import Candidates
 from evgraph.joint.candidates.proposer import Proposer, among
 from evgraph.joint.candidates.subwords import SubwordTriggers
 from evgraph.joint.features.spans import Passage, Spans
+from evgraph.joint.neural.span_encoder import SpanEncoder
 from evgraph.joint.settings import JointSettings
 from evgraph.model.storage import Metadata
 from evgraph.text.synonyms import Synonyms
-
-if TYPE_CHECKING:
-    from evgraph.joint.neural.span_encoder import SpanEncoder
 
 
 @dataclass(frozen=True)
@@ -61,15 +58,15 @@ class CandidateFinder:
         )
         if not recipe.encoder.base:
             return finder
-        from evgraph.joint.neural.span_encoder import SpanEncoder  # needs the extra
-
-        return finder.with_encoder(SpanEncoder.from_arrays(arrays, recipe, len(types)))
+        return finder.with_encoder(
+            SpanEncoder.from_arrays(arrays, recipe, len(types), metadata.labels)
+        )
 
     @property
-    def encoder(self) -> "SpanEncoder | None":
+    def encoder(self) -> SpanEncoder | None:
         return self.proposer.encoder if isinstance(self.proposer, NeuralProposer) else None
 
-    def with_encoder(self, encoder: "SpanEncoder") -> "CandidateFinder":
+    def with_encoder(self, encoder: SpanEncoder) -> "CandidateFinder":
         assert self.proposer, "a recipe with an encoder has a proposer"
         recipe = self.recipe.model_copy(update={"encoder": encoder.options})
         return replace(self, recipe=recipe, proposer=NeuralProposer.over(self.proposer, encoder))

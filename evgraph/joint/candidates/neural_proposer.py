@@ -1,7 +1,7 @@
 """The proposer of a model with an encoder: each score is a blend of the sparse and the neural."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,19 +10,16 @@ from evgraph.arrays import Floats, Ints
 from evgraph.joint.candidates.proposer import Proposer, spans_around
 from evgraph.joint.features.spans import Passage, Spans
 from evgraph.joint.neural.encoding import Encoding
-from evgraph.joint.neural.token_scores import TokenScores
+from evgraph.joint.neural.span_encoder import SpanEncoder
 from evgraph.joint.settings import JointSettings
-
-if TYPE_CHECKING:
-    from evgraph.joint.neural.span_encoder import SpanEncoder
 
 
 @dataclass(frozen=True)
 class NeuralProposer(Proposer):
-    encoder: "SpanEncoder"
+    encoder: SpanEncoder
 
     @classmethod
-    def over(cls, sparse: Proposer, encoder: "SpanEncoder") -> "NeuralProposer":
+    def over(cls, sparse: Proposer, encoder: SpanEncoder) -> "NeuralProposer":
         return cls(sparse.words, sparse.vectors, sparse.extents, sparse.traits, encoder)
 
     def type_scores(self, passage: Passage, tokens: Ints, recipe: JointSettings) -> Floats:
@@ -38,17 +35,20 @@ class NeuralProposer(Proposer):
         return blend(super().trait_scores(spans, recipe), neural, recipe.encoder.share)
 
     def encoding(self, spans: Spans, recipe: JointSettings) -> Encoding:
-        heads = TokenScores(*(scores[spans.head] for scores in self.encoder.read(spans.passage)))
+        encoder, tokens = self.encoder, self.encoder.read(spans.passage)
         distinct, rows = np.unique(spans.head, return_inverse=True)
         rivals, owner = spans_around(spans.passage, distinct, recipe.candidates.longest_span)
         totals = np.bincount(owner, np.exp(self._extents(rivals)), len(distinct))
         chosen = self._extents(spans)
         # A span that the user brought may be none of its head's rivals.
         extents = chosen - np.log(np.maximum(totals[rows], np.exp(chosen)))
-        words = self.encoder.word_vectors([spans.syntax.words[head] for head in distinct])
+        words = encoder.word_vectors([spans.syntax.words[head] for head in distinct])
         options = recipe.encoder
-        evidence = options.share * heads.types + options.boundary_share * extents[:, None]
-        return Encoding(heads, words[rows], evidence)
+        evidence = (
+            options.share * tokens.types[spans.head] + options.boundary_share * extents[:, None]
+        )
+        columns = encoder.network.label_columns
+        return Encoding(tokens, spans.head, words[rows], evidence, encoder.top, columns)
 
     def to_arrays(self) -> dict[str, NDArray]:
         return super().to_arrays() | self.encoder.to_arrays()

@@ -11,6 +11,7 @@ from evgraph.model.analysis import Analysis, Candidate
 def analyse(solution: Solution) -> Analysis:
     graph, run = solution.graph, solution.run
     ids = _ids(solution)
+    names = {name: task.name_variables() for name, task in graph.tasks.items()}
     candidates = []
     for row, marginals in enumerate(run.marginals.candidates):
         is_certain = graph.candidates.given or row in graph.evidence.events
@@ -23,7 +24,11 @@ def analyse(solution: Solution) -> Analysis:
                 dict(zip(types, run.marginals.of("subtype", row)[1:].tolist(), strict=True)),
                 marginals.anaphoric,
                 {ids[earlier]: belief for earlier, belief in marginals.antecedents.items()},
-                {name: f"{task.letter}{row}" for name, task in graph.tasks.items()},
+                {
+                    part: names[name][variable]
+                    for name, task in graph.tasks.items()
+                    for part, variable in task.variables_of(row).items()
+                },
             )
         )
     beliefs = PropagatedBeliefs(solution.factor_graph, solution.packed, run.cells, run.sweeps)

@@ -30,6 +30,11 @@ from evgraph.model.corrections import checked_span, quoted
 from evgraph.model.recipes import suggest
 
 _NEGLIGIBLE = 1e-6
+_ENCODER_TERMS = {
+    "link": "the two mentions in their contexts",
+    "label": "the mention in its context",
+    "argument": "the mention and the span in their sentence",
+}
 
 
 class Explainer:
@@ -46,16 +51,17 @@ class Explainer:
             (mention.start, mention.end): mention
             for mention in reversed(self._output.mentions or [])
         }
+        self._parts = {
+            part: name for name, task in self._graph.tasks.items() for part in task.parts
+        }
         self._delivered: dict[bool, dict[str, Floats]] = {}
 
     def __call__(
         self, span: Span, antecedent: Span | None = None, task: str | None = None
     ) -> Explanation:
         span = checked_span(self._output, span, name_of(self._output))
-        if task is not None and task not in self._graph.tasks:
-            raise EvgraphError(
-                f"The model has no task {task!r}. {suggest(task, self._graph.tasks)}"
-            )
+        if task is not None and task not in self._parts:
+            raise EvgraphError(f"The model has no task {task!r}. {suggest(task, self._parts)}")
         if antecedent is None:
             return (
                 self._trigger(span) if task in (None, "subtype") else self._choice(span, str(task))
@@ -81,17 +87,20 @@ class Explainer:
         return Explanation(f"{name} is {kind}, against no event", terms, outcome=outcome)
 
     def _choice(self, span: Span, task: str) -> Explanation:
-        """A variable's likeliest state, "no" aside, against the next."""
+        """A variable's likeliest state, against the next."""
         span, row = self._find(span)
         claim = f"the {task} of {quoted(self._output.text, span)}"
         if isinstance(row, str):
             return Explanation(claim, pruned=row)
-        order = 1 + np.argsort(-self._marginals.of(task, row)[1:], kind="stable")
-        if not len(order):
-            return Explanation(claim, pruned="pruning left it no choice")
-        best, rival = np.append(order, 0)[:2].tolist()
-        states = self._graph.tasks[task].states[row]
-        terms = self._terms(task, row, (best, rival))
+        name = self._parts[task]
+        variable = self._graph.tasks[name].variables_of(row).get(task)
+        if variable is None:
+            return Explanation(claim, pruned="the encoder finds no likely span for it")
+        states = self._graph.tasks[name].states[variable]
+        if len(states) < 2:
+            return Explanation(claim, pruned=f"pruning left it no choice but {states[0]}")
+        best, rival = np.argsort(-self._marginals.of(name, variable), kind="stable")[:2].tolist()
+        terms = self._terms(name, variable, (best, rival))
         return Explanation(f"{claim} is {states[best]}, against {states[rival]}", terms)
 
     def _link(self, first: Span, second: Span) -> Explanation:
@@ -145,7 +154,7 @@ class Explainer:
     def _terms(
         self,
         name: str,
-        row: int,
+        variable: int,
         places: tuple[int, int],
         prior: Sequence[Term] = (),
         *,
@@ -158,7 +167,7 @@ class Explainer:
             links: Whether the stated links count as evidence.
         """
         task, tables = self._graph.tasks[name], self._graph.groups[name]
-        cells = task.starts[row] + np.array(places)
+        cells = task.starts[variable] + np.array(places)
         run = self._solution.run if links else self._solution.unlinked
         if (stated := task.forbidden(run.evidence)[cells]).any():
             return (Term("correction", "your corrections", -math.inf if stated[0] else math.inf),)
@@ -169,7 +178,7 @@ class Explainer:
         if dense := tables.dense:
             scores = dense.scores(self._weights)
             score = scores[dense.cells == cells[0]].sum() - scores[dense.cells == cells[1]].sum()
-            terms.append(Term("encoder", "the two mentions in their contexts", float(score)))
+            terms.append(Term("encoder", _ENCODER_TERMS[dense.kind], float(score)))
         for block in tables.blocks:
             for cell, sign in zip(cells, (1, -1), strict=True):
                 if len(place := np.flatnonzero(block.cells == cell)):

@@ -13,6 +13,8 @@ from evgraph.graph.inference.packing import PackedGraph
 from evgraph.graph.inference.propagation import Sweeps, sweep
 from evgraph.joint.document_graph import DocumentGraph
 
+_DAMPING, _TOLERANCE = 0.2, 1e-3
+
 
 @dataclass(frozen=True)
 class CandidateMarginals:
@@ -37,7 +39,10 @@ class CandidateMarginals:
 
 def run_sweeps(graph: DocumentGraph, packed: PackedGraph, cells: Any) -> Sweeps:
     no_offsets = np.zeros(packed.states.capacity, np.float32)
-    return sweep(packed, cells, no_offsets, graph.recipe.inference.iterations, None, None, SUM)
+    options = graph.recipe.inference
+    if options.most_iterations is None:
+        return sweep(packed, cells, no_offsets, options.iterations, None, None, SUM)
+    return sweep(packed, cells, no_offsets, options.most_iterations, _DAMPING, _TOLERANCE, SUM)
 
 
 class Marginals:
@@ -57,11 +62,9 @@ class Marginals:
             for values in zip(*fields.values(), strict=True)
         ]
 
-    def of(self, task: str, row: int) -> Floats:
+    def of(self, task: str, variable: int) -> Floats:
         """The beliefs of one variable."""
-        variables = self._graph.tasks[task]
-        start = self._graph.states[task].start + variables.starts[row]
-        return self._beliefs[start : start + variables.sizes[row]]
+        return self._of_task(task)[self._graph.tasks[task].states_of(variable)]
 
     def annotate(self, mentions: Iterable[Mention]) -> None:
         """Let each task add what it has to say to the decoded mentions."""
@@ -69,4 +72,7 @@ class Marginals:
         for mention in mentions:
             if (row := rows.get((mention.start, mention.end))) is not None:
                 for name, task in self._graph.tasks.items():
-                    task.annotate(mention, self.of(name, row))
+                    task.annotate(mention, row, self._of_task(name))
+
+    def _of_task(self, name: str) -> Floats:
+        return self._beliefs[self._graph.states[name]]

@@ -67,4 +67,4 @@ class Solution:
         mentions = (decoder.link_given if given else decoder.decode)(document, linkable, evidence)
         self.run.marginals.annotate(mentions)
         self.output = replace(document, mentions=mentions, extra=dict(document.extra))
-        evidence.constraints.warn_of_misses(self.output)
+        evidence.constraints.finish(self.output)

@@ -4,8 +4,10 @@ Most are `ROLE.PROPERTY`: a role finds a token, or a bag of tokens, from the spa
 property is read off it. `subject.lemma` is the lemma of the subject of the span's head.
 """
 
+import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from evgraph.joint.features.syntax import (
     follow,
 )
 from evgraph.text import wordnet
+from evgraph.text.dates import publication_date
 
 UserAttribute = Callable[[str, int, int], object]
 """Given a text and a span's start and end in it, a label for the span, or None."""
@@ -36,6 +39,12 @@ class Passage:
     text: str
     syntax: Syntax
     user_attributes: Mapping[str, UserAttribute]
+    date: datetime.date | None = None
+
+    @cached_property
+    def published(self) -> datetime.date | None:
+        """The document's date, or else the one that its text states."""
+        return self.date or publication_date(self.text)
 
 
 @dataclass(frozen=True)

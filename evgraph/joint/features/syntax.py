@@ -78,6 +78,14 @@ class Syntax(DependencyTree):
         return self.parse.has("pos", "PUNCT")
 
     @cached_property
+    def is_joint(self) -> Flags:
+        """A hyphen with no space on either side."""
+        touches = np.append(self.parse.ends[:-1] == self.parse.starts[1:], False)[
+            : len(self.tokens)
+        ]
+        return self.parse.has("word", "-") & touches & np.roll(touches, 1)
+
+    @cached_property
     def is_content(self) -> Flags:
         return self.parse.has("pos", "NOUN", "PROPN", "VERB", "ADJ", "NUM")
 

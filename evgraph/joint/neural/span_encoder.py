@@ -20,7 +20,7 @@ from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.neural.inputs import in_slots, label_buckets, tokenise
 from evgraph.joint.neural.network import Network
 from evgraph.joint.neural.token_scores import TokenScores
-from evgraph.joint.settings import EncoderOptions, JointSettings
+from evgraph.joint.settings import ARGUMENTS, EncoderOptions, JointSettings, Labels
 
 _ROWS = 2  # at once: one shape to compile, and little padding in a short text
 _PREFIX, _DIGEST = "network.", "encoder.sha256"
@@ -47,9 +47,9 @@ class SpanEncoder:
 
     @classmethod
     def from_arrays(
-        cls, arrays: Mapping[str, NDArray], recipe: JointSettings, types: int
+        cls, arrays: Mapping[str, NDArray], recipe: JointSettings, types: int, labels: Labels
     ) -> "SpanEncoder":
-        network, base = set_up(recipe, types)
+        network, base = set_up(recipe, types, labels)
         if arrays[_DIGEST].tobytes() != base.digest:
             raise EvgraphError(
                 f"{recipe.name} is stored as changes to other weights than those of "
@@ -105,6 +105,11 @@ class SpanEncoder:
         return jax.device_put(restore(self._stored, self._base.weights))
 
     @cached_property
+    def top(self) -> dict[str, NDArray]:
+        """Those of the layers on top, in NumPy."""
+        return {name: array for name, array in self._stored.items() if name.startswith("top.")}
+
+    @cached_property
     def frozen(self) -> dict[str, jax.Array]:
         """The rest of the base's."""
         weights = self._base.weights
@@ -121,7 +126,7 @@ class SpanEncoder:
         return self.frozen | self.tuned
 
 
-def set_up(recipe: JointSettings, types: int) -> tuple[Network, Pretrained]:
+def set_up(recipe: JointSettings, types: int, labels: Labels) -> tuple[Network, Pretrained]:
     """The network that a recipe describes, and the encoder that it starts from."""
     options = recipe.encoder
     base = load_pretrained(options.base, options.revision)
@@ -134,4 +139,6 @@ def set_up(recipe: JointSettings, types: int) -> tuple[Network, Pretrained]:
                 f"encoder.{key} is {wanted}, and {options.base} allows at most {most}. Lower it."
             )
     traits, longest = len(recipe.proposer.traits), recipe.candidates.longest_span
-    return Network(base.architecture, types, traits, longest), base
+    counts = {task: len(names) for task, names in sorted(labels.items())}
+    roles = counts.pop(ARGUMENTS, 0)
+    return Network(base.architecture, types, traits, longest, tuple(counts.items()), roles), base

@@ -15,6 +15,7 @@ from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.columns import ABSENT
+from evgraph.joint.features.dense import keys_of
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.scorers.proposals import EncoderInputs, ProposerInputs
 from evgraph.joint.scorers.sparse import SparseFeatures
@@ -47,7 +48,8 @@ class Example:
     Attributes:
         packed, observed, costs: As `softmax_margin` takes them.
         base: The part of the flat log-potentials that no parameter moves.
-        dense_rows, dense: The weights' rows of the real-valued features, and `[state, feature]`.
+        dense_rows, dense: The weights' rows of the real-valued features, sorted by name, and
+            `[state, feature]`.
         proposer, encoder: Without these, their terms are fixed, in `base` and `dense`.
     """
 
@@ -67,6 +69,7 @@ class FeaturisedGraph:
     """A graph and its features, without padding, from which examples with any costs are made.
 
     Attributes:
+        dense: The real-valued features, with their cells counted through the graph.
         keys: Of each feature that fires, until `number` finds their rows in a table.
         kept_by_pruning: How many gold mentions and anaphors there are, and how many are here.
     """
@@ -81,7 +84,12 @@ class FeaturisedGraph:
             places.append((self._slices[name].start + cells).repeat(fires.sum(axis=1)))
             keys.append(of_cells[fires])
         self._places = np.concatenate(places, dtype=np.int32)
-        self._dense = graph.groups["antecedent"].dense
+        self.dense = [
+            replace(group.dense, cells=self._slices[name].start + group.dense.cells)
+            for name, group in graph.groups.items()
+            if group.dense
+        ]
+        self._dense_names = sorted({name for dense in self.dense for name in dense.names})
         self.keys: Hashes = np.concatenate(keys)
 
         self._allowed = ~graph.forbidden(graph.evidence)
@@ -92,11 +100,11 @@ class FeaturisedGraph:
 
     @property
     def distinct_keys(self) -> Hashes:
-        return np.unique(np.append(self.keys, self._dense.keys) if self._dense else self.keys)
+        return np.unique(np.append(self.keys, keys_of(self._dense_names)))
 
     def number(self, table: KeyTable) -> "FeaturisedGraph":
         self._features = SparseFeatures.known(self._places, self.keys, table)
-        self._dense_rows = table.rows(self._dense.keys) if self._dense else None
+        self._dense_rows = table.rows(keys_of(self._dense_names)) if self.dense else None
         if self._dense_rows is not None:  # the weights may be padded beyond the table
             self._dense_rows[self._dense_rows == len(table)] = np.iinfo(np.int32).max
         del self.keys, self._places
@@ -118,9 +126,11 @@ class FeaturisedGraph:
             base = np.where(kept, base, 0)
             features = SparseFeatures(*(part[kept[features.places]] for part in features))
         dense = None
-        if self._dense:
-            dense = np.zeros((states, len(self._dense.names)), np.float32)
-            dense[self._slices["antecedent"].start + self._dense.cells] = self._dense.values
+        if self.dense:
+            dense = np.zeros((states, len(self._dense_names)), np.float32)
+            for part in self.dense:
+                columns = list(map(self._dense_names.index, part.names))
+                dense[part.cells[:, None], columns] = part.values
         features = features.padded(_FEATURES_A_CELL * len(base))
         return Example(self._packed, base, features, observed, costs, self._dense_rows, dense)
 
@@ -139,7 +149,8 @@ def whole_example(
     graph: DocumentGraph, gold: Annotation | None, finder: CandidateFinder, weights: KeyTable
 ) -> Example:
     """An example in which every weight of the model has its say, not only the graph's."""
-    example = FeaturisedGraph(graph, gold).number(weights).example(finder.recipe.loss)
+    featurised = FeaturisedGraph(graph, gold).number(weights)
+    example = featurised.example(finder.recipe.loss)
     example = replace(example, cells=_cells(graph, example))
     states = example.packed.states.capacity
     if not finder.proposer:
@@ -150,7 +161,7 @@ def whole_example(
     example = replace(example, base=base, proposer=proposer)
     if not finder.encoder:
         return example
-    encoder = EncoderInputs.of(graph, finder, states, len(proposer.vectors))
+    encoder = EncoderInputs.of(graph, finder, featurised.dense, states, len(proposer.vectors))
     return replace(example, dense=None, encoder=encoder)
 
 

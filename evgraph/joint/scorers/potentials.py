@@ -45,8 +45,7 @@ class Objective:
         of_states, heads = jnp.zeros(len(example.costs)), None
         dense: Any = example.dense
         if example.encoder is not None and self.network:
-            heads = example.encoder.heads(self.network, params["encoder"])
-            dense = example.encoder.link_features(heads)
+            heads, dense = example.encoder.read(self.network, params["encoder"])
         if example.dense_rows is not None and len(params["graph"]):
             of_states += dense @ jnp.take(params["graph"], example.dense_rows, fill_value=0)
         if example.proposer is not None:

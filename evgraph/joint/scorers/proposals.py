@@ -3,7 +3,8 @@
 Pruning has both terms already, and inference takes those as they are. These can be differentiated.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -24,7 +25,8 @@ from evgraph.joint.candidates.proposer import (
     word_vectors,
 )
 from evgraph.joint.document_graph import DocumentGraph
-from evgraph.joint.neural.encoding import link_features
+from evgraph.joint.features.dense import Dense
+from evgraph.joint.neural.encoding import argument_features, label_features, link_features
 from evgraph.joint.neural.network import Network
 from evgraph.joint.neural.token_scores import TokenScores
 from evgraph.joint.scorers.sparse import SparseFeatures, capacity
@@ -115,70 +117,79 @@ class ProposerInputs(NamedTuple):
 class EncoderInputs(NamedTuple):
     """Attributes:
     frozen: The base's weights that do not learn. All examples share one copy.
-    rows, labels: The rows of the text that hold a candidate.
-    slots, words: `[candidate]`, the flat slot of its head word, and that word's fixed vector.
-    earlier, later: `[state]`, the two candidates of a link; past the end for other states.
+    rows, labels: The text, as the network takes it.
+    slots: `[word]`, its flat place in the rows.
+    heads, words: `[candidate]`, its head word, and that word's fixed vector.
+    reads: By kind of feature, `[state, ...]`, as in `Dense`. Other states have -1.
     """
 
     frozen: dict[str, Array]
     rows: WindowRows
     labels: Ints
     slots: Ints
+    heads: Ints
     words: Floats
-    earlier: Ints
-    later: Ints
+    reads: Mapping[str, Ints]
     given: Any
 
     @classmethod
     def of(
-        cls, graph: DocumentGraph, finder: CandidateFinder, states: int, size: int
+        cls,
+        graph: DocumentGraph,
+        finder: CandidateFinder,
+        dense: Sequence[Dense],
+        states: int,
+        size: int,
     ) -> "EncoderInputs":
-        candidates, encoder, dense = (
-            graph.candidates,
-            finder.encoder,
-            graph.groups["antecedent"].dense,
-        )
-        assert encoder and candidates.encoding and dense
+        candidates, encoder = graph.candidates, finder.encoder
+        assert encoder and candidates.encoding
         rows, labels = jax.tree.map(
             lambda *parts: np.concatenate(parts), *encoder.batches(candidates.spans.passage, 1)
         )
-        row, slot = np.argwhere(rows.sentences > 0)[candidates.spans.head].T
-        used, row = np.unique(row, return_inverse=True)
-        used = padded(used, capacity(len(used), _ROWS), 0)
-        links = np.full((2, states), size, np.int32)
-        links[:, graph.states["antecedent"].start + dense.cells] = (
-            graph.pairs.earlier,
-            graph.pairs.later,
-        )
+        count = capacity(len(labels), _ROWS)
+        reads = {part.kind: np.full((states, part.reads.shape[1]), -1, np.int32) for part in dense}
+        for part in dense:
+            reads[part.kind][part.cells] = part.reads
         return cls(
             encoder.frozen,
-            WindowRows(*(part[used] for part in rows)),
-            labels[used],
-            padded(row * encoder.options.window + slot, size, 0),
+            WindowRows(*(_filled(part, count, 0) for part in rows)),
+            _filled(labels, count, 0),
+            padded(np.flatnonzero(rows.sentences), count * encoder.options.window, 0),
+            padded(candidates.spans.head, size, 0),
             _filled(candidates.encoding.words, size, 0),
-            links[0],
-            links[1],
+            reads,
             np.asarray(candidates.given),
         )
 
-    def heads(self, network: Network, weights: Mapping[str, Array]) -> TokenScores:
-        """What the network says of each candidate's head word."""
+    def read(self, network: Network, weights: Mapping[str, Array]) -> tuple[TokenScores, Array]:
+        """What the network says of each candidate's head word, and `[state, feature]`."""
         scores = network.read({**self.frozen, **weights}, self.rows, self.labels)
-        return TokenScores(*(jax.lax.collapse(part, 0, 2)[self.slots] for part in scores))
+        tokens = TokenScores(*(jax.lax.collapse(part, 0, 2)[self.slots] for part in scores))
+        heads = TokenScores(*(part[self.heads] for part in tokens))
+        makers = {
+            "link": partial(self._link_features, heads),
+            "label": partial(label_features, tokens),
+            "argument": partial(argument_features, weights, tokens),
+        }
+        features = {
+            f"{kind}: {name}": jnp.where(reads[:, 0] >= 0, values, 0)
+            for kind, reads in self.reads.items()
+            for name, values in makers[kind](reads).items()
+        }
+        return heads, jnp.column_stack([features[name] for name in sorted(features)])
 
-    def link_features(self, heads: TokenScores) -> Array:
-        """`[state, feature]`."""
-        size = len(self.slots)
-        features = link_features(
+    def _link_features(self, heads: TokenScores, reads: Ints) -> dict[str, Array]:
+        size = len(self.heads)
+        earlier, later = jnp.where(reads < 0, size, reads).T
+        return link_features(
             heads,
             jnp.asarray(self.words),
-            self.earlier,
-            self.later,
+            earlier,
+            later,
             self.given,
             cosines=lambda vectors, earlier, later: (vectors[earlier] * vectors[later]).sum(axis=1),
-            best=lambda scores: jax.ops.segment_max(scores, self.later, size + 1)[self.later],
+            best=lambda scores: jax.ops.segment_max(scores, later, size + 1)[later],
         )
-        return jnp.where(self.later[:, None] < size, jnp.column_stack([*features.values()]), 0)
 
 
 def _filled(rows: Any, length: int, value: float) -> Any:

@@ -10,7 +10,6 @@ from evgraph.joint.candidates.antecedents import link_penalties
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.features.blocks import FeatureBlock, Tables
 from evgraph.joint.features.columns import number_ids
-from evgraph.joint.features.dense import Dense
 from evgraph.joint.tasks.alignment import Alignment
 from evgraph.joint.tasks.task import Family, Mask, Task
 
@@ -64,8 +63,10 @@ class Antecedent(Task):
         )
         if not candidates.encoding:
             return Tables(base, blocks)
-        features = candidates.encoding.link_features(pairs.earlier, pairs.later, candidates.given)
-        return Tables(base, blocks, Dense.of("link", self.links, features))
+        dense = candidates.encoding.of_links(
+            self.links, pairs.earlier, pairs.later, candidates.given
+        )
+        return Tables(base, blocks, dense)
 
     def mistakes(self, gold: Alignment) -> dict[str, Mask]:
         wrong, anaphoric = self._at_links(~gold.allowed_links), gold.anaphoric[self.owners]

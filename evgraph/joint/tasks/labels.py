@@ -1,19 +1,23 @@
 """The base of tasks that give each mention one more label, among its `attributes`."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from evgraph.arrays import Floats, Hashes
-from evgraph.document import Document, Mention
+from evgraph.arrays import Floats, Hashes, Ints
+from evgraph.document import Mention
+from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.features.blocks import FeatureBlock, Tables
-from evgraph.joint.features.columns import NONE, labels
+from evgraph.joint.features.columns import labels
 from evgraph.joint.tasks.alignment import Alignment
-from evgraph.joint.tasks.task import Mask, Task
+from evgraph.joint.tasks.task import Family, Mask, Task
+
+_FURTHEST_BEHIND = 5.0  # in the encoder's log-odds, from the best label to one that is kept
 
 
 class LabelTask(Task):
-    """A variable is none, for no event, or one of the labels. `attribute` is also their key."""
+    """The label that a candidate has if it is an event. `attribute` is also the labels' key."""
 
     errors, reads_labels = ("wrong_label",), True
 
@@ -22,41 +26,77 @@ class LabelTask(Task):
         return {cls.name: of_candidates | {cls.attribute}}
 
     @classmethod
-    def label_of(cls, mention: Mention) -> str | None:
-        return mention.attributes.get(cls.attribute)
+    def labels_of(cls, mention: Mention) -> Sequence[str]:
+        return [label] if (label := mention.attributes.get(cls.attribute)) else []
 
-    @classmethod
-    def figures(cls, gold: Sequence[Document], found: Sequence[Document]) -> dict[str, float]:
-        right = []
-        for wanted, output in zip(gold, found, strict=True):
-            labels = {(one.start, one.end): cls.label_of(one) for one in wanted.mentions or []}
-            for mention in output.mentions or []:
-                if label := labels.get((mention.start, mention.end)):
-                    right.append(label.casefold() == str(cls.label_of(mention)).casefold())
-        return {f"{cls.name} accuracy": round(100 * float(np.mean(right)), 2)} if right else {}
+    @cached_property
+    def choices(self) -> Ints:
+        """`[state]`, the number of its label."""
+        return np.nonzero(self._domains)[1]
 
     def name_states(self) -> list[list[str]]:
-        none = "none" if "none" not in self.labels else "no event"
-        return [[none, *self.labels]] * len(self.candidates)
+        states: list[list[str]] = [[] for _ in self._domains]
+        for row, number in np.argwhere(self._domains).tolist():
+            states[row].append(self.labels[number])
+        return states
 
     def values(self) -> Hashes:
         strings = self.candidates.spans.syntax.parse.vocab.strings
-        return np.array([NONE, *map(strings.add, self.labels)], np.uint64)[self.places]
+        return np.array(list(map(strings.add, self.labels)), np.uint64)[self.choices]
 
     def tables(self) -> Tables:
-        cells = np.flatnonzero(self.places)
-        of_cells = {self.attribute: labels(self.values()[cells])}
-        block = FeatureBlock(self.name, cells, self.pairs.mentions, self.owners[cells], of_cells)
-        return Tables(np.zeros(len(self.owners), np.float32), (block,))
+        cells, dense = np.arange(len(self.owners)), None
+        of_cells = {self.attribute: labels(self.values())}
+        block = FeatureBlock(self.name, cells, self.pairs.mentions, self.owners, of_cells)
+        if encoding := self.candidates.encoding:
+            columns = encoding.label_columns[self.name].start + self.choices
+            dense = encoding.of_labels(cells, self.owners, columns)
+        return Tables(np.zeros(len(cells), np.float32), (block,), dense)
 
     def mistakes(self, gold: Alignment) -> dict[str, Mask]:
-        places = {label.casefold(): place for place, label in enumerate(self.labels, 1)}
-        stated = (mention and self.label_of(mention) for mention in gold.mentions)
-        right = np.array([places.get((label or "").casefold(), 0) for label in stated], int)
-        # Whether it is an event at all is for the subtype to answer.
-        known = (right[self.owners] > 0) & (self.places > 0)
-        return {"wrong_label": known & (self.places != right[self.owners])}
+        right = np.full(len(self.candidates), -1)
+        for row, mention in enumerate(gold.mentions):
+            for label in self.labels_of(mention) if mention else ():
+                right[row] = self._numbers.get(label.casefold(), -1)
+        return {"wrong_label": self._other_than(right)}
 
-    def annotate(self, mention: Mention, beliefs: Floats) -> None:
-        best = {self.attribute: self.labels[int(beliefs[1:].argmax())]}
-        mention.attributes = best | mention.attributes
+    def forbidden(self, evidence: Evidence) -> Mask:
+        return self._other_than(self._stated)
+
+    def annotate(self, mention: Mention, row: int, beliefs: Floats) -> None:
+        best = self.states[row][int(beliefs[self.states_of(row)].argmax())]
+        mention.attributes = {self.attribute: best} | mention.attributes
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {label.casefold(): number for number, label in enumerate(self.labels)}
+
+    @cached_property
+    def _stated(self) -> Ints:
+        """`[candidate]`, the number of the label that the user gave it, or -1."""
+        stated = np.full(len(self.candidates), -1)
+        for row, attributes in self.evidence.attributes.items():
+            stated[row] = self._numbers.get(attributes.get(self.attribute, "").casefold(), -1)
+        return stated
+
+    @cached_property
+    def _domains(self) -> Mask:
+        """`[candidate, label]`, those that pruning left."""
+        if not (encoding := self.candidates.encoding):
+            return np.ones((len(self.candidates), len(self.labels)), bool)
+        scores = encoding.heads.labels[:, encoding.label_columns[self.name]]
+        is_likely = scores >= scores.max(axis=1, keepdims=True) - _FURTHEST_BEHIND
+        return is_likely | (self._stated[:, None] == np.arange(len(self.labels)))
+
+    def _other_than(self, numbers: Ints) -> Mask:
+        """The states that differ from their candidate's label, where it has that one as a state."""
+        is_right = self.choices == numbers[self.owners]
+        return ~is_right & np.isin(self.owners, self.owners[is_right])
+
+
+def label_families(task: str) -> tuple[Family, ...]:
+    """Factors with the candidate's type, and between the labels of two linked candidates."""
+    return (
+        Family(f"subtype_{task}", ("subtype", task), silent=lambda kind, _: kind == 0, share=1 / 2),
+        Family(f"{task}_antecedent", (task, task), gate="antecedent"),
+    )

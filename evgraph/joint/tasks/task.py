@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.arrays import Floats, Hashes, Ints
-from evgraph.document import Document, Mention
+from evgraph.document import Mention
 from evgraph.graph.ragged import row_and_place, row_starts
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.candidates.pairs import AntecedentPairs
 from evgraph.joint.features.blocks import Tables
+from evgraph.joint.features.columns import Column, labels, numbers
 from evgraph.joint.settings import JointSettings
 from evgraph.joint.tasks.alignment import Alignment
 
@@ -26,10 +27,11 @@ class Family:
     """Factors that join tasks. The recipe has their templates under `name`; with none they are off.
 
     Attributes:
-        tasks: A factor for each candidate joins its variables of these tasks.
-        gate: Instead there is a factor for each link that this task may choose, and it counts
-            only then. It joins one task's variables of the earlier and the later candidate.
+        tasks: A factor joins each variable of the last to its candidate's in the others.
+        gate: Instead there are factors for each link that this task may choose, which count only
+            then. They join one task's variables of the earlier and the later candidate.
         senseless: From each variable's state in each cell, which cells hard constraints forbid.
+        silent: Likewise, in which cells no feature fires.
         share: About how many cells it has, as a share of a graph's size class.
     """
 
@@ -37,17 +39,12 @@ class Family:
     tasks: tuple[str, ...]
     gate: str | None = None
     senseless: Callable[..., Mask] | None = None
+    silent: Callable[..., Mask] | None = None
     share: float = 1.0
-
-    def attributes(self, of_tasks: Sequence[str]) -> list[str]:
-        """What templates call each variable's state and, with a gate, their being the same."""
-        if self.gate:
-            return [f"{relation}.{of_tasks[0]}" for relation in ("earlier", "later", "same")]
-        return list(of_tasks)
 
 
 class Task(ABC):
-    """One document's variables of one kind: one for each candidate. The first state means "no".
+    """One document's variables of one kind: by default, one for each candidate.
 
     Arrays over `[state]` have all those variables' states, end to end.
 
@@ -59,7 +56,8 @@ class Task(ABC):
         families: The factors that join it to tasks listed before it.
         base_name, messages: How an explanation names its base, and what each group says to it.
         reads_labels, labels: Whether what it chooses among is read from the training data; that.
-        owners, places: `[state]`, its candidate, and its place among that one's states.
+        of_states, owners, places: `[state]`, its variable, its candidate, and its place among
+            the variable's states.
     """
 
     name: ClassVar[str]
@@ -69,17 +67,23 @@ class Task(ABC):
     errors: ClassVar[tuple[str, ...]]
     families: ClassVar[tuple[Family, ...]] = ()
     reads_labels: ClassVar[bool] = False
+    needs_encoder: ClassVar[bool] = False
     base_name: ClassVar[str] = "fixed costs"
     messages: ClassVar[Mapping[str, str]] = {}
 
     def __init__(
-        self, pairs: AntecedentPairs, recipe: JointSettings, labels: Sequence[str]
+        self,
+        pairs: AntecedentPairs,
+        recipe: JointSettings,
+        labels: Sequence[str],
+        evidence: Evidence,
     ) -> None:
         self.candidates, self.pairs = pairs.candidates, pairs
-        self.recipe, self.labels = recipe, labels
+        self.recipe, self.labels, self.evidence = recipe, labels, evidence
         self.sizes = np.array(list(map(len, self.states)), int)
         self.starts = row_starts(self.sizes)
-        self.owners, self.places = row_and_place(self.sizes)
+        self.of_states, self.places = row_and_place(self.sizes)
+        self.owners = self.variables[0][self.of_states]
 
     @classmethod
     @abstractmethod
@@ -87,26 +91,66 @@ class Task(ABC):
         """Its lists within the recipe's `[features]`, and the attributes that each may name."""
 
     @classmethod
-    def label_of(cls, mention: Mention) -> str | None:
-        """A mention's label. Those of the training data become `labels`."""
-        return None
+    def state_attributes(cls) -> set[str]:
+        """The keys of `described`."""
+        return {cls.attribute}
 
     @classmethod
-    def figures(cls, gold: Sequence[Document], found: Sequence[Document]) -> dict[str, float]:
-        """What a card says of it, in percent, beyond the scores of mentions and chains."""
-        return {}
+    def compared_attributes(cls) -> set[str]:
+        """The keys of `compared`."""
+        return {f"{relation}.{cls.attribute}" for relation in ("earlier", "later", "same")}
+
+    @classmethod
+    def labels_of(cls, mention: Mention) -> Sequence[str]:
+        """Those of the training data become `labels`."""
+        return ()
+
+    @property
+    def parts(self) -> Sequence[str]:
+        """What each of a candidate's variables is called, as in a row of a drawing."""
+        return [self.name]
+
+    @cached_property
+    def variables(self) -> tuple[Ints, Ints]:
+        """Each one's candidate and the number of its part, sorted by those."""
+        return np.arange(len(self.candidates)), np.zeros(len(self.candidates), int)
+
+    def variables_of(self, row: int) -> dict[str, int]:
+        """A candidate's, by part."""
+        rows, parts = self.variables
+        numbers = range(*np.searchsorted(rows, [row, row + 1]).tolist())
+        return {self.parts[parts[number]]: number for number in numbers}
+
+    def name_variables(self) -> list[str]:
+        return [f"{self.letter}{row}" for row in range(len(self.candidates))]
 
     @cached_property
     def states(self) -> list[list[str]]:
         return self.name_states()
 
+    def states_of(self, variable: int) -> slice:
+        return slice(self.starts[variable], self.starts[variable] + self.sizes[variable])
+
     @abstractmethod
     def name_states(self) -> list[list[str]]:
-        """For each candidate."""
+        """For each variable. A state that means "no" comes first."""
 
     @abstractmethod
     def values(self) -> Hashes:
         """`[state]`, the value of `attribute`."""
+
+    def described(self, states: Ints) -> dict[str, Column]:
+        """What a family's templates see of some states."""
+        return {self.attribute: labels(self.values()[states])}
+
+    def compared(self, earlier: Ints, later: Ints) -> dict[str, Column]:
+        """What a gated family's templates see of pairs of states."""
+        values = self.values()
+        return {
+            f"earlier.{self.attribute}": labels(values[earlier]),
+            f"later.{self.attribute}": labels(values[later]),
+            f"same.{self.attribute}": numbers(values[earlier] == values[later]),
+        }
 
     @abstractmethod
     def tables(self) -> Tables:
@@ -128,5 +172,5 @@ class Task(ABC):
         """From `beliefs[state]`, some fields of each candidate's `CandidateMarginals`."""
         return {}
 
-    def annotate(self, mention: Mention, beliefs: Floats) -> None:  # noqa: B027
-        """Add to a decoded mention what the beliefs of its variable say."""
+    def annotate(self, mention: Mention, row: int, beliefs: Floats) -> None:  # noqa: B027
+        """Add to the mention on candidate `row` what `beliefs[state]` say."""

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from evgraph.arrays import Ints
 from evgraph.encoder.pretrained import Pretrained
 from evgraph.encoder.windows import Tokenisation, WindowRows, fill_rows, lay_out
-from evgraph.joint.candidates.annotation import Annotation
+from evgraph.joint.features.spans import Passage
 from evgraph.joint.neural.inputs import in_slots, label_buckets, tokenise
 from evgraph.joint.settings import EncoderOptions
-from evgraph.joint.training.encoder_objective import Targets, targets_of
+from evgraph.joint.training.encoder_objective import Targets
 
 Batch = tuple[WindowRows, Ints, Targets]
 
@@ -26,11 +26,7 @@ class EncoderExample:
     targets: Targets
 
     @classmethod
-    def of(
-        cls, gold: Annotation, number: int, traits: Sequence[str], longest: int, base: Pretrained
-    ) -> "EncoderExample":
-        passage = gold.spans.passage
-        targets = targets_of(gold, number, traits, longest)
+    def of(cls, passage: Passage, targets: Targets, base: Pretrained) -> "EncoderExample":
         return cls(tokenise(passage, base), label_buckets(passage), targets)
 
     def sample(self, rate: float, rng: np.random.Generator) -> tuple[Ints, NDArray[np.floating]]:

@@ -24,9 +24,9 @@ from evgraph.errors import EvgraphError
 from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.neural.network import Network
 from evgraph.joint.neural.span_encoder import SpanEncoder
-from evgraph.joint.settings import FineTuning, JointSettings
+from evgraph.joint.settings import FineTuning, JointSettings, Labels
 from evgraph.joint.training.encoder_batches import Batch, Batches, EncoderExample
-from evgraph.joint.training.encoder_objective import total_loss
+from evgraph.joint.training.encoder_objective import targets_of, total_loss
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 from evgraph.learn.trainer import Trainer
 
@@ -40,6 +40,7 @@ class FineTuner:
     network: Network
     base: Pretrained
     recipe: JointSettings
+    labels: Labels
     seed: int
     checkpoints: Checkpoints
     progress: Progress
@@ -62,7 +63,11 @@ class FineTuner:
             )
         traits = list(self.recipe.proposer.traits.values())
         examples = [
-            EncoderExample.of(gold, number, traits, self.network.longest_span, self.base)
+            EncoderExample.of(
+                gold.spans.passage,
+                targets_of(gold, number, traits, self.network, self.labels),
+                self.base,
+            )
             for number, gold in enumerate(annotations)
         ]
         base, options = self.base.weights, self.recipe.encoder.fine_tuning
@@ -124,7 +129,7 @@ class _Loss:
         arithmetic = Arithmetic(self.options.precision == "bfloat16", self.options.dropout)
         key = jax.random.key(seed)
         scores = self.network.read({**frozen, **weights}, rows, labels, arithmetic, key)
-        return total_loss(scores, targets, self.options) / len(labels)
+        return total_loss(self.network, weights, scores, targets, self.options) / len(labels)
 
 
 def _optimiser(options: FineTuning, steps: int) -> optax.GradientTransformation:

@@ -19,7 +19,6 @@ from evgraph.joint.features.table import KeyTable
 from evgraph.joint.scorers.examples import FeaturisedGraph
 from evgraph.joint.scorers.potentials import Objective, compiled_potentials
 from evgraph.joint.settings import Thresholds
-from evgraph.joint.tasks.catalogue import tasks_named
 from evgraph.model.calibration import fit_calibration
 from evgraph.model.corpora import Scheme, by_corpus
 from evgraph.model.evaluation import blinded
@@ -138,7 +137,7 @@ class HeldOut:
     def figures(
         self, part: str, marginals: list[Marginals], decoder: Decoder
     ) -> dict[str, dict[str, Any]]:
-        """For the card: each corpus's scores, with those of the further tasks and the baselines."""
+        """For the card: each corpus's scores, with those of the baselines."""
         outputs = self.outputs(marginals, decoder)
         entries: dict[str, dict[str, Any]] = {}
         parses = [graph.candidates.spans.syntax.parse for graph, _ in self._graphs]
@@ -152,10 +151,5 @@ class HeldOut:
             rows = figures(label, gold, found, [parses[at] for at in places], typed=self._typed)
             if not scheme.has_task("antecedent"):
                 rows = {label: rows[label] | {"coref": {}, "conll": None}}
-            tasks = (task for task in tasks_named(self._recipe.tasks) if scheme.has_task(task.name))
-            if further := {
-                key: at for task in tasks for key, at in task.figures(gold, found).items()
-            }:
-                rows[label]["tasks"] = further
             entries |= rows
         return entries

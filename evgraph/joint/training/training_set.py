@@ -23,9 +23,11 @@ from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.features.table import KeyTable
+from evgraph.joint.neural.span_encoder import set_up
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.scorers.examples import FeaturisedGraph
 from evgraph.joint.tasks.catalogue import tasks_named
+from evgraph.joint.training.fine_tuning import FineTuner
 from evgraph.joint.training.proposer import ProposerTrainer
 from evgraph.joint.training.warm_start import widened, widened_network
 from evgraph.learn.checkpoints import Arrays, Checkpoints
@@ -66,14 +68,12 @@ class TrainingSet:
             documents, self.types, recipe.candidates.combined_types
         )
         self._types = (*self.types, *self.combined)
+        self._labels = self._read_labels()
         if recipe.encoder.base:  # before the parsing, so that a wrong setting shows at once
-            from evgraph.joint.neural.span_encoder import set_up  # needs the extra
-
-            self._network, self._base = set_up(recipe, len(self._types))
+            self._network, self._base = set_up(recipe, len(self._types), self._labels)
         self.annotations = [self._annotate(*pair) for pair in self.parse(documents, "training")]
         if not any(map(len, self.annotations)):
             raise EvgraphError("The training documents have no event mentions. Annotate some.")
-        self._labels = self._read_labels()
 
     def scheme(self, document: Document) -> Scheme:
         return self._schemes.get(corpus_of(document), Scheme())
@@ -84,7 +84,9 @@ class TrainingSet:
         for document in self._progress.track(documents, description=f"Parsing {part} documents"):
             document = self.scheme(document).applied(document, parser)
             syntax = Syntax(parser.parse_cached(document), self._synonyms)
-            parsed.append((document, Passage(document.text, syntax, self._attributes)))
+            parsed.append(
+                (document, Passage(document.text, syntax, self._attributes, document.date))
+            )
         return parsed
 
     def learn_tables(self, seed: int, checkpoints: Checkpoints) -> None:
@@ -97,10 +99,10 @@ class TrainingSet:
         whole, *of_folds = self._sparse_finders(fold_of, seed, checkpoints)
         finders = [whole, *((of_folds or [whole])[fold] for fold in fold_of)]
         if recipe.encoder.base:
-            from evgraph.joint.training.fine_tuning import FineTuner
-
-            tuner = FineTuner(self._network, self._base, recipe, seed, checkpoints, self._progress)
-            learnt = widened_network(start, recipe, self._types) if start else {}
+            tuner = FineTuner(
+                self._network, self._base, recipe, self._labels, seed, checkpoints, self._progress
+            )
+            learnt = widened_network(start, recipe, self._types, self._labels) if start else {}
             encoders = tuner.run(self.annotations, fold_numbers(self._documents, 2), learnt)
             finders = list(map(CandidateFinder.with_encoder, finders, encoders))
         self.finder, *self._fold_finders = finders
@@ -142,6 +144,10 @@ class TrainingSet:
         keys, counts = np.unique(fired, return_counts=True)
         keys = keys[counts >= recipe.training.least_count]
         table = KeyTable(keys, np.zeros(len(keys), np.float32))
+        for dense in graphs[0].dense:
+            rows = table.rows(dense.keys)
+            is_new = True if known is None else known.rows(dense.keys) == len(known)
+            table.values[rows[(rows < len(table)) & is_new]] = dense.start
         table = table if known is None else table + known
         return table, [graph.number(table) for graph in reversed(graphs)], line
 
@@ -160,10 +166,13 @@ class TrainingSet:
         labels = {}
         for task in tasks_named(self._recipe.tasks):
             if task.reads_labels:
-                golds = (
-                    gold for gold in self.annotations if task.name not in gold.unlabelled_tasks
+                found = (
+                    label
+                    for document in self._documents
+                    if self.scheme(document).has_task(task.name)
+                    for mention in document.mentions or []
+                    for label in task.labels_of(mention)
                 )
-                found = (task.label_of(mention) for gold in golds for mention in gold.mentions)
                 known = self._start.labels.get(task.name, []) if self._start else []
                 labels[task.name] = _spellings(found, known)
                 if not labels[task.name]:

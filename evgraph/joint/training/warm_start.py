@@ -11,7 +11,7 @@ from evgraph.errors import EvgraphError
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe
-from evgraph.joint.settings import JointSettings
+from evgraph.joint.settings import ARGUMENTS, JointSettings, Labels
 from evgraph.model.recipes import changed
 
 
@@ -72,9 +72,9 @@ def widened(old: CandidateFinder, recipe: JointSettings, types: Sequence[str]) -
 
 
 def widened_network(
-    old: CandidateFinder, recipe: JointSettings, types: Sequence[str]
+    old: CandidateFinder, recipe: JointSettings, types: Sequence[str], labels: Labels
 ) -> Mapping[str, NDArray]:
-    """The weights that the finder's encoder has learnt, with outputs for new types and traits."""
+    """The weights that the finder's encoder has learnt, with outputs for all that is new."""
     if old.encoder is None:
         return {}
     weights = {name: np.asarray(values) for name, values in old.encoder.tuned.items()}
@@ -83,6 +83,10 @@ def widened_network(
         of_types, of_traits, rest = np.split(weights[name].T, [len(old.types), -2], axis=-1)
         parts = _columns(of_types, old.types, types), _columns(of_traits, *traits, 0), rest
         weights[name] = np.concatenate(parts, axis=-1).T
+    for task, known in old.labels.items():
+        layer = "top.roles" if task == ARGUMENTS else f"top.label.{task}"
+        for name in (f"{layer}.weight", f"{layer}.bias"):
+            weights[name] = _columns(weights[name].T, known, labels[task]).T
     return weights
 
 

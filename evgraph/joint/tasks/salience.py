@@ -1,0 +1,25 @@
+"""Whether an event is what its document is about: `p{i}`, for prominence, is main or minor."""
+
+from collections.abc import Sequence
+
+from evgraph.arrays import Floats
+from evgraph.document import Mention
+from evgraph.joint.tasks.labels import LabelTask, label_families
+
+
+class Salience(LabelTask):
+    name = attribute = loss_table = "salience"
+    letter = "p"
+    families = label_families(name)
+
+    @classmethod
+    def labels_of(cls, mention: Mention) -> Sequence[str]:
+        return [] if mention.salience is None else ["main" if mention.salience >= 0.5 else "minor"]
+
+    def annotate(self, mention: Mention, row: int, beliefs: Floats) -> None:
+        if mention.salience is None:
+            by_label = dict(zip(self.states[row], beliefs[self.states_of(row)], strict=True))
+            mention.salience = round(float(by_label.get("main", 0)), 4)
+
+
+TASK = Salience
