@@ -8,7 +8,8 @@ from typer import BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.display import describe_chains, show, with_progress
+from evgraph.cli.digest import describe_events
+from evgraph.cli.display import show, with_progress
 from evgraph.cli.skipping import Skipped
 from evgraph.files import remove_scratch
 
@@ -21,7 +22,7 @@ def resolve(
     model: options.ModelName = "en-news",
     output: Annotated[
         str | None,
-        Option("--output", "-o", metavar="OUT", help=f"{_OUTPUT} Default: print the chains."),
+        Option("--output", "-o", metavar="OUT", help=f"{_OUTPUT} Default: print the events."),
     ] = None,
     html: Annotated[
         Path | None,
@@ -93,7 +94,7 @@ def resolve(
         documents = (result for _, result in results)
         if output is None:
             for document in documents:
-                show(describe_chains(document))
+                show(describe_events(document))
         else:
             shown = with_progress(documents, lambda: reading.count(inputs), printing=output == "-")
             stack.enter_context(closing(shown))

@@ -1,6 +1,7 @@
 """A model's card: what it learnt from, how well it does, and where it falls short."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from evgraph.model.recipes import About
 from evgraph.model.storage import Metadata
@@ -15,13 +16,14 @@ def write_card(name: str, about: About, metadata: Metadata) -> str:
         "## Event types": ", ".join(metadata.types),
         **{f"## Labels: {task}": ", ".join(labels) for task, labels in metadata.labels.items()},
         "## Figures": "\n".join(_figures(metadata)),
+        **dict(_details(metadata)),
         "## Training": "\n".join(f"- {key}: {value}" for key, value in facts.items()),
         "## Limits": "\n".join(
             f"- {limit}"
             for limit in [
                 *about.limits,
                 "Chains stay within one document."
-                + ("" if metadata.labels else " Realis is not predicted."),
+                + ("" if metadata.labels else " Status and arguments are not predicted."),
             ]
         ),
     }
@@ -41,10 +43,6 @@ def _figures(metadata: Metadata) -> Iterator[str]:
         values = [scores["trigger"]["f1"], *coreference, scores["conll"]]
         yield f"| {data} | {' | '.join(map(_percent, values))} |"
     yield f"\nProtocol: {scores['protocol']}."
-    for data, scores in metadata.figures.items():
-        if further := scores.get("tasks"):
-            listed = ", ".join(f"{name} {_percent(value)}" for name, value in further.items())
-            yield f"On the correct mentions of {data}: {listed}."
     if any(data.endswith("same lemma") for data in metadata.figures):
         yield (
             "The baselines relink the model's mentions: `same lemma` joins those whose head words "
@@ -52,6 +50,29 @@ def _figures(metadata: Metadata) -> Iterator[str]:
         )
     if any(data.startswith("dev") for data in metadata.figures):
         yield "Settings and thresholds were chosen on dev, so its figures are optimistic."
+
+
+def _details(metadata: Metadata) -> Iterator[tuple[str, str]]:
+    """Sections on the last data that was scored from raw text, or on each corpus of it."""
+    raw = {data: at for data, at in metadata.figures.items() if data.endswith("raw text")}
+    part = "test" if any(data.startswith("test") for data in raw) else "dev"
+    for data, scores in raw.items():
+        if data.startswith(part) and (details := scores.get("details")):
+            yield f"### On the correct mentions of {data}", _table("figure", details)
+        for name, labels in scores.get("classes", {}).items() if data.startswith(part) else ():
+            yield f"### Each {name} in {data}", _table(name, labels)
+
+
+def _table(heading: str, rows: Mapping[str, Mapping[str, Any]]) -> str:
+    counted = all("count" in row for row in rows.values())
+    lines = [f"| {heading} | F1 | P | R |" + " in gold |" * counted]
+    lines.append("| --- |" + " ---: |" * (3 + counted))
+    for name, row in rows.items():
+        cells = [_percent(row[key]) for key in ("f1", "p", "r")]
+        lines.append(
+            f"| {name} | {' | '.join(cells)} |" + (f" {row['count']} |" if counted else "")
+        )
+    return "\n".join(lines)
 
 
 def _percent(value: float | None) -> str:

@@ -13,7 +13,7 @@ from evgraph.forks import jax_is_lost
 from evgraph.version import __version__
 
 if TYPE_CHECKING:
-    from evgraph.document import Mention
+    from evgraph.document import Argument, Mention
     from evgraph.model.interface import Model
     from evgraph.runtime.processes import WorkerProcess
 
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 class EventChains:
     """Writes each event's mentions to `doc.spans`, under `PREFIX_1`, `PREFIX_2` and so on.
 
-    A span's label is its event type. The group's `attrs` list the mentions' `probabilities`.
+    A span's label is its event type. The group's `attrs` list the mentions' `probabilities`,
+    `attributes`, `saliences` and `arguments`, the last as JSON Lines has them.
     """
 
     def __init__(self, source: str, prefix: str) -> None:
@@ -51,7 +52,12 @@ class EventChains:
         for number, chain in enumerate(chains, 1):
             key = f"{self._prefix}_{number}"
             spans = [_span(doc, mention) for mention in chain]
-            attrs = {"probabilities": [mention.probability for mention in chain]}
+            attrs = {
+                "probabilities": [mention.probability for mention in chain],
+                "attributes": [mention.attributes for mention in chain],
+                "saliences": [mention.salience for mention in chain],
+                "arguments": [list(map(_record, mention.arguments or ())) for mention in chain],
+            }
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
         return doc
 
@@ -114,6 +120,10 @@ def make_component(nlp: Language, name: str, model: str, prefix: str) -> EventCh
     if not any(line.startswith("evgraph") for line in requirements):
         nlp.meta["requirements"] = [*requirements, f"evgraph>={__version__}"]
     return EventChains(model, prefix)
+
+
+def _record(argument: "Argument") -> dict[str, Any]:
+    return {key: value for key, value in vars(argument).items() if value not in (None, {})}
 
 
 def _span(doc: Doc, mention: "Mention") -> Span:

@@ -53,7 +53,7 @@ def styled_spans(text: str) -> Iterator[Span]:
         for shouted, group in groupby(words, lambda word: word[0].isupper()):
             run = list(group)
             ordinary = [word for word in run if shouted and _is_ordinary(word[0])]
-            if len(ordinary) > 1 and len(run) > 2:
+            if ordinary and sum(not _is_acronym(word[0]) for word in run) > 2:
                 yield run[0].start(), run[-1].end()
             else:
                 yield from (word.span() for word in ordinary if _is_stressed(text, word))

@@ -21,7 +21,7 @@ _ADDRESS = re.compile(r"(?<!\S)[^\s/@\\]*+[/@\\][!-~]*+")
 _CHINESE = re.compile(f"[{HAN}]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _ENGLISH = -13.5  # the log-frequency above which few words of other languages are listed
-_SHIPPED = {"en": ("English", "en-news", "joint"), "zh": ("Chinese", "zh-news", "zh-news")}
+_SHIPPED = {"en": ("English", "en-events", "joint"), "zh": ("Chinese", "zh-news", "zh-news")}
 
 
 def readable(pieces: Sequence[Piece], language: str) -> tuple[list[Piece], str | None]:
@@ -69,6 +69,8 @@ def _is_plainly(text: str, language: str) -> bool:
 
 
 def _other_language(text: str, language: str) -> str | None:
+    if language == "zh" and not _KANA.search(text):  # a few characters outweigh a whole sentence
+        text = _CHINESE.sub("", text)
     ranking = _identifier().rank(text.lower())
     other, probability = ranking[0]
     if other == "zxx" or probability < _LIKELY:  # zxx is code, numbers and the like

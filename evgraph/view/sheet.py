@@ -7,6 +7,7 @@ the model lacks. Marks refer to one another by their number.
 from collections import defaultdict
 from typing import Any
 
+from evgraph.digests import digests
 from evgraph.document import Document, Mention, name_of
 from evgraph.formats.core.offsets import check_spans, pieces_of
 from evgraph.model.analysis import Analysis
@@ -30,7 +31,7 @@ def sheet(
         _mark(mention, "mention") | {"antecedent": by_id.get(mention.antecedent or "")}
         for mention in mentions
     ]
-    chains = sorted(document.chains, key=len, reverse=True)
+    chains = [event.mentions for event in digests(document)]
     data: dict[str, Any] = {
         "text": document.text,
         "language": document.language,
@@ -56,6 +57,11 @@ def _mark(mention: Mention, kind: str) -> Mark:
         "probability": mention.probability,
         "link": mention.link_probability,
         "attributes": mention.attributes,
+        "salience": mention.salience,
+        "arguments": [
+            [one.role, one.start, one.end, one.value, one.probability]
+            for one in mention.arguments or ()
+        ],
     }
 
 

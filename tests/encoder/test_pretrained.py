@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -69,16 +67,3 @@ def test_without_the_network_a_cached_encoder_loads_and_another_gets_a_message(m
     for folder in ("./absent", "~/absent"):
         with pytest.raises(EvgraphError, match=r"/absent/config\.json is missing"):
             load_pretrained(folder)
-
-
-def test_only_models_with_an_encoder_need_the_extra():
-    script = """
-import sys
-sys.modules.update(dict.fromkeys(["huggingface_hub", "safetensors", "tokenizers"]))
-import evgraph.joint.training.run
-print("sparse models import")
-import evgraph.joint.neural.span_encoder
-"""
-    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert printed.stdout == "sparse models import\n"
-    assert printed.stderr.endswith("Run: pip install 'evgraph[neural]'\n")

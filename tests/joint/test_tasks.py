@@ -50,16 +50,16 @@ def test_it_is_trained_and_decoded(folder):
     assert [mention.attributes for mention in mentions] == [{"tense": "past"}, {"tense": "future"}]
     card = (folder / "README.md").read_text()
     assert "future, past" in card
-    assert "tense accuracy 100.0" in card
+    assert "| tense | 100.0 |" in card
 
 
 def test_it_is_explained(folder):
     model, span = evgraph.load(folder), (49, 55)
     explanation, analysis = model.explain(STORY, span, task="tense"), model.analyse(STORY)
     assert explanation.claim == "the tense of 'attack' (49-55) is future, against past"
-    assert any("will" in term.name for term in explanation.terms[:3])
+    assert any("will" in term.name and term.value > 0 for term in explanation.terms)
     variables = next(one.variables for one in analysis.candidates if one.span == span)
-    _, future, past = analysis.beliefs[variables["tense"]]
+    future, past = analysis.beliefs[variables["tense"]]
     assert explanation.log_odds == pytest.approx(np.log(future / past), abs=1e-2)
     # What its factors say to the other tasks is not dropped.
     assert "from subtype_tense" in [term.name for term in model.explain(STORY, span).terms]

@@ -11,7 +11,8 @@ def test_a_file_extends_another_and_settings_lie_over_both(tmp_path):
     (tmp_path / "own.toml").write_bytes(own.encode())
     recipe = read_recipe(JointRecipe, tmp_path / "own.toml", {"training.l1": 1})
     assert (recipe.training.epochs, recipe.training.l1) == (7, 1)
-    assert recipe.features.new == ["bias", *read_recipe(JointRecipe, "lu-ng-2017").features.new]
+    inherited = read_recipe(JointRecipe, "lu-ng-2017").features["new"]
+    assert recipe.features["new"] == ["bias", *inherited]
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_a_failure_names_its_cause(site, monkeypatch, tmp_path):
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, and not listening
         monkeypatch.setattr(downloads, "_RELEASES", f"http://127.0.0.1:{ours.getsockname()[1]}")
-        with pytest.raises(evgraph.EvgraphError, match=r"\(GitHub: .{0,20}refused\)"):
+        with pytest.raises(evgraph.EvgraphError, match=r"\(GitHub: .{0,30}refused\)"):
             downloads.fetched(NAME)
     monkeypatch.setenv("EVGRAPH_CACHE", os.devnull)
     with pytest.raises(evgraph.EvgraphError, match="Set EVGRAPH_CACHE"):

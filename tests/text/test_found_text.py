@@ -23,7 +23,7 @@ def cleaned(text, language="en"):
         ('A <a title="1 > 0" href=x>storm</a>, <b>h</b>itting us', "A storm, hitting us"),
         (
             "<h1>Dam bursts</h1><P>It\nRained.</P><td>a</td><td>b</td>",
-            "Dam bursts ¶ It Rained. ¶ a ¶ b",
+            "Dam bursts ¶ It rained. ¶ a ¶ b",
         ),
         ("It<!-- <b>no</b> --> sank<script>a<b; die()</script><style>p{}</style>.", "It sank."),
         ("It sank<br>and <EVENT id=1>burned</EVENT>.", "It sank and burned."),

@@ -32,19 +32,23 @@ class CorrectionRecord(BaseModel, extra="forbid"):
     type: Label | None = None
     same_as: SpanRecord | None = None
     different_from: SpanRecord | None = None
+    attributes: dict[StrictStr, Label] = {}
+    arguments: dict[Label, SpanRecord | None] = {}
 
     def checked(self, length: int, place: str) -> Correction:
-        others = [span for span in (self.same_as, self.different_from) if span]
+        others = [
+            span for span in (self.same_as, self.different_from, *self.arguments.values()) if span
+        ]
         check_spans([self.span, *others], length, place)
-        implies_event = bool(others) or self.type is not None
+        implies_event = any((others, self.type, self.attributes, self.arguments))
         if self.event is None and not implies_event:
             raise EvgraphError(
                 f"{place}: it says nothing of its span. "
-                "Add `event`, `type`, `same_as` or `different_from`."
+                "Add `event`, `type`, `same_as`, `different_from`, `attributes` or `arguments`."
             )
         if self.event is False and implies_event:
             raise EvgraphError(
-                f'{place}: "event": false contradicts a type or a link. Remove one or the other.'
+                f'{place}: "event": false contradicts what else it says. Remove one or the other.'
             )
         return Correction(**dict(self))
 

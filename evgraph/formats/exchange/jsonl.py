@@ -255,7 +255,7 @@ def _is_set(key: str, value: Any) -> bool:
 
 
 def _stated(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value is not None}
+    return {key: value for key, value in fields.items() if value not in (None, {})}
 
 
 def _refuse(value: Any) -> None:

@@ -27,6 +27,7 @@ class Annotation:
         chains: A number for each chain, or `UNKNOWN`.
         unlabelled_types: `[type]`, those whose mentions the corpus does not mark.
         unlabelled_tasks: Those of which it says nothing.
+        guesses: `[token]`, 0 or 1 + an unlabelled type: what to take it to head, if no mention.
     """
 
     spans: Spans
@@ -36,6 +37,7 @@ class Annotation:
     mentions: list[Mention]
     unlabelled_types: NDArray[np.bool_]
     unlabelled_tasks: frozenset[str] = frozenset()
+    guesses: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -50,6 +52,8 @@ class Annotation:
         """`[token, 1 + type]`, what each token may head: nothing, or a mention of each type."""
         tokens, heads = len(self.spans.syntax.parse), self.spans.head
         allowed = np.tile(np.append(True, self.unlabelled_types), (tokens, 1))
+        if self.guesses is not None:
+            allowed = self.guesses[:, None] == np.arange(allowed.shape[1])
         allowed[heads] = False
         np.logical_or.at(allowed[:, 1:], heads, self.types)
         return allowed

@@ -29,7 +29,7 @@ from evgraph.joint.scorers.examples import FeaturisedGraph
 from evgraph.joint.tasks.catalogue import tasks_named
 from evgraph.joint.training.fine_tuning import FineTuner
 from evgraph.joint.training.proposer import ProposerTrainer
-from evgraph.joint.training.warm_start import widened, widened_network
+from evgraph.joint.training.warm_start import remembered, widened, widened_network
 from evgraph.learn.checkpoints import Arrays, Checkpoints
 from evgraph.model.corpora import Scheme, corpus_of, schemes_of
 from evgraph.model.folds import fold_numbers
@@ -103,7 +103,10 @@ class TrainingSet:
                 self._network, self._base, recipe, self._labels, seed, checkpoints, self._progress
             )
             learnt = widened_network(start, recipe, self._types, self._labels) if start else {}
-            encoders = tuner.run(self.annotations, fold_numbers(self._documents, 2), learnt)
+            golds = [
+                remembered(start, one, self._types) if start else one for one in self.annotations
+            ]
+            encoders = tuner.run(golds, fold_numbers(self._documents, 2), learnt)
             finders = list(map(CandidateFinder.with_encoder, finders, encoders))
         self.finder, *self._fold_finders = finders
         if recipe.candidates.parts_of_words:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.errors import EvgraphError
+from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.candidates.proposer import Proposer
 from evgraph.joint.recipe import JointRecipe
@@ -88,6 +89,19 @@ def widened_network(
         for name in (f"{layer}.weight", f"{layer}.bias"):
             weights[name] = _columns(weights[name].T, known, labels[task]).T
     return weights
+
+
+def remembered(old: CandidateFinder, gold: Annotation, types: Sequence[str]) -> Annotation:
+    """The annotation, with the old model's answer wherever it is silent on a word's type.
+
+    A network that is asked nothing of its old types forgets them while it learns new ones.
+    """
+    if old.proposer is None or not gold.unlabelled_types.any():
+        return gold
+    passage = gold.spans.passage
+    scores = old.proposer.type_scores(passage, passage.syntax.tokens, old.recipe)
+    scores = np.where(gold.unlabelled_types, _columns(scores, old.types, types, -np.inf), -np.inf)
+    return replace(gold, guesses=np.pad(scores, ((0, 0), (1, 0))).argmax(axis=1))
 
 
 def _columns(

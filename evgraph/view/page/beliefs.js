@@ -48,8 +48,14 @@ function beliefsSection(mark) {
       exclusive && beliefRow(html("i", {}, "new"), 1 - linked, isMention && !isLinked),
       !exclusive && quiet(`${counted(considered, "pair")} considered`),
     ),
-    tasks.map(([task, states]) => block(task, likeliest(states, mark.attributes?.[task]))),
+    tasks.map(([task, states]) => block(task, likeliest(states, chosenState(mark, task, states)))),
   );
+}
+
+// A mention takes each further variable's likeliest state, unless it came with its own label.
+function chosenState(mark, task, states) {
+  if (mark.kind !== "mention") return null;
+  return mark.attributes?.[task] ?? states.reduce((a, b) => (b[1] > a[1] ? b : a))[0];
 }
 
 // Words that occur twice in a list are told apart by their offsets.

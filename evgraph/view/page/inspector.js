@@ -35,13 +35,30 @@ function heading(index, sheet, mark) {
       isKnown(mark.probability) && fact("Probability", mark.probability.toFixed(2)),
       isKnown(mark.link) && fact("Link", mark.link.toFixed(2)),
       Object.entries(mark.attributes ?? {}).map(([name, value]) => fact(name, String(value))),
+      isKnown(mark.salience) && fact("Salience", mark.salience.toFixed(2)),
       quiet(`Offsets ${mark.pieces.map((piece) => piece.join("–")).join(", ")}`),
     ),
+    argumentList(sheet, mark),
     chips(`Chain ${mark.chain + 1}`, chainOf(sheet, mark), mark),
     goldChain.length > 1 && chips("Gold chain", goldChain, mark),
     chips("Overlaps", overlapping, mark),
     mark.mistakes.map((mistake) => mistakeNote(index, sheet, mistake)),
   );
+}
+
+function argumentList(sheet, mark) {
+  if (!mark.arguments?.length) return null;
+  const rows = mark.arguments.map(([role, start, end, value, probability]) => [
+    html("dt", {}, role),
+    html(
+      "dd",
+      {},
+      html("b", { lang: sheet.language }, sheet.slice(start, end)),
+      value && ` = ${value}`,
+      isKnown(probability) && quiet(` ${probability.toFixed(2)}`),
+    ),
+  ]);
+  return html("dl", { class: "arguments" }, rows);
 }
 
 function chip(mark, current) {

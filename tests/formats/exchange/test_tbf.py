@@ -122,7 +122,8 @@ def test_a_malformed_file_is_refused(tmp_path, old, new, message):
         list(read(saved(tmp_path, TBF.replace(old, new))))
 
 
-def test_a_folder_gives_a_text_once():
+def test_a_folder_gives_a_text_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     Path("a.tbf").write_text("#BeginOfDocument d\n#EndOfDocument\n")
     for name in ("d.txt", "e.txt"):
         Path(name).write_text("Calm.")

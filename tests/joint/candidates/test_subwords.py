@@ -21,13 +21,13 @@ def passage_of(words):
 
 
 def learn(examples):
-    documents, annotations = [], []
+    annotations = []
     for example in examples.split():
         word, _, trigger = example.partition(">")
         start = word.index(trigger or word)
-        documents.append(Document(word, [Mention(start, start + len(trigger or word))]))
-        annotations.append(annotate(passage_of([word]), documents[-1], ["event"]))
-    return SubwordTriggers.from_arrays(SubwordTriggers.count(documents, annotations).to_arrays())
+        document = Document(word, [Mention(start, start + len(trigger or word))])
+        annotations.append(annotate(passage_of([word]), document, ["event"]))
+    return SubwordTriggers.from_arrays(SubwordTriggers.count(annotations).to_arrays())
 
 
 def trimmed(trimmer, words):

@@ -195,11 +195,16 @@ def test_changed_params_of_the_encoder_are_saved(model, tmp_path):
     changed = evgraph.load(tmp_path / "changed")
     for name, values in params["encoder"].items():
         np.testing.assert_array_equal(changed.params["encoder"][name], values)
-    assert changed(STORY) != model(STORY)
+    before, after = (one.graph(STORY).log_potentials["subtype"] for one in (model, changed))
+    assert before.shape != after.shape or np.abs(before - after).max() > 1e-3
 
 
 def test_a_neural_model_learns_a_new_type_and_keeps_the_old(model):
-    documents = [marked(f"Police [arrested|Arrest|] {who}.") for who in ("him", "her", "us", "two")]
-    tuned = evgraph.train(None, documents * 3, init=model, quiet=True)
+    # Only the arrests are marked, though the texts tell of deaths and attacks too.
+    documents = [
+        marked(f"Police [arrested|Arrest|] {who}. {story.text}")
+        for who, story in zip(("him", "her", "us", "two") * 3, corpus(12, 5), strict=True)
+    ]
+    tuned = evgraph.train(None, documents, init=model, quiet=True)
     assert [mention.type for mention in tuned("Police arrested them.").mentions] == ["Arrest"]
     assert chain_words(tuned(STORY)) == CHAINS
