@@ -59,6 +59,8 @@ def main() -> None:
     keep_compilations()
     logger = logging.getLogger("evgraph")
     logger.addHandler(handler := Warnings())
+    level = logger.level
+    logger.setLevel(logging.INFO)
     # Unwind as for Ctrl-C, so that a half-written file is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
@@ -70,3 +72,4 @@ def main() -> None:
         sys.exit(f"evgraph: {plain(place)}{error.strerror}. Check the path and the free space.")
     finally:
         logger.removeHandler(handler)
+        logger.setLevel(level)

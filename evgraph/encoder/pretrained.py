@@ -4,8 +4,9 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,10 @@ class Pretrained:
     """An encoder as its makers published it.
 
     Attributes:
-        name, revision: What finds it again from anywhere: an absolute path, or a commit of the hub.
+        name, revision: A commit of the hub, or the last part of a folder's path.
         longest_window: The most pieces that it has positions for.
         digest: Of its tokenizer and weights.
+        files: Their contents, if it came from a folder. A model takes them along.
     """
 
     name: str
@@ -40,9 +42,12 @@ class Pretrained:
     tokenizer: Tokenizer
     longest_window: int
     digest: bytes
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For another process. A pickled tokenizer would lose some of its settings."""
+        if self.files:
+            return unpacked, (self.name, self.files)
         return load_pretrained, (self.name, self.revision)
 
     @property
@@ -87,8 +92,19 @@ def load_pretrained(name: str, revision: str = "main") -> Pretrained:
     with weights_file.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
     digest.update(tokenizer_file.read_bytes())
-    revision = revision if is_folder else weights_file.parent.name
-    return Pretrained(name, revision, architecture, weights, tokenizer, positions, digest.digest())
+    parts = architecture, weights, tokenizer, positions, digest.digest()
+    if is_folder:
+        files = {file: (Path(name) / file).read_bytes() for file in _FILES}
+        return Pretrained(Path(name).name, revision, *parts, files)
+    return Pretrained(name, weights_file.parent.name, *parts)
+
+
+def unpacked(name: str, files: Mapping[str, bytes]) -> Pretrained:
+    """The encoder that has these `files`."""
+    with tempfile.TemporaryDirectory() as folder:
+        for file in _FILES:
+            Path(folder, file).write_bytes(files[file])
+        return replace(load_pretrained(folder), name=name)
 
 
 def _file(name: str, revision: str, file: str) -> Path:

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from evgraph.document import Document, name_of
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.offsets import check_spans
+from evgraph.headway import noting
 from evgraph.text.languages import readable
 from evgraph.text.normalise import normalised_pieces
 from evgraph.text.parse import Parse, join_parses
@@ -89,8 +90,8 @@ class Parser:
 
     def _run(self, pieces: Sequence[Piece]) -> Iterator[Doc]:
         batch: list[str] = []
-        characters = 0
-        for number, piece in enumerate(pieces, 1):
+        characters, total = 0, sum(len(piece.text) for piece in pieces)
+        for number, piece in enumerate(noting(pieces, total, "parsed"), 1):
             batch.append(piece.text)
             characters += len(piece.text)
             if characters >= _BATCH_CHARACTERS or number == len(pieces):

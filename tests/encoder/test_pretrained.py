@@ -5,7 +5,6 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from evgraph import EvgraphError
-from evgraph.encoder import pretrained
 from evgraph.encoder.pretrained import load_pretrained
 from tests.small_encoder import save_small_encoder
 
@@ -60,7 +59,7 @@ def test_without_the_network_a_cached_encoder_loads_and_another_gets_a_message(m
     name = "sentence-transformers/all-MiniLM-L6-v2"
     base = load_pretrained(name)
     assert re.fullmatch("[0-9a-f]{40}", base.revision)
-    monkeypatch.setattr(pretrained, "hf_hub_download", unreachable)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
     assert load_pretrained(name).digest == load_pretrained(name, base.revision).digest
     with pytest.raises(EvgraphError, match=r"'no/such' is not a folder.*no route"):
         load_pretrained("no/such")

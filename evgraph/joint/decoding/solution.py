@@ -8,6 +8,7 @@ import numpy as np
 from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.graph.inference.propagation import Sweeps
+from evgraph.headway import note
 from evgraph.joint.candidates.evidence import Evidence, corrected_candidates
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.decoding.decoder import Decoder
@@ -48,6 +49,7 @@ class Solution:
         )
         self.finder, self.weights, self.decoder = finder, weights, decoder
         self.graph = graph = DocumentGraph(candidates, finder, evidence)
+        note(len(document.text), f"weighing {len(candidates):,} candidates")
         potentials = graph.log_potentials(weights)
         self.factor_graph = graph.factor_graph(graph.clamped(potentials, evidence))
         self.packed = graph.pack(self.factor_graph)
@@ -57,6 +59,7 @@ class Solution:
             sweeps = run_sweeps(graph, self.packed, cells)
             return Run(evidence, cells, sweeps, Marginals(graph, np.asarray(sweeps.states)))
 
+        note(len(document.text), "solving the graph")
         self.run = run(evidence)
         self.unlinked = run(replace(evidence, links=[])) if evidence.links else self.run
         linkable = list(self.run.marginals.candidates)

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from evgraph.arrays import Ints
 from evgraph.encoder.differences import restore, without
-from evgraph.encoder.pretrained import Pretrained, load_pretrained
+from evgraph.encoder.pretrained import Pretrained, load_pretrained, unpacked
 from evgraph.encoder.transformer import WORD_EMBEDDINGS, Weights
 from evgraph.encoder.windows import WindowRows, fill_rows, lay_out
 from evgraph.errors import EvgraphError
+from evgraph.headway import noting
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.neural.inputs import in_slots, label_buckets, tokenise
@@ -23,7 +24,7 @@ from evgraph.joint.neural.token_scores import TokenScores
 from evgraph.joint.settings import ARGUMENTS, EncoderOptions, JointSettings, Labels
 
 _ROWS = 2  # at once: one shape to compile, and little padding in a short text
-_PREFIX, _DIGEST = "network.", "encoder.sha256"
+_PREFIX, _FILE, _DIGEST = "network.", "encoder.file.", "encoder.sha256"
 
 _read = jax.jit(Network.read, static_argnums=0)
 
@@ -39,17 +40,23 @@ class SpanEncoder:
         options: EncoderOptions,
     ) -> None:
         self.options = options.model_copy(update={"base": base.name, "revision": base.revision})
-        self.network, self._base, self._stored = network, base, stored
+        self.network, self.base, self._stored = network, base, stored
         self._scores: weakref.WeakKeyDictionary[Syntax, TokenScores] = weakref.WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SpanEncoder, (self.network, self._base, self._stored, self.options)
+        return SpanEncoder, (self.network, self.base, self._stored, self.options)
 
     @classmethod
     def from_arrays(
         cls, arrays: Mapping[str, NDArray], recipe: JointSettings, types: int, labels: Labels
     ) -> "SpanEncoder":
-        network, base = set_up(recipe, types, labels)
+        files = {
+            name.removeprefix(_FILE): array.tobytes()
+            for name, array in arrays.items()
+            if name.startswith(_FILE)
+        }
+        held = unpacked(recipe.encoder.base, files) if files else None
+        network, base = set_up(recipe, types, labels, held)
         if arrays[_DIGEST].tobytes() != base.digest:
             raise EvgraphError(
                 f"{recipe.name} is stored as changes to other weights than those of "
@@ -68,13 +75,15 @@ class SpanEncoder:
 
     def to_arrays(self) -> dict[str, NDArray]:
         arrays = {_PREFIX + name: array for name, array in self._stored.items()}
-        return arrays | {_DIGEST: np.frombuffer(self._base.digest, np.uint8)}
+        held = {_FILE + name: content for name, content in self.base.files.items()}
+        held[_DIGEST] = self.base.digest
+        return arrays | {name: np.frombuffer(content, np.uint8) for name, content in held.items()}
 
     def word_vectors(self, words: Sequence[str]) -> NDArray[np.float32]:
         """`[word, width]`, the direction of each word's pieces in the base's table."""
-        table = self._base.weights[WORD_EMBEDDINGS]
+        table = self.base.weights[WORD_EMBEDDINGS]
         vectors = np.zeros((len(words), table.shape[1]), np.float32)
-        for row, pieces in enumerate(self._base.pieces([f" {word}" for word in words])):
+        for row, pieces in enumerate(self.base.pieces([f" {word}" for word in words])):
             vectors[row] = table[pieces].sum(axis=0)
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
@@ -92,17 +101,17 @@ class SpanEncoder:
 
     def batches(self, passage: Passage, size: int) -> Iterator[tuple[WindowRows, Ints]]:
         """The network's input, `size` rows at a time: the pieces, and each slot's labels."""
-        text, labels = tokenise(passage, self._base), label_buckets(passage)
+        text, labels = tokenise(passage, self.base), label_buckets(passage)
         rows, shape = fill_rows([text], self.options.window), (size, self.options.window)
-        for start in range(0, max(len(rows), 1), size):
-            laid = lay_out([text], rows[start : start + size], shape, self._base.marks)
+        for start in noting(range(0, max(len(rows), 1), size), len(passage.text), "encoded"):
+            laid = lay_out([text], rows[start : start + size], shape, self.base.marks)
             inside, labels = np.split(labels, [np.count_nonzero(laid.sentences)])
             yield laid, in_slots(inside, laid)
 
     @cached_property
     def tuned(self) -> dict[str, jax.Array]:
         """The weights that learnt."""
-        return jax.device_put(restore(self._stored, self._base.weights))
+        return jax.device_put(restore(self._stored, self.base.weights))
 
     @cached_property
     def top(self) -> dict[str, NDArray]:
@@ -112,24 +121,26 @@ class SpanEncoder:
     @cached_property
     def frozen(self) -> dict[str, jax.Array]:
         """The rest of the base's."""
-        weights = self._base.weights
+        weights = self.base.weights
         return jax.device_put({name: weights[name] for name in weights if name not in self._stored})
 
     def with_weights(self, tuned: Mapping[str, NDArray]) -> "SpanEncoder":
         """What has changed is stored whole, as rounding might undo a small change."""
         changed = {name for name in tuned if not np.array_equal(tuned[name], self.tuned[name])}
         stored = without(self._stored, changed) | {name: tuned[name] for name in sorted(changed)}
-        return SpanEncoder(self.network, self._base, stored, self.options)
+        return SpanEncoder(self.network, self.base, stored, self.options)
 
     @property
     def _weights(self) -> Weights:
         return self.frozen | self.tuned
 
 
-def set_up(recipe: JointSettings, types: int, labels: Labels) -> tuple[Network, Pretrained]:
+def set_up(
+    recipe: JointSettings, types: int, labels: Labels, base: Pretrained | None = None
+) -> tuple[Network, Pretrained]:
     """The network that a recipe describes, and the encoder that it starts from."""
     options = recipe.encoder
-    base = load_pretrained(options.base, options.revision)
+    base = base or load_pretrained(options.base, options.revision)
     for key, wanted, most in (
         ("window", options.window, base.longest_window),
         ("fine_tuning.layers", options.fine_tuning.layers, base.architecture.layers),

@@ -70,7 +70,8 @@ class TrainingSet:
         self._types = (*self.types, *self.combined)
         self._labels = self._read_labels()
         if recipe.encoder.base:  # before the parsing, so that a wrong setting shows at once
-            self._network, self._base = set_up(recipe, len(self._types), self._labels)
+            base = start.encoder.base if start and start.encoder else None
+            self._network, self._base = set_up(recipe, len(self._types), self._labels, base)
         self.annotations = [self._annotate(*pair) for pair in self.parse(documents, "training")]
         if not any(map(len, self.annotations)):
             raise EvgraphError("The training documents have no event mentions. Annotate some.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,8 @@ def extended(recipe: JointRecipe, old: JointSettings) -> JointRecipe:
     if old.encoder.base and not recipe.encoder.base:
         needs["encoder"] = old.encoder.model_dump()
     if old.encoder.base:
+        if Path(recipe.encoder.base).name == old.encoder.base:  # a folder, which the model holds
+            needs["encoder.base"] = old.encoder.base
         needs["encoder.revision"] = old.encoder.revision
         needs["candidates.longest_span"] = old.candidates.longest_span
     recipe = changed(recipe, needs)

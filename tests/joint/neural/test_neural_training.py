@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,12 +8,13 @@ from rich.progress import Progress
 
 import evgraph
 from evgraph import EvgraphError
+from evgraph.joint.neural.span_encoder import SpanEncoder
 from evgraph.joint.recipe import JointRecipe
 from evgraph.joint.training import fine_tuning
 from evgraph.joint.training.training_set import TrainingSet
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.trainer import Trainer
-from evgraph.model.recipes import read_recipe
+from evgraph.model.recipes import changed, read_recipe
 from tests.gradients import check_gradient
 from tests.invented import QUICK, chain_words, corpus, marked
 from tests.small_encoder import save_small_encoder
@@ -143,20 +145,22 @@ def test_a_run_that_was_stopped_ends_with_the_same_weights(settings, folder, tmp
     assert (tmp_path / "resumed/weights.npz").read_bytes() == (folder / "weights.npz").read_bytes()
 
 
-def test_a_model_refuses_another_base(settings, folder, tmp_path):
-    recipe = folder / "recipe.toml"
-    other = save_small_encoder(tmp_path / "other", seed=1)
-    recipe.write_text(recipe.read_text().replace(settings["encoder"]["base"], other))
+def test_a_model_refuses_another_base(model, tmp_path):
+    finder, other = model.finder, save_small_encoder(tmp_path / "other", seed=1)
+    arrays = {name: array for name, array in finder.to_arrays().items() if ".file." not in name}
+    recipe = changed(finder.recipe, {"encoder.base": other})
     with pytest.raises(EvgraphError, match="changes to other weights"):
-        evgraph.load(folder)
+        SpanEncoder.from_arrays(arrays, recipe, len(finder.types), {})
 
 
 def test_a_run_does_not_go_on_from_another_base(settings, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save_small_encoder(tmp_path / "base")
     train(settings | {"encoder.base": "base"}, checkpoints="state").save("model")
-    assert read_recipe(JointRecipe, "model/recipe.toml").encoder.base == str(tmp_path / "base")
+    assert not any(str(tmp_path).encode() in file.read_bytes() for file in Path("model").iterdir())
+    before = evgraph.load("model")(STORY)
     save_small_encoder(tmp_path / "base", seed=1)
+    assert evgraph.load("model")(STORY) == before  # the model holds its own copy
     with pytest.raises(EvgraphError, match="has changed since this run began"):
         train(settings | {"encoder.base": "base"}, checkpoints="state")
 
@@ -192,10 +196,10 @@ def test_changed_params_of_the_encoder_are_saved(model, tmp_path):
     params = model.params
     params["encoder"]["encoder.layer.1.output.dense.weight"] *= 1.5
     model.with_params(params).save(tmp_path / "changed")
-    changed = evgraph.load(tmp_path / "changed")
+    loaded = evgraph.load(tmp_path / "changed")
     for name, values in params["encoder"].items():
-        np.testing.assert_array_equal(changed.params["encoder"][name], values)
-    before, after = (one.graph(STORY).log_potentials["subtype"] for one in (model, changed))
+        np.testing.assert_array_equal(loaded.params["encoder"][name], values)
+    before, after = (one.graph(STORY).log_potentials["subtype"] for one in (model, loaded))
     assert before.shape != after.shape or np.abs(before - after).max() > 1e-3
 
 
