@@ -138,7 +138,7 @@ class JointModel(Model):
     def _passages(self, sources: Iterable[Source]) -> Iterator[tuple[Document, Passage]]:
         storage.check_pipeline(self.name, self.finder.recipe.pipeline, self.metadata)
         for document, parse in self._parser.parse(checked_sources(sources)):
-            syntax = Syntax(parse, self.finder.synonyms)
+            syntax = Syntax(parse, self.finder.synonyms, self.finder.recipe.cue_index)
             yield document, Passage(document.text, syntax, self.attributes, document.date)
 
     def _solve(self, document: Document, passage: Passage, given: bool) -> Solution:

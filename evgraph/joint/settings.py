@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from evgraph.joint.features.cues import Cues
 from evgraph.joint.features.templates import Templates, attributes_of
 from evgraph.model.corpora import CorpusOptions
 from evgraph.model.recipes import About, Section, Share
@@ -82,6 +83,7 @@ class AntecedentOptions(Section):
 class Inference(Section):
     iterations: PositiveInt = 5
     most_iterations: PositiveInt | None = None
+    label_weights: dict[str, PositiveFloat] = {}
     hard_constraints: bool = False
     decoding: Literal["chains", "variables"] = "chains"
 
@@ -119,6 +121,7 @@ class JointSettings(Section):
     pipeline: str = "en_core_web_md"
     synonyms: str = ""
     tasks: list[str] = []
+    cues: dict[str, str] = {}
     about: About = About()
     corpora: dict[str, CorpusOptions] = {}
     candidates: CandidateOptions = CandidateOptions()
@@ -135,6 +138,10 @@ class JointSettings(Section):
     @cached_property
     def templates(self) -> dict[str, Templates]:
         return {kind: Templates(kind, templates) for kind, templates in self.features.items()}
+
+    @cached_property
+    def cue_index(self) -> Cues:
+        return Cues(self.cues)
 
     @property
     def attributes(self) -> set[str]:

@@ -58,9 +58,7 @@ class CandidateFinder:
         )
         if not recipe.encoder.base:
             return finder
-        return finder.with_encoder(
-            SpanEncoder.from_arrays(arrays, recipe, len(types), metadata.labels)
-        )
+        return finder.with_encoder(SpanEncoder.from_arrays(arrays, recipe, types, metadata.labels))
 
     @property
     def encoder(self) -> SpanEncoder | None:

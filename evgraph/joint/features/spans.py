@@ -13,6 +13,7 @@ import numpy as np
 
 from evgraph.arrays import Ints
 from evgraph.joint.features.columns import NONE, Column, bins, labels, numbers, phrases
+from evgraph.joint.features.cues import CUES
 from evgraph.joint.features.syntax import (
     CHARACTER_BAGS,
     NO_TOKEN,
@@ -231,7 +232,7 @@ ROLES: dict[str, Callable[[Spans], Ints]] = {
 }
 
 PROPERTIES = ["word", "lemma", "tag", "pos", "dep", "shape", "suffix", "entity", "cluster"]
-PROPERTIES += [*wordnet.Entry._fields, *SPELLINGS, *CHARACTER_BAGS]
+PROPERTIES += [*wordnet.Entry._fields, *SPELLINGS, *CHARACTER_BAGS, *CUES]
 
 _WHOLE: dict[str, Callable[[Spans], Column]] = {
     "bias": lambda spans: numbers(np.ones(len(spans))),

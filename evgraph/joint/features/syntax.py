@@ -13,6 +13,7 @@ from spacy.strings import StringStore
 from evgraph.arrays import Flags, Hashes, Ints
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.features.columns import ABSENT, NONE, number_ids
+from evgraph.joint.features.cues import CUES, Cues
 from evgraph.text import wordnet
 from evgraph.text.parse import Parse
 from evgraph.text.synonyms import Synonyms
@@ -44,8 +45,11 @@ CHARACTER_BAGS: dict[str, Callable[[str, _Entries], str]] = {
 class Syntax(DependencyTree):
     """The joint model's properties and roles of tokens. Roles are arrays of tokens."""
 
-    def __init__(self, parse: Parse, synonyms: Synonyms | None = None) -> None:
+    def __init__(
+        self, parse: Parse, synonyms: Synonyms | None = None, cues: Cues | None = None
+    ) -> None:
         super().__init__(parse)
+        self._cue_index = cues
         self._entries = synonyms.entries if synonyms else {}
         self._labels: dict[str, Hashes] = {}
 
@@ -84,6 +88,13 @@ class Syntax(DependencyTree):
             : len(self.tokens)
         ]
         return self.parse.has("word", "-") & touches & np.roll(touches, 1)
+
+    @cached_property
+    def cues(self) -> Hashes:
+        """`[token, cue]`, the types that the recipe's lists suggest for it."""
+        if not self._cue_index:
+            return np.zeros((len(self.tokens), len(CUES)), np.uint64)
+        return self._cue_index.of(self, self.is_joint)
 
     @cached_property
     def is_content(self) -> Flags:
@@ -177,6 +188,8 @@ class Syntax(DependencyTree):
     def _property(self, name: str) -> Hashes:
         if name == "cluster":  # spaCy gives near-synonyms one vector
             return number_ids(self.parse.vector_rows)
+        if name in CUES:
+            return self.cues[:, CUES.index(name)]
         if name in SPELLINGS:
             words, rows = self._distinct_words
             values = (SPELLINGS[name](word, self._entries) for word in words)

@@ -7,7 +7,7 @@ from evgraph.arrays import Ints
 from evgraph.encoder.pretrained import Pretrained
 from evgraph.encoder.windows import Tokenisation, WindowRows
 from evgraph.joint.features.spans import Passage
-from evgraph.joint.neural.network import LABEL_BUCKETS, LABELS
+from evgraph.joint.neural.network import LABEL_BUCKETS, LABELS, Network
 
 
 def tokenise(passage: Passage, pretrained: Pretrained) -> Tokenisation:
@@ -24,10 +24,12 @@ def tokenise(passage: Passage, pretrained: Pretrained) -> Tokenisation:
     return Tokenisation.of(words, parse.sentences, pretrained)
 
 
-def label_buckets(passage: Passage) -> Ints:
-    """`[word, label]`."""
-    labels = passage.syntax.parse.labels
-    return (np.column_stack([labels[name] for name in LABELS]) % LABEL_BUCKETS).astype(np.int32)
+def label_buckets(passage: Passage, network: Network) -> Ints:
+    """`[word, label]`, then for each cue its bucket, then 1 + the number of its type or else 0."""
+    labels, cues = passage.syntax.parse.labels, passage.syntax.cues
+    buckets = np.column_stack([*(labels[name] for name in LABELS), cues]) % LABEL_BUCKETS
+    numbers = (cues[..., None] == np.array([0, *network.cued_types], np.uint64)).argmax(axis=-1)
+    return np.column_stack([buckets, numbers]).astype(np.int32)
 
 
 def in_slots(of_words: NDArray, rows: WindowRows) -> NDArray:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from evgraph.encoder.transformer import PLAIN, Architecture, Arithmetic, Weights, encode
 from evgraph.encoder.windows import WindowRows
+from evgraph.joint.features.cues import CUES
 from evgraph.joint.features.paths import PATH_BUCKETS
 from evgraph.joint.neural.token_scores import TokenScores
 
@@ -23,6 +24,7 @@ FILLER_REACH = 8
 """An argument reaches fewer words than this to each side of its head."""
 
 _LABEL_WIDTH, _HIDDEN, _EDGE_WIDTH, _ROLE_WIDTH = 16, 256, 64, 128
+_FIRST_TRUST, _CUE_PACE = 3.5, 3  # a cue's log-odds before training, and how fast its vector learns
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Network:
 
     Attributes:
         labels: The name of each task that labels mentions, and how many labels it has.
+        cued_types: If the recipe has cues, the key that stands for each type among them.
     """
 
     architecture: Architecture
@@ -39,6 +42,7 @@ class Network:
     longest_span: int
     labels: tuple[tuple[str, int], ...] = ()
     roles: int = 0
+    cued_types: tuple[int, ...] = ()
 
     @property
     def label_columns(self) -> dict[str, slice]:
@@ -74,6 +78,9 @@ class Network:
             weights["top.paths"] = np.zeros((PATH_BUCKETS, _ROLE_WIDTH))
             weights["top.filler_reach"] = rng.normal(0, 0.3, (2, FILLER_REACH, _EDGE_WIDTH))
             weights["top.filler_edge"] = rng.normal(0, 0.05, (2, _EDGE_WIDTH))
+        if self.cued_types:
+            layers.append(("trust", 1, _HIDDEN, 0.1))
+            weights["top.cues"] = np.zeros((LABEL_BUCKETS, len(LABELS) * _LABEL_WIDTH))
         for name, outputs, inputs, gain in layers:
             weights[f"top.{name}.weight"] = rng.normal(0, gain * inputs**-0.5, (outputs, inputs))
             weights[f"top.{name}.bias"] = np.zeros(outputs)
@@ -90,7 +97,7 @@ class Network:
         arithmetic: Arithmetic = PLAIN,
         key: Array | None = None,
     ) -> TokenScores:
-        """`labels[row, slot, label]` are the buckets of each word's `LABELS`."""
+        """`labels[row, slot, label]` are each word's `label_buckets`."""
 
         def dense(name: str, inputs: Array) -> Array:
             return arithmetic.dense(weights, f"top.{name}", inputs)
@@ -101,7 +108,10 @@ class Network:
         both = [jax.nn.standardize(states[layer]) for layer in (len(states) // 2, -1)]
         of_word = jnp.arange(slots.shape[1])[:, None] == slots[:, None, :]
         words = arithmetic.drop(_means(of_word, jnp.concatenate(both, axis=-1)), key, 1000)
+        labels, cues, suggested = jnp.split(labels, [len(LABELS), len(LABELS) + len(CUES)], -1)
         tags = weights["top.labels"][jnp.arange(len(LABELS)), labels].reshape(*slots.shape, -1)
+        if self.cued_types:
+            tags += _CUE_PACE * weights["top.cues"][cues].sum(axis=-2)
         tagged = jnp.concatenate([words, tags], axis=-1)
         hidden = jax.nn.gelu(dense("hidden", tagged)) * (sentences[..., None] > 0)
 
@@ -116,6 +126,9 @@ class Network:
         types, traits, link_ends = jnp.split(
             dense("scores", hidden), [self.types, self.types + self.traits], axis=-1
         )
+        if self.cued_types:  # one weight for all types, so that the rare ones gain from the rest
+            is_suggested = jax.nn.one_hot(suggested - 1, self.types).sum(axis=-2)
+            types += is_suggested * (_FIRST_TRUST + dense("trust", hidden))
         context = _means(sentences[:, :, None] == sentences[:, None, :], dense("context", words))
         nothing = hidden[..., :0]
         of_labels = [nothing, *(dense(f"label.{task}", hidden) for task, _ in self.labels)]

@@ -16,6 +16,7 @@ from evgraph.encoder.transformer import WORD_EMBEDDINGS, Weights
 from evgraph.encoder.windows import WindowRows, fill_rows, lay_out
 from evgraph.errors import EvgraphError
 from evgraph.headway import noting
+from evgraph.joint.features.cues import type_keys
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.syntax import Syntax
 from evgraph.joint.neural.inputs import in_slots, label_buckets, tokenise
@@ -48,7 +49,11 @@ class SpanEncoder:
 
     @classmethod
     def from_arrays(
-        cls, arrays: Mapping[str, NDArray], recipe: JointSettings, types: int, labels: Labels
+        cls,
+        arrays: Mapping[str, NDArray],
+        recipe: JointSettings,
+        types: Sequence[str],
+        labels: Labels,
     ) -> "SpanEncoder":
         files = {
             name.removeprefix(_FILE): array.tobytes()
@@ -101,7 +106,7 @@ class SpanEncoder:
 
     def batches(self, passage: Passage, size: int) -> Iterator[tuple[WindowRows, Ints]]:
         """The network's input, `size` rows at a time: the pieces, and each slot's labels."""
-        text, labels = tokenise(passage, self.base), label_buckets(passage)
+        text, labels = tokenise(passage, self.base), label_buckets(passage, self.network)
         rows, shape = fill_rows([text], self.options.window), (size, self.options.window)
         for start in noting(range(0, max(len(rows), 1), size), len(passage.text), "encoded"):
             laid = lay_out([text], rows[start : start + size], shape, self.base.marks)
@@ -136,7 +141,7 @@ class SpanEncoder:
 
 
 def set_up(
-    recipe: JointSettings, types: int, labels: Labels, base: Pretrained | None = None
+    recipe: JointSettings, types: Sequence[str], labels: Labels, base: Pretrained | None = None
 ) -> tuple[Network, Pretrained]:
     """The network that a recipe describes, and the encoder that it starts from."""
     options = recipe.encoder
@@ -152,4 +157,6 @@ def set_up(
     traits, longest = len(recipe.proposer.traits), recipe.candidates.longest_span
     counts = {task: len(names) for task, names in sorted(labels.items())}
     roles = counts.pop(ARGUMENTS, 0)
-    return Network(base.architecture, types, traits, longest, tuple(counts.items()), roles), base
+    cued = tuple(type_keys(types).tolist()) if recipe.cues else ()
+    sizes = len(types), traits, longest, tuple(counts.items()), roles
+    return Network(base.architecture, *sizes, cued), base

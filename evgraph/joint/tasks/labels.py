@@ -64,7 +64,8 @@ class LabelTask(Task):
         return self._other_than(self._stated)
 
     def annotate(self, mention: Mention, row: int, beliefs: Floats) -> None:
-        best = self.states[row][int(beliefs[self.states_of(row)].argmax())]
+        weights = [self.recipe.inference.label_weights.get(one, 1) for one in self.states[row]]
+        best = self.states[row][int((beliefs[self.states_of(row)] * weights).argmax())]
         mention.attributes = {self.attribute: best} | mention.attributes
 
     @cached_property

@@ -9,8 +9,10 @@ from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.candidates.pairs import LOG_ODDS, PERCENTAGES, log_odds
+from evgraph.joint.features import columns
 from evgraph.joint.features.blocks import FeatureBlock, Tables
 from evgraph.joint.features.columns import NONE, bins, labels
+from evgraph.joint.features.cues import type_keys
 from evgraph.joint.tasks.alignment import Alignment
 from evgraph.joint.tasks.task import Mask, Task
 
@@ -27,7 +29,7 @@ class Subtype(Task):
 
     @classmethod
     def template_kinds(cls, of_candidates: set[str], of_pairs: set[str]) -> dict[str, set[str]]:
-        return {"subtype": of_candidates | {"type", "type_prior", "type_share"}}
+        return {"subtype": of_candidates | {"type", "type_prior", "type_share", "type_cued"}}
 
     @cached_property
     def choices(self) -> Ints:
@@ -53,6 +55,10 @@ class Subtype(Task):
             "type_prior": bins(log_odds(candidates.priors[rows, numbers]), LOG_ODDS),
             "type_share": bins(100 * totals[numbers] / totals.sum(), PERCENTAGES),
         }
+        cues = candidates.spans.syntax.cues[candidates.spans.head[rows]]
+        is_cued = (cues == type_keys(self.labels)[numbers, None]).any(axis=1)
+        # 1 if its head word suggests the type, -1 if only others, and 0 if none.
+        of_cells["type_cued"] = columns.numbers(2 * is_cued - cues.any(axis=1))
         base = np.zeros(len(self.owners), np.float32)
         if self.recipe.candidates.source == "proposer":
             base[:] = log_priors(candidates.priors)[self.owners, self.choices]

@@ -11,6 +11,7 @@ from evgraph.encoder.pretrained import Pretrained
 from evgraph.encoder.windows import Tokenisation, WindowRows, fill_rows, lay_out
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.neural.inputs import in_slots, label_buckets, tokenise
+from evgraph.joint.neural.network import Network
 from evgraph.joint.settings import EncoderOptions
 from evgraph.joint.training.encoder_objective import Targets
 
@@ -26,8 +27,10 @@ class EncoderExample:
     targets: Targets
 
     @classmethod
-    def of(cls, passage: Passage, targets: Targets, base: Pretrained) -> "EncoderExample":
-        return cls(tokenise(passage, base), label_buckets(passage), targets)
+    def of(
+        cls, passage: Passage, targets: Targets, network: Network, base: Pretrained
+    ) -> "EncoderExample":
+        return cls(tokenise(passage, base), label_buckets(passage, network), targets)
 
     def sample(self, rate: float, rng: np.random.Generator) -> tuple[Ints, NDArray[np.floating]]:
         """The words of the sentences that have a mention, and of a share of the others.

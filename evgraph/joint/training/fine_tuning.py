@@ -66,6 +66,7 @@ class FineTuner:
             EncoderExample.of(
                 gold.spans.passage,
                 targets_of(gold, number, traits, self.network, self.labels),
+                self.network,
                 self.base,
             )
             for number, gold in enumerate(annotations)

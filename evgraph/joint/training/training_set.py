@@ -71,7 +71,7 @@ class TrainingSet:
         self._labels = self._read_labels()
         if recipe.encoder.base:  # before the parsing, so that a wrong setting shows at once
             base = start.encoder.base if start and start.encoder else None
-            self._network, self._base = set_up(recipe, len(self._types), self._labels, base)
+            self._network, self._base = set_up(recipe, self._types, self._labels, base)
         self.annotations = [self._annotate(*pair) for pair in self.parse(documents, "training")]
         if not any(map(len, self.annotations)):
             raise EvgraphError("The training documents have no event mentions. Annotate some.")
@@ -84,7 +84,7 @@ class TrainingSet:
         parser, parsed = Parser(self._recipe.pipeline), []
         for document in self._progress.track(documents, description=f"Parsing {part} documents"):
             document = self.scheme(document).applied(document, parser)
-            syntax = Syntax(parser.parse_cached(document), self._synonyms)
+            syntax = Syntax(parser.parse_cached(document), self._synonyms, self._recipe.cue_index)
             parsed.append(
                 (document, Passage(document.text, syntax, self._attributes, document.date))
             )

@@ -21,6 +21,7 @@ def extended(recipe: JointRecipe, old: JointSettings) -> JointRecipe:
     """The recipe with all that the weights of a model from the `old` one need."""
     needs: dict[str, Any] = {
         "tasks": _united(old.tasks, recipe.tasks),
+        "cues": old.cues | recipe.cues,
         "synonyms": old.synonyms or recipe.synonyms,
         "candidates.parts_of_words": (
             old.candidates.parts_of_words or recipe.candidates.parts_of_words

@@ -150,7 +150,7 @@ def test_a_model_refuses_another_base(model, tmp_path):
     arrays = {name: array for name, array in finder.to_arrays().items() if ".file." not in name}
     recipe = changed(finder.recipe, {"encoder.base": other})
     with pytest.raises(EvgraphError, match="changes to other weights"):
-        SpanEncoder.from_arrays(arrays, recipe, len(finder.types), {})
+        SpanEncoder.from_arrays(arrays, recipe, finder.types, {})
 
 
 def test_a_run_does_not_go_on_from_another_base(settings, tmp_path, monkeypatch):
