@@ -23,7 +23,7 @@ chain = graph.add_variables([f"y{place}" for place in range(LENGTH)], LABELS)
 graph.add_factors(chain[:, None], np.zeros(LABELS), group="emission")
 pairs = np.column_stack([chain[:-1], chain[1:]])
 graph.add_factors(pairs, np.zeros((LABELS, LABELS)), group="transition")
-packed = graph.pack()
+packed = graph.pack()  # a chain is a tree, so the loss and the best labels are exact
 
 
 def potentials(params, readings):
@@ -36,12 +36,11 @@ def potentials(params, readings):
 
 def loss(params, readings, observed):
     tables = potentials(params, readings)
-    return evgraph.softmax_margin(packed, tables, observed, costs=~observed, iterations=LENGTH)
+    return evgraph.softmax_margin(packed, tables, observed, costs=~observed)
 
 
 def predict(params, readings):
-    beliefs = evgraph.packed_marginals(packed, potentials(params, readings), iterations=LENGTH)
-    return jnp.stack([own.argmax() for own in graph.by_variable(beliefs.states).values()])
+    return evgraph.packed_most_probable(packed, potentials(params, readings)).places[:LENGTH]
 
 
 @jax.jit

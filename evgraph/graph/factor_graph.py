@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from evgraph.arrays import Floats
 from evgraph.graph.build.base_graph import BaseGraph
 from evgraph.graph.build.variables import Evidence
-from evgraph.graph.exchange import pgmpy_exchange, storage, uai
-from evgraph.graph.inference.packing import PackedGraph, pack
+from evgraph.graph.exchange import bif, pgmpy_exchange, storage, uai
+from evgraph.graph.inference.options import Method
+from evgraph.graph.inference.packed_graph import PackedGraph
+from evgraph.graph.inference.packing import pack
 
 if TYPE_CHECKING:
     from evgraph.drawing import Drawing
@@ -32,7 +34,9 @@ class FactorGraph(BaseGraph):
     <FactorGraph: 2 variables, 1 factor (pairwise: 1)>
     """
 
-    def pack(self, shares: Mapping[str, float] | None = None) -> PackedGraph:
+    def pack(
+        self, shares: Mapping[str, float] | None = None, *, method: Method = "auto"
+    ) -> PackedGraph:
         """The graph's structure as padded arrays, for use under `jit`, `grad` and `vmap`.
 
         Args:
@@ -40,8 +44,10 @@ class FactorGraph(BaseGraph):
                 another (1 where not given). Graphs with the same groups and shares differ in
                 their size class alone, so a corpus compiles a few times and stacks for `vmap`.
                 By default the layout is fitted to this graph, which runs quicker.
+            method: "auto" adds a plan for exact inference to a tree or a narrow graph, unless
+                there are `shares`. "exact" insists on one, and "bp" spares the search.
         """
-        return pack(self._variables.sizes, self._groups(), shares)
+        return pack(self._variables.sizes, self._groups(), shares, method=method)
 
     def draw(
         self,
@@ -92,3 +98,8 @@ class FactorGraph(BaseGraph):
 def read_uai(path: str | PathLike[str]) -> FactorGraph:
     """Read a MARKOV or BAYES file. The variables are named "0", "1", ..."""
     return uai.read_into(FactorGraph(), Path(path))
+
+
+def read_bif(path: str | PathLike[str]) -> FactorGraph:
+    """Read a Bayesian network from a `.bif` or `.bif.gz` file, with its names."""
+    return bif.read_into(FactorGraph(), Path(path))

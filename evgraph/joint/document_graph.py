@@ -10,7 +10,7 @@ import numpy as np
 
 from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.graph.factor_graph import FactorGraph
-from evgraph.graph.inference.packing import PackedGraph
+from evgraph.graph.inference.packed_graph import PackedGraph
 from evgraph.graph.ragged import row_and_place, table_cells
 from evgraph.joint.candidates.antecedents import find_antecedents
 from evgraph.joint.candidates.evidence import Evidence

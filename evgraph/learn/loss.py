@@ -7,14 +7,16 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
 
-from evgraph.graph.inference.packing import (
+from evgraph.graph.inference.options import Method, Schedule
+from evgraph.graph.inference.packed_graph import (
     PackedGraph,
     Potentials,
     clamps,
     per_state,
     require_packed,
 )
-from evgraph.graph.inference.propagation import checked_damping, propagate
+from evgraph.graph.inference.propagation import propagate
+from evgraph.graph.inference.pure import exact_log_partition, packed_schedule
 
 
 def softmax_margin(
@@ -23,14 +25,17 @@ def softmax_margin(
     observed: ArrayLike,
     costs: ArrayLike | None = None,
     *,
-    iterations: int = 50,
-    damping: float = 0.0,
+    method: Method = "auto",
+    iterations: int | None = None,
+    damping: float | None = None,
+    tolerance: float | None = None,
     unroll: bool = False,
 ) -> Array:
     """log Σ_x exp(θ(x) + cost(x)) − log Σ_{x allowed} exp θ(x)   (Gimpel and Smith 2010).
 
-    Both sums are Bethe estimates from belief propagation, so on a graph with cycles the loss
-    can be negative. With no costs it is the negative log-likelihood of what was observed.
+    With no costs it is the negative log-likelihood of what was observed. It is exact if
+    `packed.exact`. Otherwise, or if an option of belief propagation is named, both sums are Bethe
+    estimates, so on a graph with cycles the loss can be negative.
 
     Args:
         packed: From `graph.pack()`.
@@ -42,23 +47,29 @@ def softmax_margin(
             expected counts, which is several times quicker, and the same once converged.
     """
     require_packed(packed, "softmax_margin")
-    cells = jnp.asarray(packed.flatten(log_potentials), float)
-    kept = checked_damping(iterations, damping)
+    schedule = packed_schedule(packed, method, iterations, damping, tolerance)
     evidence = clamps(packed, observed, "observed")
-    margins = jnp.zeros_like(evidence) if costs is None else per_state(packed, costs, "costs")
-    offsets = jnp.stack([jnp.asarray(margins, float), evidence])
+    margins = jnp.zeros(len(evidence)) if costs is None else per_state(packed, costs, "costs")
+    margins = jnp.asarray(margins, float)
+    if schedule is None:
+        sections = packed.sectioned(log_potentials)
+        free, clamped = (exact_log_partition(packed, sections, one) for one in (margins, evidence))
+        return free - clamped
+    if unroll and schedule.tolerance:
+        raise ValueError("Sweeps that stop at a tolerance cannot be unrolled.")
+    cells = jnp.asarray(packed.flatten(log_potentials), float)
     loss = _loss if unroll else _loss_by_counts
-    return loss(iterations, kept, packed, cells, offsets)
+    return loss(schedule, packed, cells, jnp.stack([margins, evidence]))
 
 
 def _differences(
-    iterations: int, damping: float | None, packed: PackedGraph, cells: Array, offsets: Array
+    schedule: Schedule, packed: PackedGraph, cells: Array, offsets: Array
 ) -> tuple[Array, Array, Array]:
     """The loss, and its gradients at a fixed point: by the cells, and by the first offsets."""
 
     # A loop, so that the engine is compiled once: the clamped sum, then the free one less that.
     def solve(counts: Array, offsets: Array) -> tuple[Array, Any]:
-        solution = propagate(packed, cells, offsets, iterations=iterations, damping=damping)
+        solution = propagate(packed, cells, offsets, *schedule)
         return solution.cells - counts, (solution.log_partition, solution.states)
 
     counts, both = lax.scan(solve, jnp.zeros_like(cells), offsets, reverse=True)
@@ -66,19 +77,15 @@ def _differences(
     return log_partitions[0] - log_partitions[1], counts, states[0]
 
 
-def _loss(
-    iterations: int, damping: float | None, packed: PackedGraph, cells: Array, offsets: Array
-) -> Array:
-    return _differences(iterations, damping, packed, cells, offsets)[0]
+def _loss(schedule: Schedule, packed: PackedGraph, cells: Array, offsets: Array) -> Array:
+    return _differences(schedule, packed, cells, offsets)[0]
 
 
-_loss_by_counts = jax.custom_jvp(_loss, nondiff_argnums=(0, 1))
+_loss_by_counts = jax.custom_jvp(_loss, nondiff_argnums=(0,))
 
 
 @_loss_by_counts.defjvp
-def _expected_counts(
-    iterations: int, damping: float | None, primals: Any, tangents: Any
-) -> tuple[Array, Array]:
-    loss, by_cell, by_cost = _differences(iterations, damping, *primals)
+def _expected_counts(schedule: Schedule, primals: Any, tangents: Any) -> tuple[Array, Array]:
+    loss, by_cell, by_cost = _differences(schedule, *primals)
     _, cells, offsets = tangents
     return loss, (by_cell * cells).sum() + (by_cost * offsets[0]).sum()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from evgraph.view.labels import in_graphviz, shortened
+from evgraph.view.labels import in_graphviz, one_line, shortened
 from evgraph.view.scene import (
     BOX_FOOT,
     BOX_HEADER,
@@ -41,7 +41,7 @@ def scene_dot(scene: Scene) -> str:
     ]
     for number, box in enumerate(scene.boxes):
         attributes = f'tooltip="{in_graphviz(box.name)}"{_at(scene, box.centre)}'
-        lines.append(f"v{number} [{attributes}, label=<{_box(box)}>]")
+        lines.append(f"v{number} [{attributes}, label=<{_box(box, is_placed=bool(scene.size))}>]")
     # Strong gates go last, to lie on top.
     for number, knot in sorted(enumerate(scene.knots), key=lambda pair: pair[1].strength):
         lines += _knot(scene, f"f{number}", knot)
@@ -69,10 +69,13 @@ def _point(point: Point) -> str:
     return f"{point[0]:.1f},{-point[1]:.1f}"
 
 
-def _box(box: Box) -> str:
+def _box(box: Box, *, is_placed: bool) -> str:
     remark = font(box.remark, 8, MUTED) if box.remark else ""
-    name = font(shortened(box.name, 8 if remark else 16), 11, bold=True)
+    name = font(shortened(box.name, 16 if is_placed else 40), 11, bold=True)
     rows = [_line(name, remark, BOX_HEADER - 2, 56 if remark else 0)]
+    if shortened(box.name, 8) != one_line(box.name):  # the name comes before the remark
+        rows = [f'<font point-size="4"><br/></font>{name}']
+        rows += [remark] if remark and not is_placed else []
     for state, belief in box.lines:
         figure = "" if belief is None else font(f"{belief:.2f}", 10, MUTED)
         rows += [_line(font(state, 10), figure, BOX_LINE - 3, 24), _bar(belief)]

@@ -28,6 +28,17 @@ class Twin:
         active = (np.indices(self.shape(scope)) > 0).sum(axis=0)
         self.tables.append((scope, np.where(active > 1, -np.inf, 0.0)))
 
+    def rule(self, kind, scope):
+        """OR, AND or parity. An output comes last."""
+        names, on = [f"x{number}" for number in scope], np.indices(self.shape(scope)) > 0
+        if kind == "parity":
+            self.graph.add_parity(names)
+            holds = on.sum(axis=0) % 2 == 0
+        else:
+            getattr(self.graph, f"add_{kind}")(names[:-1], names[-1])
+            holds = on[-1] == (on[:-1].any(axis=0) if kind == "or" else on[:-1].all(axis=0))
+        self.tables.append((scope, np.where(holds, 0.0, -np.inf)))
+
     def shape(self, scope):
         return [self.sizes[number] for number in scope]
 
@@ -130,4 +141,44 @@ def random_document(seed, mentions=4, scale=0.5):
             table = rng.normal(0, scale, twin.shape([earlier, later]))
             twin.gate(mentions + later, earlier + 1, [earlier, later], table)
     twin.at_most_one([0, 1, 2])
+    return twin
+
+
+def random_tangle(seed, scale=1.0, zeros=0.1):
+    """Eleven variables in cycles of factors of every kind. The last has none, and one state."""
+    rng = np.random.default_rng(seed)
+    twin = Twin([2] * 7 + [*rng.integers(1, 5, 3), 1])
+    for arity in (1, 1, 1, 2, 2, 2, 2, 3, 3):
+        scope = rng.choice(10, arity, replace=False).tolist()
+        twin.table(scope, random_table(rng, twin.shape(scope), scale, zeros / 2))
+    selector, *scope = rng.choice(10, 3, replace=False).tolist()
+    twin.gate(selector, 0, scope, random_table(rng, twin.shape(scope), scale, zeros))
+    twin.at_most_one(rng.choice(10, 2 + seed % 5, replace=False).tolist())
+    twin.rule(["or", "and", "parity"][seed % 3], rng.permutation(7)[: 2 + seed % 6].tolist())
+    return twin
+
+
+def possible_tangles(count, **options):
+    tangles = (random_tangle(seed, **options) for seed in range(count))
+    return [twin for twin in tangles if twin.joint().max() > -np.inf]
+
+
+def grid(rows, columns, scale=1.0, seed=0):
+    """Binary variables with a random table on each, and a coupling with each neighbour."""
+    rng = np.random.default_rng(seed)
+    twin, nodes = Twin([2] * (rows * columns)), np.arange(rows * columns).reshape(rows, columns)
+    for node in nodes.flat:
+        twin.table([node], rng.normal(0, 0.5, 2))
+    for lines in (nodes, nodes.T):
+        for pair in zip(lines[:, :-1].flat, lines[:, 1:].flat, strict=True):
+            twin.table(list(pair), rng.normal(0, scale) * np.eye(2))
+    return twin
+
+
+def complete(count, scale, seed=0):
+    """Binary variables that are all coupled, so that no junction tree is small."""
+    rng, twin = np.random.default_rng(seed), Twin([2] * count)
+    twin.graph.add_factors(np.arange(count)[:, None], rng.normal(0, 0.5, (count, 2)))
+    pairs = np.column_stack(np.triu_indices(count, 1))
+    twin.graph.add_factors(pairs, rng.normal(0, scale, (len(pairs), 1, 1)) * np.eye(2))
     return twin

@@ -1,5 +1,7 @@
 """Inputs on which other factor-graph libraries have been reported to fail."""
 
+from functools import partial
+
 import jax
 import numpy as np
 import pytest
@@ -9,9 +11,9 @@ import evgraph
 from tests.graph.models import Twin, distribution
 
 
-@pytest.fixture(params=[evgraph.marginals, evgraph.exact_marginals])
+@pytest.fixture(params=["bp", "exact"])
 def solve(request):
-    return request.param
+    return partial(evgraph.marginals, method=request.param)
 
 
 def chain(length, states, offset=0.0):
@@ -37,10 +39,11 @@ def test_a_zero_probability(solve):
     assert_solved(twin, solve)
 
 
-def test_a_zero_probability_has_finite_gradients():
+@pytest.mark.parametrize("method", ["bp", "exact"])
+def test_a_zero_probability_has_finite_gradients(method):
     twin = chain(3, 2)
     twin.table([1], np.array([0, -np.inf]))
-    packed = twin.graph.pack()
+    packed = twin.graph.pack(method=method)
     first = jax.jit(jax.grad(lambda tables: evgraph.packed_marginals(packed, tables).states[0]))
     gradient = first(twin.graph.log_potentials)
     assert all(np.isfinite(part).all() for part in gradient.values())
@@ -98,7 +101,7 @@ def test_many_moderate_tables_do_not_overflow_pgmpy(offset):
 def test_a_cycle():
     twin = chain(3, 2)
     twin.table([2, 0], 0.5 * np.eye(2))
-    beliefs = evgraph.marginals(twin.graph)
+    beliefs = evgraph.marginals(twin.graph, method="bp")
     assert beliefs.residual < 1e-6
     np.testing.assert_allclose(beliefs["x0"], twin.marginal(["x0"]), atol=0.02)
 

@@ -1,6 +1,6 @@
 """Adding variables and factors to a graph, and looking at them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
@@ -17,6 +17,8 @@ from evgraph.graph.build.variables import Domain, Evidence, State, Variables, is
 from evgraph.graph.ragged import row_starts
 from evgraph.wording import counted
 
+_Value = TypeVar("_Value")
+
 
 class BaseGraph:
     """A `FactorGraph` without the methods that need inference or files."""
@@ -24,7 +26,11 @@ class BaseGraph:
     def __init__(self) -> None:
         self._variables = Variables()
         self._parts: dict[str, list[FactorGroup]] = {}
+        self._memory: dict[Hashable, Any] = {}
         self.columns: tuple[VariableColumn, ...] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_memory": {}}
 
     def __repr__(self) -> str:
         counts = {name: len(group) for name, group in self._groups().items()}
@@ -59,6 +65,7 @@ class BaseGraph:
     def add_variable(self, name: str, states: Domain) -> None:
         """Add a variable, with its states' names or their count."""
         self._variables.add([name], [states])
+        self._memory = {}
 
     def add_variables(
         self, names: Sequence[str], states: Domain | Sequence[Sequence[str]] | Ints
@@ -81,6 +88,7 @@ class BaseGraph:
             )
         if len(domains) != len(names):
             raise ValueError(f"There are {len(names)} names, but states for {len(domains)}.")
+        self._memory = {}
         return self._variables.add(names, domains)
 
     def add_factor(
@@ -139,7 +147,37 @@ class BaseGraph:
 
     def add_at_most_ones(self, sets: Sequence[Scope] | Ints, *, group: str | None = None) -> None:
         """Add an `add_at_most_one` factor for each set of variables."""
-        self._add(group, checking.at_most_ones(self._variables, sets))
+        self._add(group, checking.rules(self._variables, "at-most-one", sets))
+
+    def add_or(self, inputs: Scope, output: str | int, *, group: str | None = None) -> None:
+        """Let `output` be on just when any input is. Each variable's states are off, then on."""
+        self.add_ors([inputs], [output], group=group)
+
+    def add_ors(
+        self, inputs: Sequence[Scope] | Ints, outputs: Scope, *, group: str | None = None
+    ) -> None:
+        """Add an `add_or` factor for each set of inputs and its output."""
+        sets = checking.with_outputs(self._variables, inputs, outputs)
+        self._add(group, checking.rules(self._variables, "or", sets))
+
+    def add_and(self, inputs: Scope, output: str | int, *, group: str | None = None) -> None:
+        """Let `output` be on just when all inputs are. Each variable's states are off, then on."""
+        self.add_ands([inputs], [output], group=group)
+
+    def add_ands(
+        self, inputs: Sequence[Scope] | Ints, outputs: Scope, *, group: str | None = None
+    ) -> None:
+        """Add an `add_and` factor for each set of inputs and its output."""
+        sets = checking.with_outputs(self._variables, inputs, outputs)
+        self._add(group, checking.rules(self._variables, "and", sets))
+
+    def add_parity(self, variables: Scope, *, group: str | None = None) -> None:
+        """Let an even number of the variables be on. Each one's states are off, then on."""
+        self.add_parities([variables], group=group)
+
+    def add_parities(self, sets: Sequence[Scope] | Ints, *, group: str | None = None) -> None:
+        """Add an `add_parity` factor for each set of variables."""
+        self._add(group, checking.rules(self._variables, "parity", sets))
 
     def factors(self, variable: str | None = None, *, group: str | None = None) -> list[Factor]:
         """The factors, group by group: all of them, or those on one variable or in one group."""
@@ -211,6 +249,13 @@ class BaseGraph:
                 f"{part.description} ones. Choose another name."
             )
         self._parts.setdefault(name, []).append(part)
+        self._memory = {}
+
+    def _remembered(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
+        """What inference has worked out about the graph, kept until the graph changes."""
+        if key not in self._memory:
+            self._memory[key] = make()
+        return self._memory[key]
 
     def _mark(self, variables: Sequence[str]) -> NDArray[np.bool_]:
         return np.isin(np.arange(len(self._variables)), self._variables.numbers(variables))

@@ -9,7 +9,7 @@ from jax.errors import JAXTypeError
 from numpy.typing import ArrayLike, NDArray
 
 from evgraph.arrays import Ints
-from evgraph.graph.build.groups import FactorGroup, common_shape
+from evgraph.graph.build.groups import FactorGroup, Kind, common_shape
 from evgraph.graph.build.variables import Variables
 from evgraph.graph.ragged import row_and_place
 
@@ -61,12 +61,25 @@ def gated(known: Variables, selectors: Any, states: Any, tables: FactorGroup) ->
     return replace(tables, kind="gated", selectors=numbers, selector_states=np.array(states, int))
 
 
-def at_most_ones(known: Variables, sets: Sequence[Scope] | Ints) -> FactorGroup:
+def rules(known: Variables, kind: Kind, sets: Sequence[Scope] | Ints) -> FactorGroup:
     scopes = [_scope(known, variables) for variables in sets]
     lengths = np.array([len(scope) for scope in scopes], int)
     members = np.concatenate([np.zeros(0, int), *scopes])
     _refuse_repeats(known, row_and_place(lengths)[0], members)
-    return FactorGroup("at-most-one", 0, lengths, members, np.zeros(0))
+    if kind != "at-most-one" and len(wrong := members[known.sizes[members] != 2]):
+        raise ValueError(
+            f"The variables of {kind!r} factors need two states, off and then on. "
+            f"{known.names[wrong[0]]!r} has {known.sizes[wrong[0]]}."
+        )
+    return FactorGroup(kind, 0, lengths, members, np.zeros(0))
+
+
+def with_outputs(known: Variables, inputs: Sequence[Scope] | Ints, outputs: Scope) -> list[Ints]:
+    """Each set of inputs, followed by its output."""
+    numbers = known.numbers(outputs)
+    if numbers.shape != (len(inputs),):
+        raise ValueError(f"Each set of inputs needs one output, a variable, not {outputs!r}.")
+    return [np.append(_scope(known, one), last) for one, last in zip(inputs, numbers, strict=True)]
 
 
 def _scope(known: Variables, variables: Scope) -> Ints:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from evgraph.arrays import Ints
 from evgraph.graph.build.groups import FactorGroup, Kind
+from evgraph.graph.build.logic import RULES
 from evgraph.graph.build.variables import State, Variables
 from evgraph.graph.ragged import row_starts
 
@@ -23,6 +24,11 @@ MOST_CELLS = 2**25
 
 _MOST_PRINTED_ROWS = 40
 _LARGEST_EXPORTED = 30
+_RELATIONS = {
+    "table": "over",
+    "at-most-one": "allows at most one of",
+    "parity": "allows an even number of",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,11 +37,11 @@ class Factor:
 
     Attributes:
         group, index: Its group's name, and its place in that group.
-        variables: Their names. A gate's selector comes first.
+        variables: Their names. A gate's selector comes first, and an output last.
         states: The states of each variable: the labels of the axes of `table()`.
         selector_state: The state of the selector that switches a gate on; otherwise None.
         log_potentials: The table as it was given: for a gate, without the selector's axis.
-            None for an at-most-one factor.
+            None for a rule: at-most-one, OR, AND or parity.
     """
 
     group: str
@@ -57,10 +63,8 @@ class Factor:
             table = np.zeros(shape)
             table[self.states[0].index(self.selector_state)] = self.log_potentials
             return table
-        table = np.full(shape, -np.inf)
-        for axis in range(len(shape)):
-            table[alone(axis, len(shape))] = 0
-        return table
+        rule = RULES[self.kind]
+        return np.where(rule.allows(rule.start, list(shape)), 0, -np.inf)
 
     def draw(self, path: str | PathLike[str] | None = None) -> "Drawing":
         """Draw the table as a heat map, and save it if a `.svg`, `.png` or `.dot` file is named."""
@@ -105,8 +109,10 @@ class Factor:
         if self.kind == "gated":
             selector, *others = self.variables
             return f"{name} over {', '.join(others)} while {selector} is {self.selector_state}"
-        relation = "over" if self.kind == "table" else "allows at most one of"
-        return f"{name} {relation} {', '.join(self.variables)}"
+        if self.kind in ("or", "and"):
+            *inputs, output = self.variables
+            return f"{name} sets {output} to {f' {self.kind} '.join(inputs)}"
+        return f"{name} {_RELATIONS[self.kind]} {', '.join(self.variables)}"
 
 
 def alone(axis: int, rank: int) -> tuple[int | slice, ...]:

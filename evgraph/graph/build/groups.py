@@ -1,6 +1,6 @@
 """Factors of one kind and arity, held together in arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.arrays import Ints
+from evgraph.graph.build.logic import RULES, holds
 from evgraph.graph.ragged import row_and_place, row_starts
 
-Kind = Literal["table", "gated", "at-most-one"]
+Kind = Literal["table", "gated", "at-most-one", "or", "and", "parity"]
 ARRAYS = ("lengths", "variables", "cells", "selectors", "selector_states")
 
 
@@ -25,7 +26,7 @@ class FactorGroup:
     Attributes:
         arity: The number of axes of each table; 0 where there are no tables.
         lengths: `[factor]`, how many variables each factor has, a selector aside.
-        variables: Those variables' numbers, factor after factor.
+        variables: Those variables' numbers, factor after factor. An output comes last.
         cells: The row-major tables of log-potentials, factor after factor.
         selectors, selector_states: `[factor]`, what switches each gated factor on.
     """
@@ -53,10 +54,14 @@ class FactorGroup:
     @property
     def description(self) -> str:
         """The kind and arity in words, which is also the group's default name."""
-        if self.kind == "at-most-one":
+        if self.kind in RULES:
             return self.kind
         size = {1: "unary", 2: "pairwise", 3: "ternary"}.get(self.arity, f"{self.arity}-ary")
         return f"gated {size}" if self.kind == "gated" else size
+
+    def members(self) -> list[Ints]:
+        """Each factor's variables, a selector aside."""
+        return np.split(self.variables, self.lengths.cumsum())[:-1]
 
     def edges(self) -> tuple[Ints, Ints]:
         """The factor and the variable of each edge, those of selectors included."""
@@ -93,9 +98,9 @@ class FactorGroup:
 
     def log_weights(self, assignment: Ints, sizes: Ints) -> NDArray[np.floating]:
         """`[factor]`, each one's log-potential when the variables are in `assignment`."""
-        if self.kind == "at-most-one":
-            active = np.bincount(self.edges()[0], assignment[self.variables] > 0, len(self))
-            return np.where(active > 1, -np.inf, 0)
+        if self.kind in RULES:
+            on = assignment[self.variables] > 0
+            return np.where(holds(self.kind, on, self.lengths), 0, -np.inf)
         place = np.zeros(len(self), int)
         for axis in self.scopes.T:
             place = place * sizes[axis] + assignment[axis]
@@ -113,6 +118,12 @@ def join_groups(parts: Sequence[FactorGroup]) -> FactorGroup:
         name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS
     }
     return replace(parts[0], **joined)
+
+
+def loops(variables: int, groups: Iterable[FactorGroup]) -> int:
+    """At least so many edges must go before a graph is a forest."""
+    edges = sum(len(group.variables) + len(group.selectors) - len(group) for group in groups)
+    return edges - variables + 1
 
 
 def common_shape(shapes: Ints) -> tuple[int, ...] | None:

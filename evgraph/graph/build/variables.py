@@ -4,13 +4,13 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.arrays import Ints
-from evgraph.graph.ragged import row_starts
 
 State = str | int
 """A state's name, or its place among its variable's states."""
@@ -27,7 +27,8 @@ class Variables:
 
     def __init__(self) -> None:
         self.names: list[str] = []
-        self._numbers: dict[str, int] = {}
+        self.by_name: dict[str, int] = {}
+        self.starts = [0]  # each variable's first state, and the end of the last
         self._domains: list[range | tuple[str, ...]] = []
         self._sizes = np.zeros(64, int)  # grows by doubling, so that adding singly is linear
 
@@ -42,7 +43,7 @@ class Variables:
         for name in names:
             if not isinstance(name, str):
                 raise ValueError(f"A variable's name must be a string, not {name!r}.")
-            if name in self._numbers:
+            if name in self.by_name:
                 raise ValueError(f"The graph already has a variable {name!r}.")
         if len(set(names)) < len(names):
             raise ValueError(f"The variable {_repeated(names)!r} is given twice.")
@@ -51,7 +52,8 @@ class Variables:
         if end > len(self._sizes):
             self._sizes = np.resize(self._sizes, 2 * end)
         self._sizes[start:end] = [len(domain) for domain in checked]
-        self._numbers.update(zip(names, range(start, end), strict=True))
+        self.by_name.update(zip(names, range(start, end), strict=True))
+        self.starts[-1:] = accumulate(map(len, checked), initial=self.starts[-1])
         self._domains += checked
         self.names += names
         return np.arange(start, end)
@@ -59,15 +61,15 @@ class Variables:
     def number(self, variable: str | int) -> int:
         if is_integer(variable):
             number = int(variable)
-            if self._numbers.get(str(number), number) != number:
+            if self.by_name.get(str(number), number) != number:
                 raise ValueError(
                     f"The integer {number} is a place among the variables, but '{number}' names "
                     "another variable. Give the name as a string."
                 )
             if 0 <= number < len(self):
                 return number
-        if isinstance(variable, str) and variable in self._numbers:
-            return self._numbers[variable]
+        if isinstance(variable, str) and variable in self.by_name:
+            return self.by_name[variable]
         raise ValueError(f"The graph has no variable {variable!r}.")
 
     def numbers(self, variables: Any) -> Ints:
@@ -111,20 +113,25 @@ class Variables:
         """For each state of each variable, whether the evidence allows it."""
         if not isinstance(evidence, Mapping):
             raise ValueError(f"Evidence is a dict from variables to states, not {evidence!r}.")
-        starts = row_starts(self.sizes)
-        allowed = np.ones(self.sizes.sum(), bool)
+        is_free, chosen = np.ones(len(self), bool), []
         for name, given in evidence.items():
-            number = self.number(name)
-            several = isinstance(given, list | tuple | Set | range) or np.ndim(given)
+            number = self.by_name[name] if name in self.by_name else self.number(name)
+            is_free[number] = False
+            is_one = isinstance(given, str | int)
+            several = not is_one and (
+                isinstance(given, list | tuple | Set | range) or np.ndim(given)
+            )
             options: Any = given if several else [given]
-            states = allowed[starts[number] : starts[number] + self.sizes[number]]
-            states[:] = False
-            states[[self.place(number, state) for state in options]] = True
+            chosen += [self.starts[number] + self.place(number, state) for state in options]
+        allowed = is_free.repeat(self.sizes)
+        allowed[chosen] = True
         return allowed
 
 
 def is_integer(value: Any) -> bool:
     """Whether it is a Python, NumPy or JAX integer. A Boolean is not."""
+    if type(value) is int:
+        return True
     if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
         return False
     try:

@@ -1,13 +1,18 @@
 """To and from pgmpy, which is imported on use because that takes seconds."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from evgraph.graph.build.base_graph import BaseGraph, Graph
-from evgraph.graph.build.factors import scaled
-from evgraph.graph.inference.elimination import Table, conditionals
+from evgraph.graph.build.factors import MOST_CELLS, scaled
+from evgraph.graph.exact.cliques import Cliques
+from evgraph.graph.exact.junction_tree import SumTree
+from evgraph.graph.exact.ordering import best_elimination
+from evgraph.graph.exact.planning import ImpossibleError, too_large
+from evgraph.graph.exact.tables import Table
 
 _LARGEST_LOG_PRODUCT = 300  # a float ends near 709, and sums over assignments need room too
 
@@ -44,12 +49,35 @@ def _bayesian_network(graph: BaseGraph) -> Any:
 
     model = DiscreteBayesianNetwork()
     model.add_nodes_from(graph.variables)
-    for (child, *parents), values in conditionals(graph, {})[0]:
+    for (child, *parents), values in _conditionals(graph):
         states = {name: graph.states(name) for name in (child, *parents)}
         model.add_edges_from([(parent, child) for parent in parents])
         columns = values.reshape(len(values), -1)
         model.add_cpds(TabularCPD(child, len(values), columns, parents, values.shape[1:], states))
     return model
+
+
+def _conditionals(graph: BaseGraph) -> Iterator[Table]:
+    """Each variable's probabilities given its neighbours when it is eliminated."""
+    names, sizes = graph.variables, graph._variables.sizes.tolist()
+    factors = graph.factors()
+    scopes = [
+        tuple(v for v in map(graph._variables.number, f.variables) if sizes[v] > 1) for f in factors
+    ]
+    if (found := best_elimination(sizes, scopes, MOST_CELLS, MOST_CELLS**2)).cells > MOST_CELLS:
+        raise too_large(found, MOST_CELLS)
+    cliques = Cliques(sizes, found.families, merge=False)
+    parts, constants = cliques.share_out(map(Table, scopes, (f.table().squeeze() for f in factors)))
+    tree = SumTree(cliques, parts, float(sum(constants)))
+    if tree.log_partition == -np.inf:
+        raise ImpossibleError(has_evidence=False)
+    for clique, weights in zip(cliques.members, tree.weights, strict=True):
+        weights[:, ~weights.any(axis=0)] = 1  # given parents that cannot occur, anything will do
+        family = tuple(names[variable] for variable in clique.scope)
+        yield Table(family, (weights / weights.sum(axis=0)).reshape(clique.shape))
+    yield from (
+        Table((name,), np.ones(1)) for name, size in zip(names, sizes, strict=True) if size == 1
+    )
 
 
 def import_into(graph: Graph, model: Any) -> Graph:
@@ -101,7 +129,7 @@ def _merged_tables(graph: BaseGraph) -> list[Table]:
     for factor in graph.factors():
         table, key = Table(factor.variables, factor.table()), frozenset(factor.variables)
         if earlier := merged.get(key):
-            table = Table(earlier.variables, earlier.values + table.along(earlier.variables))
+            table = Table(earlier.scope, earlier.values + table.along(earlier.scope))
         merged[key] = table
     covered = set().union(*merged)
     bare = [name for name in graph.variables if name not in covered]

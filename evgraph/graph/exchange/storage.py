@@ -12,11 +12,13 @@ from numpy.lib.npyio import NpzFile
 
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
+from evgraph.graph.build import checking
 from evgraph.graph.build.base_graph import BaseGraph, Graph
 from evgraph.graph.build.columns import VariableColumn
 from evgraph.graph.build.groups import ARRAYS, FactorGroup
+from evgraph.graph.build.logic import RULES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 is the same without OR, AND and parity
 
 # What zipfile, NumPy, json and the builder raise when they are given something else.
 _DAMAGE = (
@@ -92,7 +94,7 @@ def _add(graph: BaseGraph, name: str, group: FactorGroup) -> None:
     elif group.kind == "gated":
         gates = group.selectors, group.selector_states
         graph.add_gated_factors(*gates, group.scopes, group.cells, group=name)
-    elif group.kind == "at-most-one" and group.lengths.sum() == len(group.variables):
-        graph.add_at_most_ones(np.split(group.variables, group.lengths.cumsum())[:-1], group=name)
+    elif group.kind in RULES and group.lengths.sum() == len(group.variables):
+        graph._add(name, checking.rules(graph._variables, group.kind, group.members()))
     else:
         raise ValueError(f"the group {name!r} makes no sense")

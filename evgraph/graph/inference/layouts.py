@@ -15,7 +15,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from evgraph.graph.inference.numerics import Semiring, is_zero, stored, take
+from evgraph.graph.inference.numerics import LOG_ZERO, Semiring, everywhere, is_zero, stored, take
 
 Blocks = tuple[Array, ...]
 
@@ -38,7 +38,7 @@ class RaggedLayout:
         return self.cell_slot.shape[-2]
 
     def to_tables(self, cells: Array) -> Array:
-        return cells
+        return jnp.where(self.cell_slot[0] < len(self.slot_edge), cells, LOG_ZERO)
 
     def to_cells(self, tables: Array) -> Array:
         return tables
@@ -149,7 +149,7 @@ class DenseLayout:
                 for axis, part in enumerate(sums)
             )
 
-        return lax.cond(jnp.concatenate(safe).all(), from_sums, in_log_space)
+        return lax.cond(everywhere(jnp.concatenate(safe)), from_sums, in_log_space)
 
     def total(self, tables: DenseTables, blocks: Blocks, semiring: Semiring) -> Array:
         return self.slots_to_edges(self.contract(tables, blocks, semiring)[0] + blocks[0], semiring)

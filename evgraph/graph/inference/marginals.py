@@ -1,98 +1,72 @@
-"""Marginals by belief propagation: by name, and as a pure function of log-potentials."""
+"""Marginals by name: exact where that is cheap, and otherwise by belief propagation."""
 
+import copy
+import warnings
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import numpy as np
-from jax import Array
-from jax.typing import ArrayLike
+from scipy.special import softmax
 
 from evgraph.graph.build.base_graph import BaseGraph, require_graph
 from evgraph.graph.build.factors import Factor, alone
 from evgraph.graph.build.variables import Evidence
+from evgraph.graph.exact.planning import ImpossibleError, affordable_plan, exact_plan
 from evgraph.graph.inference.beliefs import Beliefs, Probabilities
-from evgraph.graph.inference.elimination import impossible
+from evgraph.graph.inference.exact import ExactBeliefs, log_partition_bounds
 from evgraph.graph.inference.numerics import SUM, is_zero
-from evgraph.graph.inference.packing import PackedGraph, Potentials, clamps, pack, require_packed
-from evgraph.graph.inference.propagation import (
-    Solution,
-    Sweeps,
-    checked_damping,
-    conclude,
-    propagate,
-    sweep,
+from evgraph.graph.inference.options import SETTLING, Method, asked_schedule
+from evgraph.graph.inference.packed_graph import PackedGraph, clamps
+from evgraph.graph.inference.packing import plan_stages
+from evgraph.graph.inference.prepared import prepared
+from evgraph.graph.inference.propagation import Solution, Sweeps, conclude, sweep
+
+_BOUNDING_CELLS = 2**22
+_NOT_CONVERGED = (
+    "The graph is too wide for an exact answer by default, and belief propagation did not settle: "
+    "these beliefs may be far off. Try exact_marginals with more max_cells, or sample."
 )
-from evgraph.graph.ragged import row_starts
 
 
 def marginals(
     graph: BaseGraph,
     evidence: Evidence | None = None,
     *,
-    iterations: int = 50,
-    damping: float = 0.0,
-    tolerance: float = 0.0,
+    method: Method = "auto",
+    iterations: int | None = None,
+    damping: float | None = None,
+    tolerance: float | None = None,
 ) -> Beliefs:
-    """Marginals by sum-product belief propagation: exact on a tree, given enough sweeps.
+    """Each variable's probabilities. `.exact` and `.converged` say how far to trust them.
 
     Args:
         evidence: For some variables, the observed state or a list of possible ones.
-        iterations: The most sweeps over all factors. News crosses at least one factor a sweep.
-        damping: The share of each old message that is kept, in [0, 1). Try 0.5 if the
-            residual stays high.
+        method: "auto" is exact where that is cheap. Elsewhere it runs sum-product belief
+            propagation until that settles, and warns if it does not. "exact" is
+            `exact_marginals`. "bp" runs the sweeps as the next three say; so does naming one.
+        iterations: The most sweeps, by default 50. News crosses at least one factor a sweep.
+        damping: The share of each old message that is kept, in [0, 1). By default none.
         tolerance: If above 0, stop as soon as the residual is no larger than this, and no
-            log-belief has changed by more than this share of its size.
+            log-belief has risen by more than this share of its size.
 
     Raises:
-        ValueError: If propagation finds that no assignment is possible.
+        ValueError: If no assignment is possible. Propagation may fail to notice that.
     """
     require_graph(graph, "marginals")
-    if not tolerance >= 0:
-        raise ValueError(f"The tolerance must be at least 0, not {tolerance}.")
-    packed = pack(graph._variables.sizes, graph._groups(), single_run=True)
-    cells = packed.flatten(graph.log_potentials)
-    offsets = clamps(packed, graph.allowed_states(evidence or {}), "evidence")
-    kept = checked_damping(iterations, damping)
-    sweeps = sweep(packed, cells, offsets, iterations, kept, tolerance or None, SUM)
-    if is_zero(np.asarray(sweeps.log_mass)[: len(graph.variables)]).any():
-        raise impossible(evidence)
+    schedule = asked_schedule(method, iterations, damping, tolerance)
+    allowed = graph.allowed_states(evidence or {})
+    choose = exact_plan if method == "exact" else affordable_plan
+    if schedule is None and (plan := choose(graph, allowed)):
+        return ExactBeliefs(graph, plan)
+    packed, cells = prepared(graph)
+    sweeps = sweep(packed, cells, clamps(packed, allowed, "evidence"), *(schedule or SETTLING), SUM)
+    if is_zero(np.asarray(sweeps.log_mass)[: len(graph._variables)]).any():
+        raise ImpossibleError(bool(evidence))
+    if schedule is None and not sweeps.settled:
+        warnings.warn(_NOT_CONVERGED, RuntimeWarning, stacklevel=2)
+        return _UnsettledBeliefs(graph, packed, cells, sweeps, evidence)
     return PropagatedBeliefs(graph, packed, cells, sweeps)
-
-
-class PackedBeliefs(NamedTuple):
-    """What `packed_marginals` returns."""
-
-    states: Array  # [state], padded with zeros; `graph.by_variable` splits it
-    log_partition: Array  # the Bethe estimate; -inf where nothing is possible
-    residual: Array
-
-
-def packed_marginals(
-    packed: PackedGraph,
-    log_potentials: Potentials,
-    allowed: ArrayLike | None = None,
-    *,
-    iterations: int = 50,
-    damping: float = 0.0,
-) -> PackedBeliefs:
-    """`marginals` as a pure function, for `jit`, `grad` (through the sweeps) and `vmap`.
-
-    Args:
-        packed: From `graph.pack()`.
-        log_potentials: Shaped like `graph.log_potentials`.
-        allowed: `[state]`, from `graph.allowed_states(evidence)`.
-    """
-    require_packed(packed, "packed_marginals")
-    allowed = np.ones(packed.states.capacity, bool) if allowed is None else allowed
-    solution = propagate(
-        packed,
-        packed.flatten(log_potentials),
-        clamps(packed, allowed, "allowed"),
-        iterations=iterations,
-        damping=checked_damping(iterations, damping),
-    )
-    return PackedBeliefs(solution.states, solution.log_partition, solution.residual)
 
 
 class PropagatedBeliefs(Beliefs):
@@ -101,21 +75,27 @@ class PropagatedBeliefs(Beliefs):
     log Z and the factors' beliefs wait until they are read, as they double the compile time.
     """
 
+    exact = False
+
     def __init__(self, graph: BaseGraph, packed: PackedGraph, cells: Any, sweeps: Sweeps) -> None:
-        super().__init__(graph)
-        self._sizes = self._variables.sizes.copy()
-        self._starts = row_starts(self._sizes)
+        super().__init__(graph, np.asarray(sweeps.states))
         self._packed, self._cells, self._sweeps = packed, cells, sweeps
-        self._states = np.asarray(sweeps.states)
-        self.residual, self.iterations = float(sweeps.residual), int(sweeps.iterations)
 
     @property
     def log_partition(self) -> float:
         return float(self._solution.log_partition)
 
-    def __getitem__(self, variable: str) -> Probabilities:
-        number = self._numbers[variable]
-        return self._states[self._starts[number] :][: self._sizes[number]]
+    @property
+    def converged(self) -> bool:
+        return bool(self._sweeps.settled)
+
+    @property
+    def residual(self) -> float:
+        return float(self._sweeps.residual)
+
+    @property
+    def iterations(self) -> int:
+        return int(self._sweeps.iterations)
 
     @cached_property
     def _solution(self) -> Solution:
@@ -124,6 +104,8 @@ class PropagatedBeliefs(Beliefs):
     def _of_factor(self, factor: Factor) -> Probabilities:
         if factor.kind == "table":
             return self._cell_beliefs(factor)
+        if factor.kind in ("or", "and", "parity"):
+            return self._of_rule(factor)
         beliefs = [self[name] for name in factor.variables]
         joint = np.zeros_like(factor.table())
         if factor.selector_state is None:
@@ -145,10 +127,49 @@ class PropagatedBeliefs(Beliefs):
 
     def _cell_beliefs(self, factor: Factor) -> Probabilities:
         start = self._packed.group_slices()[factor.group].start
-        group = self._groups[factor.group]
-        start += group.cell_counts(self._sizes)[: factor.index].sum()
-        shape = self._sizes[group.scopes[factor.index]]
+        group, sizes = self._groups[factor.group], self._variables.sizes
+        start += group.cell_counts(sizes)[: factor.index].sum()
+        shape = sizes[group.scopes[factor.index]]
         return np.asarray(self._solution.cells[start : start + shape.prod()]).reshape(shape)
+
+    def _of_rule(self, factor: Factor) -> Probabilities:
+        """The rule's table times what each variable tells it."""
+        stages = enumerate(plan_stages(self._groups), 1)
+        section, names = next(stage for stage in stages if factor.group in stage[1])
+        first = sum(len(self._groups[n].variables) for n in names[: names.index(factor.group)])
+        first += self._groups[factor.group].lengths[: factor.index].sum()
+        edges = slice(first, first + len(factor.variables))
+        number = self._packed.stage_sections.index(section)
+        stage: Any = self._packed.stages[number]
+        states = np.asarray(stage.receivers)[:, edges]
+        totals = np.asarray(self._sweeps.log_beliefs, float)[states]
+        told = totals - np.asarray(self._sweeps.messages[number])[:, edges]
+        told = np.take_along_axis(np.where(is_zero(totals), -np.inf, told), states.argsort(0), 0)
+        return softmax(factor.table() + reduce(np.add.outer, told.T))
+
+
+class _UnsettledBeliefs(PropagatedBeliefs):
+    """Away from a fixed point the Bethe estimate can be anything, so it is held within bounds."""
+
+    def __init__(
+        self,
+        graph: BaseGraph,
+        packed: PackedGraph,
+        cells: Any,
+        sweeps: Sweeps,
+        evidence: Evidence | None,
+    ) -> None:
+        super().__init__(graph, packed, cells, sweeps)
+        self._problem = copy.copy(graph), copy.deepcopy(evidence)
+
+    @property
+    def log_partition(self) -> float:
+        lower, upper = self._bounds
+        return upper if lower == -np.inf else min(max(super().log_partition, lower), upper)
+
+    @cached_property
+    def _bounds(self) -> tuple[float, float]:
+        return log_partition_bounds(*self._problem, max_cells=_BOUNDING_CELLS)
 
 
 def _normalised(weights: Probabilities) -> Probabilities:

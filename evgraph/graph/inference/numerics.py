@@ -11,6 +11,8 @@ from typing import Any
 
 import jax.numpy as jnp
 from jax import Array, lax
+from jax.custom_batching import custom_vmap
+from jax.typing import ArrayLike
 
 LOG_ZERO = -1e30
 _ZERO_BELOW = -1e20
@@ -21,6 +23,28 @@ _SCATTER = lax.ScatterDimensionNumbers((), (0,), (0,))
 
 def is_zero(x: Any) -> Any:
     return x < _ZERO_BELOW
+
+
+def finite(log_potentials: ArrayLike) -> Array:
+    """With the engine's zero for the caller's."""
+    values = jnp.asarray(log_potentials, float)
+    return jnp.where(is_zero(values), LOG_ZERO, values)
+
+
+def infinite(x: Array) -> Array:
+    """With the caller's zero for the engine's."""
+    return jnp.where(is_zero(x), -jnp.inf, x)
+
+
+@custom_vmap
+def everywhere(flags: Array) -> Array:
+    """Whether all hold, in all examples of a `vmap` too. A `cond` on that runs just one branch."""
+    return flags.all()
+
+
+@everywhere.def_vmap
+def _in_all_examples(count: int, is_batched: Any, flags: Array) -> tuple[Array, bool]:
+    return everywhere(flags), False
 
 
 def divide(x: Array, y: Array) -> Array:

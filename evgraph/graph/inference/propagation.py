@@ -17,14 +17,18 @@ from evgraph.graph.inference.numerics import (
     Semiring,
     add_at,
     divide,
+    finite,
+    infinite,
     is_zero,
     stored,
     take,
 )
-from evgraph.graph.inference.packing import PackedGraph
-from evgraph.graph.inference.stages import AtMostOneStage, Messages
+from evgraph.graph.inference.packed_graph import PackedGraph
+from evgraph.graph.inference.stages import GatedStage, Messages, TableStage
 
 _NOISE = 16  # rounding errors by which a settled log-belief may still move
+_SETTLED = 1e-4  # the residual of a fixed number of sweeps that counts as convergence
+_LARGEST_MESSAGE = 1e17
 
 
 class Solution(NamedTuple):
@@ -42,6 +46,7 @@ class Sweeps(NamedTuple):
     states: Array
     residual: Array
     iterations: Array
+    settled: Array
     log_beliefs: Array  # [state]
     log_mass: Array  # [variable], what each variable's beliefs were divided by
     messages: tuple[Messages, ...]
@@ -54,18 +59,25 @@ class _Progress(NamedTuple):
     previous: Array  # the totals before the last sweep
 
 
+class _Watched(NamedTuple):
+    count: Any
+    progress: _Progress
+    beliefs: Array  # their logarithms
+    settled: Array
+
+
 @partial(jax.jit, static_argnames=("iterations", "semiring"))
 def propagate(
     packed: PackedGraph,
     cells: ArrayLike,
     offsets: ArrayLike,
-    *,
     iterations: int,
     damping: ArrayLike | None = None,
+    tolerance: ArrayLike | None = None,
     semiring: Semiring = SUM,
 ) -> Solution:
     """`sweep`, then `conclude`."""
-    sweeps = sweep(packed, cells, offsets, iterations, damping, None, semiring)
+    sweeps = sweep(packed, cells, offsets, iterations, damping, tolerance, semiring)
     return conclude(packed, cells, sweeps, semiring)
 
 
@@ -84,14 +96,14 @@ def sweep(
     Args:
         cells: Flat log-potentials.
         offsets: `[state]`, added to the unary log-potentials: -inf for evidence, or costs.
-        damping: The share of each old message, in log space, that is kept.
-        tolerance: Stop early once neither a belief nor, relative to its size, its logarithm
-            changes by more than this. Such a loop has no reverse-mode gradient.
+        damping: The share of each old message, in log space, that is kept; or one for each sweep.
+        tolerance: Stop early once no belief changes by more than this, and no logarithm of one
+            rises by more than this share of its size. Such a loop has no reverse-mode gradient.
     """
     states, stages = packed.states, packed.stages
     unary_cells, tables = _tables(packed, cells)
     is_real = states.variable < states.variable_capacity
-    unary = add_at(jnp.where(is_real, _finite(offsets), LOG_ZERO), packed.unary_state, unary_cells)
+    unary = add_at(jnp.where(is_real, finite(offsets), LOG_ZERO), packed.unary_state, unary_cells)
     # Large constants would swamp the messages that are added to them.
     unary_scale = states.per_variable(lax.stop_gradient(unary), MAX)
     unary = stored(divide(unary, take(unary_scale, states.variable)))
@@ -100,43 +112,42 @@ def sweep(
         mass = states.per_variable(totals, semiring)
         return divide(totals, take(mass, states.variable)), mass
 
-    def residual(progress: _Progress) -> Array:
-        now, before = (jnp.exp(normalise(x)[0]) for x in (progress.totals, progress.previous))
-        return jnp.abs(now - before).max()
-
-    def unsettled(progress: _Progress, limit: ArrayLike) -> Array:
-        # A probability near 0 or 1 hides a log-belief that is on its way to overturning it.
-        now, before = (normalise(x)[0] for x in (progress.totals, progress.previous))
-        noise = _NOISE * jnp.finfo(now.dtype).eps
-        slack = jnp.maximum(limit, noise) * jnp.maximum(1, -jnp.maximum(now, before))
-        return (residual(progress) > limit) | (jnp.abs(now - before) > slack).any()
-
-    def advance(progress: _Progress) -> _Progress:
+    def advance(count: Array, progress: _Progress) -> _Progress:
         messages, delivered = list(progress.messages), list(progress.delivered)
         totals = progress.totals
+        kept = jnp.asarray(damping)[count] if damping is not None and np.ndim(damping) else damping
         for number, stage in enumerate(stages):
             new = stage.send(tables[number], totals, messages[number], states, semiring)
-            if damping is not None:
-                new = jax.tree.map(partial(_damp, damping), messages[number], new)
+            new = jax.tree.map(partial(_revised, reach, kept), messages[number], new)
             messages[number], delivered[number] = new, stage.deliver(new, states)
             if packed.stage_sections[number] not in packed.stage_sections[number + 1 :]:
                 totals = sum(delivered, unary)
         return _Progress(tuple(messages), tuple(delivered), totals, progress.totals)
 
+    def check(watched: _Watched) -> _Watched:
+        progress = advance(watched.count, watched.progress)
+        now = stored(normalise(progress.totals)[0])
+        return _Watched(
+            watched.count + 1, progress, now, _is_settled(now, watched.beliefs, tolerance)
+        )
+
+    reach = _reach(cells, offsets)
     uniform = tuple(stage.start(unary.dtype) for stage in stages)
     progress = _Progress(uniform, tuple(jnp.zeros_like(unary) for _ in stages), unary, unary)
     if tolerance is None:
-        count = jnp.asarray(iterations)
-        progress = lax.fori_loop(0, iterations, lambda _, done: advance(done), progress)
+        count, progress = jnp.asarray(iterations), lax.fori_loop(0, iterations, advance, progress)
     else:
-        count, progress = lax.while_loop(
-            lambda at: (at[0] == 0) | (at[0] < iterations) & unsettled(at[1], tolerance),
-            lambda at: (at[0] + 1, advance(at[1])),
-            (jnp.asarray(0), progress),
+        start = _Watched(jnp.asarray(0), progress, normalise(unary)[0], jnp.asarray(False))
+        count, progress, _, settled = lax.while_loop(
+            lambda watched: (watched.count < iterations) & ~watched.settled, check, start
         )
     log_beliefs, mass = normalise(progress.totals)
-    beliefs, mass = jnp.exp(log_beliefs), mass + unary_scale
-    return Sweeps(beliefs, residual(progress), count, stored(log_beliefs), mass, progress.messages)
+    beliefs = jnp.exp(log_beliefs)
+    residual = jnp.abs(beliefs - jnp.exp(normalise(progress.previous)[0])).max()
+    if tolerance is None:
+        settled = residual <= _SETTLED
+    mass += unary_scale
+    return Sweeps(beliefs, residual, count, settled, stored(log_beliefs), mass, progress.messages)
 
 
 @partial(jax.jit, static_argnames="semiring")
@@ -154,38 +165,44 @@ def conclude(packed: PackedGraph, cells: ArrayLike, sweeps: Sweeps, semiring: Se
         terms.append(_first(factor_terms, stage.factor_count))
         if beliefs is not None:
             cell_beliefs[section] = cell_beliefs.get(section, 0) + beliefs
-    log_partition = stored(jnp.concatenate(terms)).sum()
-    log_partition = jnp.where(is_zero(log_partition), -jnp.inf, log_partition)
+    log_partition = infinite(stored(jnp.concatenate(terms)).sum())
     flat = jnp.concatenate([stored(part[None]) for part in cell_beliefs.values()], axis=1)[0]
     return Solution(sweeps.states, flat, log_partition, sweeps.residual)
-
-
-def checked_damping(iterations: int, damping: float) -> float | None:
-    """A user's damping as `sweep` takes it: None, which compiles to less, where there is none."""
-    if not isinstance(iterations, int | np.integer) or iterations < 1:
-        raise ValueError(f"iterations must be a whole number, at least 1, not {iterations!r}.")
-    if not 0 <= damping < 1:
-        raise ValueError(f"damping must be at least 0 and below 1, not {damping!r}.")
-    return damping or None
 
 
 def _tables(packed: PackedGraph, cells: ArrayLike) -> tuple[Array, list[Any]]:
     """The unary cells, and each stage's tables."""
     ends = list(accumulate(capacity for _, capacity in packed.sections))
-    parts = jnp.split(_finite(cells), ends[:-1])
+    parts = jnp.split(finite(cells), ends[:-1])
     return parts[0], [
-        None if isinstance(stage, AtMostOneStage) else stage.layout.to_tables(parts[section])
+        stage.layout.to_tables(parts[section])
+        if isinstance(stage, TableStage | GatedStage)
+        else None
         for stage, section in zip(packed.stages, packed.stage_sections, strict=True)
     ]
 
 
-def _finite(log_potentials: ArrayLike) -> Array:
-    values = jnp.asarray(log_potentials, float)
-    return jnp.where(is_zero(values), LOG_ZERO, values)
+def _is_settled(now: Array, before: Array, tolerance: Any) -> Array:
+    """A probability near 0 hides a log-belief that is on its way to overturning its rivals."""
+    noise = _NOISE * jnp.finfo(now.dtype).eps
+    slack = jnp.maximum(tolerance, noise) * jnp.maximum(1, -now)
+    return ((jnp.abs(jnp.exp(now) - jnp.exp(before)) <= tolerance) & (now - before <= slack)).all()
 
 
-def _damp(damping: Any, old: Array, new: Array) -> Array:
-    return jnp.where(is_zero(new), LOG_ZERO, new + damping * (old - new))
+def _reach(cells: ArrayLike, offsets: ArrayLike) -> Array:
+    """More than the log-odds of any message on a tree.
+
+    Round a cycle of hard constraints they can double in every sweep. Unchecked, they would first
+    swamp all that is added to them, and then pass for a proof that a state is impossible.
+    """
+    values = lax.stop_gradient(jnp.concatenate([jnp.asarray(x, float) for x in (cells, offsets)]))
+    total = jnp.where(is_zero(values), 0, jnp.abs(values)).sum()
+    return jnp.minimum(2 * total + np.size(offsets), _LARGEST_MESSAGE)
+
+
+def _revised(reach: Array, damping: Any, old: Array, new: Array) -> Array:
+    mixed = new if damping is None else new + damping * (old - new)
+    return jnp.where(is_zero(new), LOG_ZERO, jnp.where(mixed < -reach, -reach, mixed))
 
 
 def _first(terms: Array, count: Array) -> Array:

@@ -62,13 +62,13 @@ class TableStage:
     factor_count: Array
 
     def start(self, dtype: jnp.dtype) -> Messages:
-        return _uniform(self.layout.slot_states, dtype)
+        return uniform(self.layout.slot_states, dtype)
 
     def send(
         self, tables: Tables, totals: Array, old: Messages, states: States, semiring: Semiring
     ) -> Messages:
         layout = self.layout
-        incoming = _cavities(totals, layout.slot_states, old)
+        incoming = cavities(totals, layout.slot_states, old)
         messages = []
         for sent, received in zip(
             layout.contract(tables, incoming, semiring), incoming, strict=True
@@ -79,13 +79,13 @@ class TableStage:
         return tuple(messages)
 
     def deliver(self, messages: Messages, states: States) -> Array:
-        return _deliver(messages, self.layout.slot_states, states)
+        return deliver_to(self.layout.slot_states, messages, states)
 
     def conclude(
         self, tables: Tables, beliefs: Array, messages: Messages, states: States, semiring: Semiring
     ) -> tuple[Array, Array]:
         layout = self.layout
-        incoming = _cavities(beliefs, layout.slot_states, messages)
+        incoming = cavities(beliefs, layout.slot_states, messages)
         joint, terms = layout.multiply(tables, incoming), layout.total(tables, incoming, semiring)
         return terms, layout.to_cells(_share(joint, layout.factors_to_tables(terms)))
 
@@ -104,7 +104,7 @@ class GatedStage:
     gate_state: Array  # [factor]
 
     def start(self, dtype: jnp.dtype) -> Messages:
-        return _uniform((*self.layout.slot_states, self.gate_state), dtype)
+        return uniform((*self.layout.slot_states, self.gate_state), dtype)
 
     def send(
         self, tables: Tables, totals: Array, old: Messages, states: States, semiring: Semiring
@@ -125,7 +125,7 @@ class GatedStage:
         return (*to_variables, jnp.maximum(to_selector[: layout.factor_capacity], LOG_ZERO))
 
     def deliver(self, messages: Messages, states: States) -> Array:
-        return _deliver(messages, (*self.layout.slot_states, self.gate_state), states)
+        return deliver_to((*self.layout.slot_states, self.gate_state), messages, states)
 
     def conclude(
         self, tables: Tables, beliefs: Array, messages: Messages, states: States, semiring: Semiring
@@ -142,7 +142,7 @@ class GatedStage:
     def _incoming(self, totals: Array, old: Messages, semiring: Semiring) -> tuple[Blocks, Blocks]:
         """The normalised messages from the tables' variables, and their normalisers."""
         layout = self.layout
-        incoming = _cavities(totals, layout.slot_states, old[:-1])
+        incoming = cavities(totals, layout.slot_states, old[:-1])
         scales = tuple(layout.slots_to_edges(block, semiring) for block in incoming)
         return tuple(map(stored, map(divide, incoming, map(layout.edges_to_slots, scales)))), scales
 
@@ -167,7 +167,7 @@ class AtMostOneStage:
     factor_count: Array
 
     def start(self, dtype: jnp.dtype) -> Messages:
-        return _uniform((self.edge_state,), dtype)
+        return uniform((self.edge_state,), dtype)
 
     def send(
         self, tables: None, totals: Array, old: Messages, states: States, semiring: Semiring
@@ -203,20 +203,17 @@ class AtMostOneStage:
         return divide(on, old[0]), take(totals, self.edge_state)
 
 
-Stage = TableStage | GatedStage | AtMostOneStage
-
-
-def _uniform(receivers: Blocks, dtype: jnp.dtype) -> Messages:
+def uniform(receivers: Blocks, dtype: jnp.dtype) -> Messages:
     return tuple(jnp.zeros(block.shape, dtype) for block in receivers)
 
 
-def _cavities(totals: Array, receivers: Blocks, messages: Messages) -> Blocks:
+def cavities(totals: Array, receivers: Blocks, messages: Messages) -> Blocks:
     """What each variable tells each factor: its total, less what that factor told it."""
     pairs = zip(receivers, messages, strict=True)
     return tuple(stored(divide(take(totals, states), message)) for states, message in pairs)
 
 
-def _deliver(messages: Messages, receivers: Blocks, states: States) -> Array:
+def deliver_to(receivers: Blocks, messages: Messages, states: States) -> Array:
     totals = jnp.zeros(states.capacity, messages[0].dtype)
     for receiver, message in zip(receivers, messages, strict=True):
         totals = add_at(totals, receiver, message)

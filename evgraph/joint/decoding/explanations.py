@@ -17,7 +17,7 @@ from evgraph.arrays import Floats
 from evgraph.document import Mention, Span, name_of
 from evgraph.errors import EvgraphError
 from evgraph.graph.inference.numerics import is_zero
-from evgraph.graph.inference.packing import PackedGraph
+from evgraph.graph.inference.packed_graph import PackedGraph
 from evgraph.graph.inference.stages import Messages
 from evgraph.joint.candidates.antecedents import pruning_rule
 from evgraph.joint.candidates.proposer import single_words

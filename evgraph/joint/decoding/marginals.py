@@ -9,7 +9,7 @@ import numpy as np
 from evgraph.arrays import Floats
 from evgraph.document import Mention, Span
 from evgraph.graph.inference.numerics import SUM
-from evgraph.graph.inference.packing import PackedGraph
+from evgraph.graph.inference.packed_graph import PackedGraph
 from evgraph.graph.inference.propagation import Sweeps, sweep
 from evgraph.joint.document_graph import DocumentGraph
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evgraph.arrays import Floats, Hashes, Ints
-from evgraph.graph.inference.packing import PackedGraph
+from evgraph.graph.inference.packed_graph import PackedGraph
 from evgraph.joint.candidates.annotation import Annotation
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.document_graph import DocumentGraph

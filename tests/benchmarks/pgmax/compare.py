@@ -17,6 +17,7 @@ import evgraph
 DOCUMENT_SWEEPS, OTHER_SWEEPS = 5, 50
 ROUNDS, BURST_SECONDS = 7, 0.05
 AGREEMENT = 2e-3
+SWITCHED = "PGMax's gates through binary variables"
 
 
 def main() -> None:
@@ -26,6 +27,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="documents whose graphs to time")
     parser.add_argument("--model", default="en-cyber", help="the model that makes those graphs")
     parser.add_argument("--every", type=int, default=5, help="time one in so many documents")
+    parser.add_argument("--documents", type=int, default=10, help="how many invented ones")
     parser.add_argument("--stream", type=int, default=100, help="how many new graphs to time cold")
     parser.add_argument("--only", default="", help="run the rows whose names contain this")
     options = parser.parse_args()
@@ -49,10 +51,14 @@ def rows(options: argparse.Namespace) -> Iterator[tuple[str, int, Callable[[], l
         model, documents = evgraph.load(options.model), list(evgraph.read(options.corpus))
         return [as_problem(model.graph(document), {}) for document in documents[:: options.every]]
 
+    def invented() -> list[Problem]:
+        return problems.documents(options.documents, seed=0)
+
     def uai(path: Path) -> list[Problem]:
         return [as_problem(evgraph.read_uai(path), evgraph.read_uai_evidence(f"{path}.evid"))]
 
-    yield "100-300 mentions", DOCUMENT_SWEEPS, lambda: problems.documents(10, seed=0)
+    yield "100-300 mentions", DOCUMENT_SWEEPS, invented
+    yield f"the same, {SWITCHED}", DOCUMENT_SWEEPS, invented
     if options.corpus:
         yield "real documents", DOCUMENT_SWEEPS, real
     yield "19 subtypes", DOCUMENT_SWEEPS, lambda: [problems.document(0, 50, 30, range(19, 20))]
@@ -71,8 +77,9 @@ def steady_state(name: str, graphs: list[Problem], sweeps: int, both: list[Remot
     """Print a row, and return the difference on each graph where both converge."""
     medians, differences = [], []
     for problem in graphs:
-        for peer in both:
-            peer.ask("warm", problem, sweeps)
+        rewritten = problems.with_switches(problem) if SWITCHED in name else problem
+        for peer, own in zip(both, (rewritten, problem), strict=True):
+            peer.ask("warm", own, sweeps)
         times: list[list[float]] = [[], []]
         for _ in range(ROUNDS):  # in turns, so that both meet the same noise
             for peer, own in zip(both, times, strict=True):
@@ -102,7 +109,7 @@ def steady_state(name: str, graphs: list[Problem], sweeps: int, both: list[Remot
 
 def difference(both: list[Remote]) -> float | None:
     theirs, ours = (peer.ask("converge") for peer in both)
-    return None if theirs is None or ours is None else np.abs(theirs - ours).max()
+    return None if theirs is None or ours is None else np.abs(theirs[: len(ours)] - ours).max()
 
 
 def stream(name: str, graphs: list[Problem], both: list[Remote]) -> None:

@@ -65,6 +65,25 @@ def grid(rows: int, columns: int) -> Problem:
     return Problem(np.full(nodes.size, 2), groups)
 
 
+def with_switches(problem: Problem) -> Problem:
+    """Each gate as two small tables, joined by a binary variable that says whether it is open."""
+    sizes, groups = problem.sizes.tolist(), {}
+    for name, group in problem.groups.items():
+        if group.kind != "gated":
+            groups[name] = group
+            continue
+        switches = len(sizes) + np.arange(len(group.scopes))
+        sizes += [2] * len(switches)
+        is_open = [np.arange(sizes[selector]) == state for selector, state in group.gates]
+        ties = [np.where(np.column_stack([~on, on]), 0, -np.inf).ravel() for on in is_open]
+        scopes = np.column_stack([group.gates[:, 0], switches])
+        groups[f"{name}, switches"] = Factors("table", scopes, np.concatenate(ties))
+        tables = np.split(group.cells, problem.sizes[group.scopes].prod(axis=1).cumsum()[:-1])
+        cells = np.concatenate([np.pad(table, (len(table), 0)) for table in tables])
+        groups[name] = Factors("table", np.column_stack([switches, group.scopes]), cells)
+    return Problem(np.array(sizes), groups, problem.evidence)
+
+
 def tilted(problem: Problem) -> Problem:
     """The problem with slight random unary factors, which leave it no symmetry."""
     cells = np.random.default_rng(0).normal(0, 0.01, problem.sizes.sum())

@@ -1,3 +1,5 @@
+from functools import partial
+
 import jax
 import numpy as np
 import pytest
@@ -5,14 +7,16 @@ import pytest
 import evgraph
 from tests.graph.models import Twin, possible_trees, random_document, random_tree
 
+propagated = partial(evgraph.marginals, method="bp")
+
 
 def assert_exact(twin, evidence=None, error=1e-4, **options):
     expected, log_partition = twin.brute_force(evidence)
     if expected is None:
         with pytest.raises(ValueError, match="impossible"):
-            evgraph.marginals(twin.graph, evidence, **options)
+            propagated(twin.graph, evidence, **options)
         return
-    beliefs = evgraph.marginals(twin.graph, evidence, **options)
+    beliefs = propagated(twin.graph, evidence, **options)
     for name, probabilities in zip(beliefs, expected, strict=True):
         np.testing.assert_allclose(beliefs[name], probabilities, atol=error)
     assert beliefs.log_partition == pytest.approx(log_partition, rel=1e-5, abs=error)
@@ -46,7 +50,7 @@ def test_float64_follows_jax():
 def test_special_factors_match_their_dense_tables_on_cycles(scale):
     for seed in range(5):
         twin = random_document(seed, scale=scale)
-        special, dense = evgraph.marginals(twin.graph), evgraph.marginals(twin.dense())
+        special, dense = propagated(twin.graph), propagated(twin.dense())
         assert max(special.residual, dense.residual) < 1e-5
         for name in special:
             np.testing.assert_allclose(special[name], dense[name], atol=1e-4)
@@ -65,19 +69,19 @@ def test_the_residual_shows_when_sweeps_were_too_few():
     twin.table([0], np.array([3.0, 0.0]))
     for number in range(11):
         twin.table([number, number + 1], 5 * np.eye(2))
-    assert evgraph.marginals(twin.graph, iterations=3).residual > 0.3
+    assert propagated(twin.graph, iterations=3).residual > 0.3
     assert_exact(twin)
 
 
 def test_an_empty_graph_has_one_assignment():
-    beliefs = evgraph.marginals(evgraph.FactorGraph())
+    beliefs = propagated(evgraph.FactorGraph())
     assert (len(beliefs), beliefs.log_partition) == (0, 0)
 
 
 @pytest.mark.parametrize(("scale", "zeros"), [(1, 0), (10, 0.2)])
 def test_factor_marginals_of_every_kind_match_brute_force(scale, zeros):
     for twin in possible_trees(8, scale=scale, zeros=zeros):
-        beliefs = evgraph.marginals(twin.graph)
+        beliefs = propagated(twin.graph)
         for factor in twin.graph.factors():
             expected = twin.marginal(factor.variables)
             np.testing.assert_allclose(beliefs.of_factor(factor), expected, atol=1e-4)
@@ -90,7 +94,7 @@ def test_factor_marginals_are_found_among_many_groups():
         table = rng.normal(size=twin.shape([number, number + 1]))
         twin.graph.add_factor([number, number + 1], table, group=f"link {number}")
         twin.tables.append(([number, number + 1], table))
-    beliefs = evgraph.marginals(twin.graph)
+    beliefs = propagated(twin.graph)
     for factor in twin.graph.factors():
         expected = twin.marginal(factor.variables)
         np.testing.assert_allclose(beliefs.of_factor(factor), expected, atol=1e-5)
@@ -99,7 +103,7 @@ def test_factor_marginals_are_found_among_many_groups():
 def test_beliefs_keep_to_the_graph_as_it_was():
     twin = Twin([2, 2])
     twin.table([0, 1], np.log([[1.0, 2.0], [3.0, 4.0]]))
-    beliefs = evgraph.marginals(twin.graph)
+    beliefs = propagated(twin.graph)
     twin.graph.add_variable("late", 2)
     twin.graph.add_factor(["x0", "late"], np.ones((2, 2)))
     first, second = twin.graph.factors()
@@ -116,10 +120,10 @@ def test_a_tolerance_stops_the_sweeps_early():
     twin.table([0], np.array([3.0, 0.0]))
     for number in range(5):
         twin.table([number, number + 1], 5 * np.eye(2))
-    assert evgraph.marginals(twin.graph).iterations == 50
-    assert evgraph.marginals(twin.graph, tolerance=1e-6).iterations == 6
+    assert propagated(twin.graph).iterations == 50
+    assert propagated(twin.graph, tolerance=1e-6).iterations == 6
     assert_exact(twin, tolerance=1e-6)
-    cut_short = evgraph.marginals(twin.graph, iterations=3, tolerance=1e-6)
+    cut_short = propagated(twin.graph, iterations=3, tolerance=1e-6)
     assert (cut_short.iterations, cut_short.residual > 0.1) == (3, True)
 
 
@@ -129,14 +133,14 @@ def test_a_tolerance_waits_for_saturated_beliefs_to_turn(evidence):
     twin.table([0], np.array([0.0, -30]))
     twin.table([1], np.array([-100.0, 0]))
     twin.table([0, 1], np.array([[0.0, -40], [-40, 0]]))
-    beliefs = evgraph.marginals(twin.graph, evidence, damping=0.5, tolerance=1e-4)
+    beliefs = propagated(twin.graph, evidence, damping=0.5, tolerance=1e-4)
     np.testing.assert_allclose(beliefs["x0"], [4.54e-5, 1 - 4.54e-5], atol=1e-6)
     assert beliefs.iterations < 25
 
 
 def test_rounding_does_not_keep_the_sweeps_going():
     for twin in possible_trees(5, scale=30, zeros=0.1):
-        assert evgraph.marginals(twin.graph, damping=0.5, tolerance=1e-5).iterations < 50
+        assert propagated(twin.graph, damping=0.5, tolerance=1e-5).iterations < 50
 
 
 @pytest.mark.parametrize("iterations", [1, 2, 3])
@@ -144,7 +148,7 @@ def test_two_forced_rivals_are_impossible_after_any_sweep(iterations):
     twin = Twin([2, 2])
     twin.at_most_one([0, 1])
     with pytest.raises(ValueError, match="evidence is impossible"):
-        evgraph.marginals(twin.graph, {"x0": 1, "x1": 1}, iterations=iterations)
+        propagated(twin.graph, {"x0": 1, "x1": 1}, iterations=iterations)
 
 
 @pytest.mark.parametrize(
@@ -158,8 +162,10 @@ def test_two_forced_rivals_are_impossible_after_any_sweep(iterations):
         ({"iterations": 2.5}, "iterations must be"),
         ({"damping": 1}, "damping must be"),
         ({"tolerance": -1}, "tolerance must be"),
+        ({"method": "gibbs"}, "method must be one of"),
+        ({"method": "exact", "damping": 0.5}, "are for method='bp'"),
     ],
 )
 def test_bad_arguments_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
-        evgraph.marginals(Twin([2]).graph, **options)
+        propagated(Twin([2]).graph, **options)
