@@ -12,6 +12,7 @@ from evgraph.cli.digest import describe_events
 from evgraph.cli.display import show, with_progress
 from evgraph.cli.skipping import Skipped
 from evgraph.files import remove_scratch
+from evgraph.model.shipped import DEFAULT_MODEL
 
 _OUTPUT = "A file, in the format that its suffix or --to names, or - for stdout."
 
@@ -19,7 +20,7 @@ _OUTPUT = "A file, in the format that its suffix or --to names, or - for stdout.
 def resolve(
     *,
     inputs: options.Inputs,
-    model: options.ModelName = "en-news",
+    model: options.ModelName = DEFAULT_MODEL,
     output: Annotated[
         str | None,
         Option("--output", "-o", metavar="OUT", help=f"{_OUTPUT} Default: print the events."),

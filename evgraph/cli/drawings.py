@@ -13,6 +13,7 @@ from evgraph.cli import options
 from evgraph.cli.choosing import SPAN_HELP, DocumentId, find_span, one_document
 from evgraph.cli.display import show
 from evgraph.errors import EvgraphError
+from evgraph.model.shipped import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from evgraph.graph.build.factors import Factor
@@ -51,7 +52,7 @@ def graph(
         list[str] | None,
         Option(metavar="VARIABLE=STATE", help="What is observed, or a .evid file. May repeat."),
     ] = None,
-    model: options.ModelName = "en-news",
+    model: options.ModelName = DEFAULT_MODEL,
     document: DocumentId = None,
     given_mentions: options.GivenMentions = False,
     reading: options.InputOptions,

@@ -11,6 +11,7 @@ import evgraph
 from evgraph.cli import options
 from evgraph.cli.choosing import SPAN_HELP, DocumentId, find_span, one_document
 from evgraph.cli.display import show
+from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.wording import plain
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def explain(
             metavar="[SPAN]", help="A second span, to explain their link.", show_default=False
         ),
     ] = None,
-    model: options.ModelName = "en-news",
+    model: options.ModelName = DEFAULT_MODEL,
     document: DocumentId = None,
     task: Annotated[
         str | None, Option(metavar="NAME", help="Explain this task's choice for the SPAN.")

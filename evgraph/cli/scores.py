@@ -12,6 +12,7 @@ import evgraph
 from evgraph.cli import options
 from evgraph.cli.display import show, with_progress
 from evgraph.document import Document
+from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.wording import plain
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class ScoringOptions:
 def evaluate(
     *,
     inputs: options.Inputs,
-    model: options.ModelName = "en-news",
+    model: options.ModelName = DEFAULT_MODEL,
     given_mentions: options.GivenMentions = False,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a report of the errors.")

@@ -5,6 +5,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent.parent
 _IN_WHEEL = _PACKAGE / "_models"
 
+DEFAULT_MODEL = "en-events"
 FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "models"
 
 

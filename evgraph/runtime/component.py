@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from evgraph.forks import jax_is_lost
+from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.version import __version__
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class EventChains:
 
 
 @Language.factory(
-    "evgraph", default_config={"model": "en-news", "prefix": "event"}, assigns=["doc.spans"]
+    "evgraph", default_config={"model": DEFAULT_MODEL, "prefix": "event"}, assigns=["doc.spans"]
 )
 def make_component(nlp: Language, name: str, model: str, prefix: str) -> EventChains:
     """Args:

@@ -8,12 +8,13 @@ from evgraph.joint.features.spans import UserAttribute
 from evgraph.joint.model import load_joint
 from evgraph.model.calibration import checked_thresholds
 from evgraph.model.interface import Model
+from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.model.storage import find_model, read_metadata
 from evgraph.pairwise.model import load_pairwise
 
 
 def load(
-    name: str | Path = "en-news",
+    name: str | Path = DEFAULT_MODEL,
     *,
     attributes: Mapping[str, UserAttribute] | None = None,
     thresholds: Mapping[str, float] | None = None,

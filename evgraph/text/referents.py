@@ -1,11 +1,13 @@
 """The person whom `he` or `she` stands for, where one stands out from the others."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from evgraph.arrays import Floats
 from evgraph.text.tree import DependencyTree
 
 _GENDERS = dict.fromkeys(("he", "him", "his", "himself"), 1) | dict.fromkeys(
@@ -18,7 +20,10 @@ _NOUNS |= dict.fromkeys(("suspect", "victim", "driver", "officer", "teenager", "
 _WEIGHTS = {"nsubj": 3.0, "nsubjpass": 3.0, "poss": 2.0, "appos": 2.0, "dobj": 1.5}
 _SPEECH = ("say", "tell", "add", "write", "explain", "state")
 _SPEAKER, _FADING, _MARGIN, _LEAST = 0.4, 0.6, 2.0, 0.3
-_LEANING = 0.04  # of a first name's vector towards `he` or `she`, beyond which it has that gender
+_LEANING = 0.025  # of a first name's vector towards `he` or `she`, beyond which it has that gender
+
+WordVectors = Callable[[Sequence[str]], Floats]
+"""`[word, width]`, of unit length."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,13 @@ class _Person:
 
 
 class Referents:
-    """A mention of a person counts by its place in its clause, and fades with each sentence."""
+    """A mention of a person counts by its place in its clause, and fades with each sentence.
 
-    def __init__(self, tree: DependencyTree, text: str) -> None:
-        self._tree, self._text = tree, text
+    spaCy's `vectors` will not do: its pruned table gives Peter and Mary the same row.
+    """
+
+    def __init__(self, tree: DependencyTree, text: str, vectors: WordVectors) -> None:
+        self._tree, self._text, self._vectors = tree, text, vectors
 
     def name(self, token: int) -> str | None:
         """The fullest name that the text gives."""
@@ -98,11 +106,6 @@ class Referents:
         return people
 
     def _gender(self, token: int) -> int:
-        leaning = float(self._tree.vectors(np.array([[token]]))[0] @ self._male_direction)
+        name, he, she = self._vectors([self._words[token], "he", "she"])
+        leaning = float(name @ (he - she))
         return (leaning > _LEANING) - (leaning < -_LEANING)
-
-    @cached_property
-    def _male_direction(self) -> np.ndarray:
-        vocab = self._tree.parse.vocab
-        he, she = (np.asarray(vocab.get_vector(word)) for word in ("he", "she"))
-        return he / (np.linalg.norm(he) + 1e-9) - she / (np.linalg.norm(she) + 1e-9)

@@ -57,9 +57,8 @@ def main():
             jax.block_until_ready(steps[which](*arrays))
             times[turn, which] = 1000 * (time.perf_counter() - start)
         theirs, ours = np.median(times, axis=0)
-        print(
-            f"| {size} | {length} | {count} | {theirs:.2f} ms | {ours:.2f} ms | {ours / theirs:.2f}× |"
-        )
+        taken = f"{theirs:.2f} ms | {ours:.2f} ms | {ours / theirs:.2f}×"
+        print(f"| {size} | {length} | {count} | {taken} |")
 
 
 if __name__ == "__main__":

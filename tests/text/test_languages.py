@@ -27,7 +27,7 @@ def kept(text, language):
         ("警方逮捕了一名司机Tom Lee。", "en", "zh-news"),
         ("警察は運転手を逮捕しました。", "en", "'ja'"),
         ("警察は運転手を逮捕しました。", "zh", "'ja'"),
-        ("Police in Beijing (北京) arrested the driver.", "zh", "en-news"),
+        ("Police in Beijing (北京) arrested the driver.", "zh", "en-events"),
         (ENGLISH, "de", "English"),
     ],
 )

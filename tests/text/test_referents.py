@@ -1,9 +1,14 @@
 import pytest
 
-from evgraph import Document
+from evgraph import Document, load
 from evgraph.text.parser import Parser
 from evgraph.text.referents import Referents
 from evgraph.text.tree import DependencyTree
+
+
+@pytest.fixture(scope="module")
+def vectors():
+    return load().finder.encoder.word_vectors
 
 
 @pytest.mark.parametrize(
@@ -17,7 +22,7 @@ from evgraph.text.tree import DependencyTree
         ("He resigned.", None),
     ],
 )
-def test_a_pronoun_has_a_name_only_where_that_is_clear(text, name):
+def test_a_pronoun_has_a_name_only_where_that_is_clear(vectors, text, name):
     tree = DependencyTree(Parser("en_core_web_md").parse_cached(Document(text)))
     last = max(at for at, word in enumerate(tree.strings("word")) if word in ("he", "she"))
-    assert Referents(tree, text).name(last) == name
+    assert Referents(tree, text, vectors).name(last) == name

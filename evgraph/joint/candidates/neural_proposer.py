@@ -48,7 +48,9 @@ class NeuralProposer(Proposer):
             options.share * tokens.types[spans.head] + options.boundary_share * extents[:, None]
         )
         columns = encoder.network.label_columns
-        return Encoding(tokens, spans.head, words[rows], evidence, encoder.top, columns)
+        return Encoding(
+            tokens, spans.head, words[rows], evidence, encoder.top, columns, encoder.word_vectors
+        )
 
     def to_arrays(self) -> dict[str, NDArray]:
         return super().to_arrays() | self.encoder.to_arrays()

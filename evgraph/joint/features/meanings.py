@@ -11,7 +11,7 @@ from evgraph.joint.features.columns import Column, bins, labels
 from evgraph.joint.features.spans import Spans
 from evgraph.text.dates import calendar_value, is_clock_time, may_be_time, weekday_in
 from evgraph.text.numbers import number_in
-from evgraph.text.referents import Referents
+from evgraph.text.referents import Referents, WordVectors
 
 COMPARISONS = ("words", "numbers", "days", "cosine")
 
@@ -36,6 +36,7 @@ class Meanings:
     spans: Spans
     triggers: Ints
     is_time: Flags
+    word_vectors: WordVectors
 
     def value(self, row: int, status: str | None = None) -> str | None:
         """A time's calendar date, or the name behind a pronoun."""
@@ -72,7 +73,7 @@ class Meanings:
 
     @cached_property
     def _referents(self) -> Referents:
-        return Referents(self.spans.syntax, self.spans.passage.text)
+        return Referents(self.spans.syntax, self.spans.passage.text, self.word_vectors)
 
     @cached_property
     def _gists(self) -> list[_Gist]:

@@ -13,6 +13,7 @@ import numpy as np
 from evgraph.arrays import Floats, Ints
 from evgraph.joint.features.dense import Dense
 from evgraph.joint.neural.token_scores import TokenScores, link_scores, role_scores
+from evgraph.text.referents import WordVectors
 
 _BLOCK = 4096  # pairs whose vectors are held at once
 _SCORE = "encoder's score"
@@ -28,6 +29,7 @@ class Encoding:
     evidence: `[candidate, type]`, what the encoder added to the log-odds in the priors.
     top: The weights of the layers on top of the encoder.
     label_columns: Where each task's scores lie in `tokens.labels`.
+        word_vectors: What `words` came from, for any other words.
     """
 
     tokens: TokenScores
@@ -36,6 +38,7 @@ class Encoding:
     evidence: Floats
     top: Mapping[str, Floats]
     label_columns: Mapping[str, slice]
+    word_vectors: WordVectors
 
     @cached_property
     def heads(self) -> TokenScores:

@@ -177,8 +177,10 @@ class Arguments(Task):
     @cached_property
     def _meanings(self) -> Meanings:
         is_time = np.array([role.casefold().startswith("time") for role in self.labels])
+        fillers, encoding = self.fillers, self.candidates.encoding
+        assert encoding
         return Meanings(
-            self.fillers.spans, self.fillers.paths.triggers, is_time[self.fillers.roles]
+            fillers.spans, fillers.paths.triggers, is_time[fillers.roles], encoding.word_vectors
         )
 
 

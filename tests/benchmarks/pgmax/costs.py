@@ -1,8 +1,9 @@
-"""What learning costs beside inference, and how time and memory grow with the graph."""
+"""What learning and a call by name cost beside packed inference, and how the costs grow."""
 
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import jax
@@ -35,6 +36,22 @@ def learning(name: str, problem: Problem) -> None:
     print(f"| {name} | {forward:.3g} ms | {both:.3g} ms | {both / forward:.2f}× |", flush=True)
 
 
+def by_name(name: str, problem: Problem, sweeps: int) -> None:
+    """Each call has other evidence than the last, and both end with numbers in NumPy."""
+    peer = Peer(problem, sweeps)
+    graph, (packed, cells, _) = peer.graph, peer.arrays
+    evidence = [{variable: 0} for variable in graph.variables[:20]]
+    named, allowed = cycle(evidence), cycle(map(graph.allowed_states, evidence))
+
+    def plain() -> np.ndarray:
+        return evgraph.marginals(graph, next(named), iterations=sweeps)[graph.variables[-1]]
+
+    for _ in evidence:  # a graph that is solved often gets a layout of its own
+        plain()
+    fitted, own = medians(lambda: np.asarray(peer.compiled(packed, cells, next(allowed))), plain)
+    print(f"| {name} | {sweeps} | {fitted:.3g} ms | {own:.3g} ms | {own / fitted:.2f}× |")
+
+
 def megabytes(problem: Problem) -> float:
     """The peak of building and packing, plus every buffer of the compiled run."""
     tracemalloc.start()
@@ -63,6 +80,11 @@ def main() -> None:
     learning("200 mentions", document(200))
     learning("19 subtypes", problems.document(0, 50, 30, range(19, 20)))
     learning("100×100 grid", problems.grid(100, 100))
+    print("\n| graph | sweeps | packed | by name | ratio |\n| --- | --- | --- | --- | --- |")
+    by_name("200 mentions", document(200), SWEEPS)
+    by_name("19 subtypes", problems.document(0, 50, 30, range(19, 20)), SWEEPS)
+    by_name("10×10 grid", problems.grid(10, 10), 50)
+    by_name("100×100 grid", problems.grid(100, 100), 50)
     print("\n| graph | marginals | building and packing | memory |\n| --- | --- | --- | --- |")
     growth("200 → 2,000 mentions", document(200), document(2000))
     growth("2,000 → 20,000 mentions", document(2000), document(20000))
