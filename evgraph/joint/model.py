@@ -1,12 +1,13 @@
 """The trained joint model: text > parse > candidates > graph > beliefs > chains."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
 import jax
 from jax import Array
+from numpy.typing import NDArray
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
@@ -32,8 +33,10 @@ from evgraph.model.analysis import Analysis
 from evgraph.model.calibration import calibrated
 from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Source, checked_sources
-from evgraph.text.parse import Parse
+from evgraph.model.notes import Notes
 from evgraph.text.parser import Parser
+
+_ACROSS = "across."
 
 
 class JointModel(Model):
@@ -52,11 +55,12 @@ class JointModel(Model):
         metadata: storage.Metadata,
         attributes: Mapping[str, UserAttribute],
         thresholds: Mapping[str, float] | None = None,
+        across: Mapping[str, NDArray] | None = None,
     ) -> None:
         check_attributes(finder.recipe, attributes)
         self.name, self.types = finder.recipe.name, tuple(metadata.types)
         self.finder, self.weights, self.names = finder, weights, names
-        self.metadata, self.attributes = metadata, attributes
+        self.metadata, self.attributes, self.across = metadata, attributes, across or {}
         self._decoder = replace(
             Decoder.of(finder),
             thresholds=Thresholds(**metadata.thresholds),
@@ -65,11 +69,12 @@ class JointModel(Model):
         )
         self._parser = Parser(finder.recipe.pipeline)
 
-    def pipe_parsed(
+    def pipe_noted(
         self, sources: Iterable[Source], *, given_mentions: bool = False
-    ) -> Iterator[tuple[Document, Parse]]:
+    ) -> Iterator[tuple[Document, Callable[[], Notes]]]:
         for document, passage in self._passages(sources):
-            yield self._solve(document, passage, given_mentions).output, passage.syntax.parse
+            solution = self._solve(document, passage, given_mentions)
+            yield solution.output, solution.notes
 
     def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
         return analyse(self._solve(*next(self._passages([source])), given_mentions))
@@ -81,6 +86,7 @@ class JointModel(Model):
         recipe = self.finder.recipe
         arrays = self.weights.to_arrays("graph") | self.finder.to_arrays()
         arrays |= {f"{table}.names": names for table, names in self.names.items()}
+        arrays |= {_ACROSS + name: values for name, values in self.across.items()}
         card = write_card(self.name, recipe.about, self.metadata)
         unused = None if recipe.encoder.base else {"encoder"}
         settings = recipe.model_dump(exclude=unused, exclude_none=True)
@@ -127,7 +133,7 @@ class JointModel(Model):
         metadata = self.metadata.model_copy(update={"figures": {}, "training": origin})
         finder, weights = with_params(self.finder, self.weights, params)
         return JointModel(
-            finder, weights, self.names, metadata, self.attributes, self._decoder.least
+            finder, weights, self.names, metadata, self.attributes, self._decoder.least, self.across
         )
 
     @cached_property
@@ -168,7 +174,8 @@ def load_joint(
     if finder.lexicon.types.values.shape[1] != len(finder.types):
         raise storage.damaged(folder, "its event types do not match its weights")
     names = {key.removesuffix(".names"): arrays[key] for key in arrays if key.endswith(".names")}
-    return JointModel(finder, weights, names, metadata, attributes, thresholds)
+    across = {key.removeprefix(_ACROSS): arrays[key] for key in arrays if key.startswith(_ACROSS)}
+    return JointModel(finder, weights, names, metadata, attributes, thresholds, across)
 
 
 def check_attributes(recipe: JointSettings, attributes: Mapping[str, UserAttribute]) -> None:

@@ -1,7 +1,7 @@
 """What every model can do, whichever system is behind it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
     from evgraph.graph.factor_graph import FactorGraph
+    from evgraph.model.notes import Notes
     from evgraph.model.storage import Metadata
-    from evgraph.text.parse import Parse
 
 Source: TypeAlias = "str | Document | Doc"
 
@@ -30,11 +30,13 @@ class Model(ABC):
         name: The name in its recipe.
         types: The event types that it predicts.
         metadata: What its `model.json` holds.
+        across: The weights of its graph across documents, if it has any.
     """
 
     name: str
     types: tuple[str, ...]
     metadata: "Metadata"
+    across: Mapping[str, Any] = {}
 
     def __call__(
         self,
@@ -89,17 +91,17 @@ class Model(ABC):
 
         They may be a data frame with a column `text`, or one column. An empty cell has no events.
         """
-        return (own for own, _ in self.pipe_parsed(sources, given_mentions=given_mentions))
+        return (own for own, _ in self.pipe_noted(sources, given_mentions=given_mentions))
 
     def graph(self, source: Source, *, given_mentions: bool = False) -> "FactorGraph":
         """The factor graph that inference runs on."""
         return self.analyse(source, given_mentions=given_mentions).graph
 
     @abstractmethod
-    def pipe_parsed(
+    def pipe_noted(
         self, sources: Iterable[Source], *, given_mentions: bool = False
-    ) -> Iterator[tuple[Document, "Parse"]]:
-        """As `pipe`, with the parse that each result came from."""
+    ) -> Iterator[tuple[Document, Callable[[], "Notes"]]]:
+        """As `pipe`, with the way to each result's notes."""
 
     @abstractmethod
     def save(self, folder: str | Path) -> None:

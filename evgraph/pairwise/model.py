@@ -1,7 +1,8 @@
 """The trained pairwise model: text > parse > mentions > pairs > confidences > chains."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from evgraph.document import Document
@@ -9,6 +10,7 @@ from evgraph.model import storage
 from evgraph.model.analysis import Analysis
 from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Source, checked_sources
+from evgraph.model.notes import Notes, take_notes
 from evgraph.pairwise.clustering.explanation import Resolution
 from evgraph.pairwise.mentions.instance import TYPE, Instance
 from evgraph.pairwise.recipe import LinkThresholds, PairwiseRecipe
@@ -32,11 +34,12 @@ class PairwiseModel(Model):
         self._tuned = LinkThresholds(**metadata.thresholds)
         self._parser = Parser(system.recipe.pipeline)
 
-    def pipe_parsed(
+    def pipe_noted(
         self, sources: Iterable[Source], *, given_mentions: bool = False
-    ) -> Iterator[tuple[Document, Parse]]:
+    ) -> Iterator[tuple[Document, Callable[[], Notes]]]:
         for document, parse in self._parse(sources):
-            yield self._solve(document, parse, given_mentions).document, parse
+            result = self._solve(document, parse, given_mentions).document
+            yield result, partial(take_notes, result, parse, {})
 
     def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
         return self._solve(*next(self._parse([source])), given_mentions).analysis()

@@ -1,40 +1,31 @@
 """What a spreadsheet shows beside a mention: its sentence, and the names and dates in that."""
 
+from collections import defaultdict
 from dataclasses import replace
-from functools import cache
-from itertools import groupby
-from typing import Any
 
-import numpy as np
+from evgraph.document import Document
+from evgraph.model.notes import Notes
 
-from evgraph.document import Document, Mention
-from evgraph.text.parse import Parse
-
-_NAMES = ("PERSON", "NORP", "ORG", "GPE", "LOC", "FAC", "PRODUCT", "EVENT")
-_DATES = ("DATE", "TIME")
+_COLUMNS = dict.fromkeys(
+    ("PERSON", "NORP", "ORG", "GPE", "LOC", "FAC", "PRODUCT", "EVENT"), "names"
+) | dict.fromkeys(("DATE", "TIME"), "dates")
 
 
-def with_surroundings(document: Document, parse: Parse) -> list[Mention]:
-    """The document's mentions, each with `sentence`, `names` and `dates` in its `extra`."""
-    mentions = document.mentions or []
-    if not len(parse):
-        return mentions
-    marks = {"names": parse.has("entity", *_NAMES), "dates": parse.has("entity", *_DATES)}
+def with_surroundings(document: Document, notes: Notes) -> Document:
+    """Each mention gains `sentence`, `names` and `dates` in its `extra`."""
+    if not notes.sentences:
+        return document
 
-    def words(first: int, last: int) -> str:
-        return " ".join(document.text[parse.starts[first] : parse.ends[last]].split())
+    def words(start: int, end: int) -> str:
+        return " ".join(document.text[start:end].split())
 
-    @cache
-    def surroundings(sentence: int) -> dict[str, Any]:
-        first, end = np.searchsorted(parse.sentences, [sentence, sentence + 1]).tolist()
-        runs = [list(run) for _, run in groupby(range(first, end), parse.labels["entity"].item)]
-        return {"sentence": words(first, end - 1)} | {
-            key: list(dict.fromkeys(words(run[0], run[-1]) for run in runs if marked[run[0]]))
-            for key, marked in marks.items()
-        }
-
-    tokens = np.searchsorted(parse.ends[:-1], [mention.start for mention in mentions], "right")
-    return [
-        replace(mention, extra=mention.extra | surroundings(sentence))
-        for mention, sentence in zip(mentions, parse.sentences[tokens].tolist(), strict=True)
-    ]
+    found: dict[tuple[int, str | None], dict[str, None]] = defaultdict(dict)
+    for start, end, kind in notes.entities:
+        found[notes.sentence_at(start), _COLUMNS.get(kind)][words(start, end)] = None
+    mentions = []
+    for mention in document.mentions or []:
+        sentence = notes.sentence_at(mention.start)
+        around = {column: list(found[sentence, column]) for column in ("names", "dates")}
+        extra = mention.extra | {"sentence": words(*notes.sentences[sentence])} | around
+        mentions.append(replace(mention, extra=extra))
+    return replace(document, mentions=mentions)

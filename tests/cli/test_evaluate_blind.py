@@ -20,9 +20,9 @@ class Spy(Model):
     def __init__(self):
         self.seen = []
 
-    def pipe_parsed(self, sources, **options):
+    def pipe_noted(self, sources, **options):
         self.seen += (sources := list(sources))
-        return trained().pipe_parsed(sources, **options)
+        return trained().pipe_noted(sources, **options)
 
     def analyse(self, source, **options):
         self.seen.append(source)

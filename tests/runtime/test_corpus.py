@@ -26,14 +26,14 @@ def test_an_endless_input_streams(archive):
 
 
 def test_bad_records_are_named_and_the_rest_are_done(archive, resolve, monkeypatch, capsys):
-    pipe = JointModel.pipe_parsed
+    pipe = JointModel.pipe_noted
 
     def failing(self, documents, **options):
         if any(getattr(document, "id", "") == "d3-2" for document in documents):
             raise IndexError("a bug")
         return pipe(self, documents, **options)
 
-    monkeypatch.setattr(JointModel, "pipe_parsed", failing)
+    monkeypatch.setattr(JointModel, "pipe_noted", failing)
     huge = f'{{"text": "{"a " * 600_000}"}}\n'.encode()
     archive.write_bytes(archive.read_bytes() + b'{"text": \n{"text": "\xff"}\n' + huge)
     assert "4 bad records skipped (see above); 7 documents done" in resolve("in.jsonl -o out.jsonl")

@@ -16,6 +16,7 @@ from evgraph.joint.decoding.marginals import Marginals, run_sweeps
 from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.spans import Passage
 from evgraph.joint.features.table import KeyTable
+from evgraph.model.notes import Notes, take_notes
 
 
 class Run(NamedTuple):
@@ -71,3 +72,15 @@ class Solution:
         self.run.marginals.annotate(mentions)
         self.output = replace(document, mentions=mentions, extra=dict(document.extra))
         evidence.constraints.finish(self.output)
+
+    def notes(self) -> Notes:
+        candidates, vectors = self.graph.candidates, {}
+        if (encoding := candidates.encoding) and len(candidates):
+            rows = {span: row for row, span in enumerate(candidates.offsets)}
+            at = np.array(
+                [rows.get((one.start, one.end), -1) for one in self.output.mentions or []], int
+            )
+            heads = encoding.heads
+            named = {"word": encoding.words, "trigger": heads.trigger, "context": heads.context}
+            vectors = {name: values[at] * (at >= 0)[:, None] for name, values in named.items()}
+        return take_notes(self.output, candidates.spans.syntax.parse, vectors)

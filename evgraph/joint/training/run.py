@@ -109,7 +109,8 @@ class JointTraining:
             training=self._facts,
             figures=figures,
         )
-        return JointModel(data.finder, kept, names, metadata, self._attributes)
+        across = init.across if init else None
+        return JointModel(data.finder, kept, names, metadata, self._attributes, across=across)
 
     def _learn_graph(
         self, data: TrainingSet, dev: Parsed

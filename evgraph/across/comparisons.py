@@ -1,0 +1,132 @@
+"""The features of an article beside earlier ones, and of its chains beside theirs.
+
+Each lies from 0 to 1, or is NaN where it is not known. A saved linker finds them by name.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evgraph.across.profiles import VECTORS, Profile
+from evgraph.across.terms import Bags, Frequencies, cosines
+from evgraph.arrays import Floats
+
+Features = dict[str, Floats]
+
+_UNWEIGHTED = ("stem", "type", "status", "weekdays", "main types")
+_SAME_WEEK = 6  # days by which two reports of one event may be at odds
+
+
+def compare_articles(article: Profile, others: Sequence[Profile], known: Frequencies) -> Features:
+    """`[other]`."""
+    features = {
+        f"shared {name}": _likeness(name, bags, [one.article_bags[name] for one in others], known)[
+            0
+        ]
+        for name, bags in article.article_bags.items()
+    }
+    names, published = article.article_bags["full names"].terms, _published(article)
+    rare = names[known.counts[names] <= 2 + known.stories / 1000]
+    day = next(iter(article.main_days.values()), np.nan)
+    rows = [
+        {
+            "rare names in common": _scaled(
+                np.isin(rare, one.article_bags["full names"].terms).sum(), 12
+            ),
+            "days between publication": _scaled(abs(published - _published(one)), 1000),
+            "days between main events": _scaled(_days_apart(article, one), 1000),
+            "days from its main event to that article": _scaled(abs(day - _published(one)), 1000),
+            "main places in the other text": _named_in(article.main_places, one),
+            "its main places in this text": _named_in(one.main_places, article),
+            "main people in the other text": _named_in(article.main_people, one),
+            "its main people in this text": _named_in(one.main_people, article),
+            "length of the shorter": _scaled(
+                min(len(article.words.terms), len(one.words.terms)) / 30, 30
+            ),
+        }
+        for one in others
+    ]
+    return features | {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
+
+
+def are_apart(article: Profile, other: Profile) -> bool:
+    """Whether their main events are plainly two, however alike the words: no weight can tell."""
+    if _named_in(article.main_people, other) > 0 or _named_in(other.main_people, article) > 0:
+        return False
+    places = _named_in(article.main_places, other), _named_in(other.main_places, article)
+    return places == (0, 0) or _days_apart(article, other) > _SAME_WEEK
+
+
+def compare_chains(article: Profile, others: Sequence[Profile], known: Frequencies) -> Features:
+    """`[chain, other chain]`, the others' chains one article after another."""
+    features = {
+        f"shared {name}": _likeness(name, bags, [one.chain_bags[name] for one in others], known)
+        for name, bags in article.chain_bags.items()
+    }
+    blank = np.full_like(features["shared stem"], np.nan)
+    for name in VECTORS:
+        have = [one.vectors.get(name) for one in others if one.compared]
+        vectors = [rows for rows in have if rows is not None]
+        is_known = name in article.vectors and len(vectors) == len(have)
+        products = article.vectors[name] @ np.concatenate(vectors).T if is_known else blank
+        features[f"likeness of {name} vectors"] = products
+    own = {name: values[:, None] for name, values in article.facts.items()}
+    their = {name: np.concatenate([one.facts[name] for one in others]) for name in own}
+    gap = np.maximum(own["first day"] - their["last day"], their["first day"] - own["last day"])
+    are_days = (own["first day"] == own["last day"]) & (their["first day"] == their["last day"])
+    weekdays = np.abs(own["weekday"] - their["weekday"])
+    return features | {
+        "days apart": _scaled(np.where(are_days, gap, np.nan), 100),
+        "months or years apart": _scaled(np.where(are_days, np.nan, gap.clip(0)), 1000),
+        "weekdays apart": np.minimum(weekdays, 7 - weekdays) / 3,
+        "ratio of counts": np.minimum(own["count"], their["count"])
+        / np.maximum(own["count"], their["count"]),
+        **{
+            f"the event's {name}": values + 0 * np.nan_to_num(blank)
+            for name, values in _traits(their).items()
+        },
+    }
+
+
+def describe_chains(article: Profile) -> Features:
+    """`[chain]`."""
+    return {f"the chain's {name}": values for name, values in _traits(article.facts).items()} | {
+        "mentions are given": np.full(article.compared, float(article.given)),
+        "the chain's probability": article.facts["probability"],
+    }
+
+
+def _traits(facts: Features) -> Features:
+    return {
+        "size": _scaled(facts["size"] - 1, 8),
+        "salience": facts["salience"],
+        "depth in its article": _scaled(facts["sentence"], 30),
+        "share of generic mentions": facts["generic"],
+        "share of pronouns": facts["pronoun"],
+        "share of verbs": facts["verb"],
+    }
+
+
+def _likeness(name: str, bags: Bags, others: list[Bags], known: Frequencies) -> Floats:
+    """The root spreads out the low cosines, among which most choices lie."""
+    return np.sqrt(cosines(bags, Bags.joined(others), None if name in _UNWEIGHTED else known))
+
+
+def _scaled(values: Floats | float, most: float) -> Floats:
+    return np.log1p(values) / np.log1p(most)
+
+
+def _published(article: Profile) -> float:
+    return article.published.toordinal() if article.published else np.nan
+
+
+def _days_apart(article: Profile, other: Profile) -> float:
+    """The least gap between main events of one type."""
+    kinds = article.main_days.keys() & other.main_days.keys()
+    gaps = (abs(article.main_days[kind] - other.main_days[kind]) for kind in kinds)
+    return min(gaps, default=np.nan)
+
+
+def _named_in(names: list[set[int]], article: Profile) -> float:
+    """The share of the names whose words the article has."""
+    return sum(name <= article.vocabulary for name in names) / len(names) if names else np.nan

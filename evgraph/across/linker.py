@@ -1,0 +1,179 @@
+"""Linking one article to those before it: candidates, a graph, beliefs, and a decision."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evgraph.across.article_graph import STORY, ArticleGraph
+from evgraph.across.choices import Target, find_choices
+from evgraph.across.index import Index
+from evgraph.across.profiles import Profile
+from evgraph.across.scorer import Scorer
+from evgraph.across.terms import containment
+from evgraph.graph.factor_graph import FactorGraph
+from evgraph.graph.inference.beliefs import Beliefs
+from evgraph.graph.inference.marginals import marginals
+
+_REPRINT = 0.6  # the share of the shorter text that is in the other
+LINK_ODDS = 1.0
+MERGE_ODDS = 8.0  # against a new one, from which a second event or story is the same too
+STORY_MERGE_ODDS = 8.0
+
+
+class Statement(NamedTuple):
+    """A correction: a chain of this article is or is not the same event as a chain of another."""
+
+    chain: int
+    article: int
+    other_chain: int
+    is_same: bool
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Attributes:
+    targets: What each chain joins. None is a new event.
+    merges: Further events that a chain is, by chain.
+    """
+
+    stories: list[int]
+    targets: list[Target | None]
+    merges: dict[int, list[str]]
+
+
+class Linking:
+    """One article's graph, over what the index holds now."""
+
+    def __init__(self, number: int, index: Index, statements: Sequence[Statement] = ()) -> None:
+        self.number, self.article, self._index = number, index.profile(number), index
+        self.earlier = index.nearest(self.article)
+        self._statements = statements
+        self.same: dict[int, list[str]] = defaultdict(list)
+        self.different: dict[int, set[Target]] = defaultdict(set)
+        for chain, other, other_chain, is_same in statements:
+            if other == number:
+                self.different[max(chain, other_chain)].add(min(chain, other_chain))
+                continue
+            earlier = index.earlier(other)
+            if not is_same:
+                self.different[chain].add(earlier.events[other_chain])
+                continue
+            self.same[chain].append(earlier.events[other_chain])
+            if all(one.number != other for one in self.earlier):
+                self.earlier.append(earlier)
+        stated = {
+            chain: events for chain, events in self.same.items() if chain < self.article.compared
+        }
+        self.graph = ArticleGraph(
+            self.article, find_choices(self.article, self.earlier, index.known, stated)
+        )
+
+    def solve(self, scorer: Scorer) -> tuple[FactorGraph, Beliefs]:
+        graph, targets = self.graph.factor_graph(scorer), self.graph.choices.targets
+        for chain, rows in self.graph.rows.items():
+            same, different = self.same.get(chain, []), self.different.get(chain, set())
+            allowed = [target in same for target in (None, *targets[rows])]
+            if not any(allowed):
+                allowed = [target not in different for target in (None, *targets[rows])]
+            if not all(allowed):
+                graph.add_factor(
+                    self.graph.variable(chain), np.where(allowed, 0, -np.inf), group="correction"
+                )
+        return graph, marginals(graph)
+
+    def decide(self, beliefs: Beliefs) -> Decision:
+        """Each chain joins the event that holds most of its belief, if that beats a new one."""
+        choices, of_story = self.graph.choices, beliefs[STORY]
+        order = np.argsort(-of_story[1:], kind="stable").tolist()
+        stories = [
+            choices.stories[at]
+            for rank, at in enumerate(order)
+            if of_story[1 + at] > of_story[0] * (STORY_MERGE_ODDS if rank else 1)
+        ]
+        roots: list[Target] = []  # each chain's event, or the first chain of its new one
+        merges = {}
+        for chain in range(len(self.article.chains)):
+            shares: dict[Target, float] = defaultdict(float)
+            new = 1.0
+            if rows := self.graph.rows.get(chain):
+                new, *rest = beliefs[self.graph.variable(chain)].tolist()
+                for target, belief in zip(choices.targets[rows], rest, strict=True):
+                    shares[roots[target] if isinstance(target, int) else target] += belief
+            for barred in self.different.get(chain, ()):
+                shares.pop(roots[barred] if isinstance(barred, int) else barred, None)
+            ranked = sorted(shares, key=lambda target: -shares[target])
+            if same := self.same.get(chain):
+                root, merges[chain] = same[0], same[1:]
+            elif ranked and shares[ranked[0]] > new * LINK_ODDS:
+                root = ranked[0]
+                further = (at for at in ranked[1:] if shares[at] > new * MERGE_ODDS)
+                merges[chain] = [at for at in further if isinstance(at, str)]
+            else:
+                root = chain
+            roots.append(root)
+        targets = [None if root == chain else root for chain, root in enumerate(roots)]
+        return Decision(stories, targets, merges)
+
+    def record(self, decision: Decision) -> None:
+        index, events = self._index, []
+        for chain, target in enumerate(decision.targets):
+            if target is None:
+                index.fresh.add(target := self._new_id(chain))
+            events.append(events[target] if isinstance(target, int) else target)
+        story, *others = decision.stories or [None]
+        index.add(self.number, story, events, self._reprinted(decision.stories))
+        for chain, article, other_chain, is_same in self._statements:
+            if not is_same:
+                index.keep_apart((self.number, chain), (article, other_chain))
+        for other in others:
+            index.merge_stories(story, other)
+        renamed: dict[str, str] = {}
+
+        def now(event: str) -> str:
+            return now(renamed[event]) if event in renamed else event
+
+        for chain, further in decision.merges.items():
+            for event in further:
+                if merged := index.merge_events(now(events[chain]), now(event)):
+                    renamed[merged[1]] = merged[0]
+
+    def _reprinted(self, stories: list[int]) -> int | None:
+        alike = (one for one in self.earlier if one.story in stories)
+        shingles = self.article.shingles
+        return next(
+            (
+                one.number
+                for one in alike
+                if containment(shingles, one.profile.shingles) >= _REPRINT
+            ),
+            None,
+        )
+
+    def _new_id(self, chain: int) -> str:
+        """It depends on no order of the input."""
+        while (
+            name := f"e{hashlib.sha256(f'{self._seed} {chain}'.encode()).hexdigest()[:12]}"
+        ) in self._index.fresh:
+            chain += len(self.article.chains)  # the same text again
+        return name
+
+    @cached_property
+    def _seed(self) -> str:
+        document = self.article.document
+        return hashlib.sha256(ascii((document.text, document.date)).encode()).hexdigest()
+
+
+def link(number: int, index: Index, scorer: Scorer, statements: Sequence[Statement] = ()) -> None:
+    linking = Linking(number, index, statements)
+    linking.record(linking.decide(linking.solve(scorer)[1]))
+
+
+def turn_of(article: Profile) -> tuple[str, str]:
+    """Articles are linked by date, the undated last, and then by a hash of the text."""
+    digest = hashlib.sha256(ascii(article.document.text).encode()).hexdigest()
+    return article.published.isoformat() if article.published else "none", digest

@@ -1,0 +1,256 @@
+"""An article and its chains, in the form in which they are compared with others."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+from dateutil.relativedelta import relativedelta
+
+from evgraph.across.terms import Bags, Words, combined, term, terms_of
+from evgraph.arrays import Floats, Ints
+from evgraph.document import Argument, Document, Mention
+from evgraph.model.notes import Notes
+from evgraph.text.dates import publication_date, weekday_in
+from evgraph.text.numbers import number_in
+
+MOST_CHAINS = 150
+"""Of an article, that are compared with others. The rest are events of their own."""
+
+VECTORS = ("word", "trigger", "context")
+
+_LEAD, _WINDOW = 60, 4  # words
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+class Profile:
+    """Attributes:
+    chains: Each one's mentions, by their places in the document's. Given mentions may follow a
+        finer scheme than the model's, so their chains are split by stem, and linked again.
+    compared: How many of the chains, from the first, take part.
+    """
+
+    def __init__(self, document: Document, notes: Notes, *, given: bool) -> None:
+        self.document, self.notes, self.given = document, notes, given
+        self.mentions = document.mentions or []
+        self.published = document.date or publication_date(document.text)
+        self.words = Words.of(document.text)
+        stated = {
+            mention.chain
+            for correction in document.corrections
+            for mention in self.mentions
+            if correction.same_as == (mention.start, mention.end)
+        }
+        chains: dict[object, list[int]] = {}
+        for place in sorted(range(len(self.mentions)), key=lambda at: self.mentions[at].start):
+            label = self.mentions[place].chain
+            stem = notes.stems[place] if given and label not in stated else None
+            chains.setdefault(place if label is None else (label, stem), []).append(place)
+        self.chains = list(chains.values())
+        self.compared = min(len(self.chains), MOST_CHAINS)
+        if len(self.chains) > MOST_CHAINS:
+            self.chains.sort(key=lambda chain: -len(chain))
+
+    def chain_at(self, start: int, end: int) -> int | None:
+        for number, chain in enumerate(self.chains):
+            if any(self.mentions[at].start < end and start < self.mentions[at].end for at in chain):
+                return number
+        return None
+
+    @cached_property
+    def shingles(self) -> Ints:
+        return self.words.shingles()
+
+    @cached_property
+    def article_bags(self) -> dict[str, Bags]:
+        _, terms, is_name, is_number = self.words
+        pairs = combined(terms[:-1], terms[1:])
+        mains = [self.mentions[at] for chain in self.main_chains for at in self.chains[chain]]
+        bags = {
+            "words": terms,
+            "pairs of words": pairs,
+            "opening words": terms[:_LEAD],
+            "names": terms[is_name],
+            "full names": pairs[is_name[:-1] & is_name[1:]],
+            "numbers": np.append(terms[is_number], pairs[is_number[:-1]]),
+            "weekdays": terms[np.isin(terms, list(map(term, _WEEKDAYS)))],
+            "main types": [term(mention.type or "") for mention in mains],
+            "main arguments": _argument_terms(mains, None),
+        }
+        return {name: Bags.of([bag]) for name, bag in bags.items()}
+
+    @property
+    def counted_terms(self) -> Ints:
+        """Those whose rarity matters."""
+        return np.union1d(*(self.article_bags[name].terms for name in ("words", "pairs of words")))
+
+    @cached_property
+    def chain_bags(self) -> dict[str, Bags]:
+        notes, mentions, (starts, terms, is_name, _) = self.notes, self.mentions, self.words
+
+        def sentence(at: int) -> slice:
+            if not notes.sentences:
+                return slice(0)
+            return self.words.within(*notes.sentences[notes.sentence_at(mentions[at].start)])
+
+        def window(at: int) -> Ints:
+            word, whole = int(np.searchsorted(starts, mentions[at].start)), sentence(at)
+            before = terms[max(word - _WINDOW, whole.start or 0) : word]
+            return np.append(before, terms[word + 1 : min(word + 1 + _WINDOW, whole.stop)])
+
+        of_mentions: dict[str, Callable[[int], Iterable[int]]] = {
+            "stem": lambda at: [term(notes.stems[at])],
+            "spelling": lambda at: terms_of(mentions[at].text),
+            "type": lambda at: [term(mentions[at].type or "")],
+            "status": lambda at: [term(mentions[at].attributes.get("status", ""))],
+            "sentences": lambda at: terms[sentence(at)],
+            "names nearby": lambda at: terms[sentence(at)][is_name[sentence(at)]],
+            "words nearby": window,
+            "neighbours": lambda at: map(term, notes.neighbours[at]),
+            "arguments": lambda at: _argument_terms([mentions[at]], None),
+            "agent": lambda at: _argument_terms([mentions[at]], "agent"),
+            "patient": lambda at: _argument_terms([mentions[at]], "patient"),
+            "place": lambda at: _argument_terms([mentions[at]], "place"),
+        }
+        return {
+            name: Bags.of([[one for at in chain for one in bag(at)] for chain in self._chains])
+            for name, bag in of_mentions.items()
+        }
+
+    @cached_property
+    def vectors(self) -> dict[str, Floats]:
+        """Of unit length. Empty if the model gave none."""
+        found = {}
+        for name in self.notes.vectors.keys() & VECTORS:
+            rows = _unit(self.notes.unpacked(name))
+            found[name] = _unit(np.array([rows[chain].sum(axis=0) for chain in self._chains]))
+        return found
+
+    @cached_property
+    def facts(self) -> dict[str, Floats]:
+        """A number for each chain, or NaN."""
+        rows = [self._facts(chain) for chain in self._chains]
+        table = np.array(rows, np.float64).reshape(len(rows), len(_FACTS))
+        return dict(zip(_FACTS, table.T, strict=True))
+
+    @cached_property
+    def labels(self) -> list[tuple[str, str]]:
+        """Each chain's commonest stem and type."""
+        return [
+            (
+                _commonest(self.notes.stems[at] for at in chain) or "",
+                _commonest(self.mentions[at].type for at in chain) or "",
+            )
+            for chain in self._chains
+        ]
+
+    @cached_property
+    def main_chains(self) -> list[int]:
+        """The most salient first."""
+        saliences = np.nan_to_num(self.facts["salience"])
+        order = np.lexsort((-self.facts["size"], -saliences.round(1))).tolist()
+        return [chain for chain in order if saliences[chain] >= 0.5] or order[:1]
+
+    @cached_property
+    def main_days(self) -> dict[str, float]:
+        """The day of the first main event of each type that has one."""
+        first, last = self.facts["first day"], self.facts["last day"]
+        dated = [chain for chain in self.main_chains if first[chain] == last[chain]]
+        return {self.labels[chain][1]: first[chain] for chain in reversed(dated)}
+
+    @cached_property
+    def main_places(self) -> list[set[int]]:
+        """The terms of each named place at which a main event is said to be."""
+        spans = self._main_arguments("place")
+        return self._names_in(spans, ("GPE", "LOC"))
+
+    @cached_property
+    def main_people(self) -> list[set[int]]:
+        """Likewise, of each named person to whom one happened."""
+        return self._names_in(self._main_arguments("patient"), ("PERSON",))
+
+    @cached_property
+    def vocabulary(self) -> frozenset[int]:
+        return frozenset(self.words.terms.tolist())
+
+    @property
+    def _chains(self) -> list[list[int]]:
+        return self.chains[: self.compared]
+
+    def _main_arguments(self, role: str) -> list[Argument]:
+        mains = [self.mentions[at] for chain in self.main_chains for at in self.chains[chain]]
+        return _arguments(mains, role)
+
+    def _names_in(self, arguments: list[Argument], kinds: tuple[str, ...]) -> list[set[int]]:
+        return [
+            set(terms_of(self.document.text[start:end]))
+            for start, end, kind in self.notes.entities
+            if kind in kinds and any(one.start < end and start < one.end for one in arguments)
+        ]
+
+    def _facts(self, chain: list[int]) -> tuple[float | None, ...]:
+        mentions, notes = [self.mentions[at] for at in chain], self.notes
+        times = _arguments(mentions, "time")
+        value = _commonest(one.value for one in times if one.value and len(one.value) == 10)
+        first, last = _days(value or _commonest(one.value for one in times))
+        weekday = _commonest(weekday_in(one.text) for one in times)
+        counts = [number_in(one.text) for one in _arguments(mentions, "patient")]
+        saliences = [one.salience for one in mentions if one.salience is not None]
+        return (
+            len(chain),
+            max(saliences, default=None),
+            max(1.0 if one.probability is None else one.probability for one in mentions),
+            notes.sentence_at(mentions[0].start),
+            term(mentions[0].chain or str(chain[0])),
+            first,
+            last,
+            _WEEKDAYS.index(weekday) if weekday else (first - 1) % 7 if value and first else None,
+            max(filter(None, counts), default=None),
+            float(np.mean([one.attributes.get("status") == "generic" for one in mentions])),
+            float(np.mean([notes.classes[at] == "PRON" for at in chain])),
+            float(np.mean([notes.classes[at] == "VERB" for at in chain])),
+        )
+
+
+_FACTS = (
+    *("size", "salience", "probability", "sentence", "chain", "first day", "last day"),
+    *("weekday", "count", "generic", "pronoun", "verb"),
+)
+
+
+def _arguments(mentions: Iterable[Mention], role: str | None) -> list[Argument]:
+    found = (argument for mention in mentions for argument in mention.arguments or ())
+    return [argument for argument in found if role in (None, argument.role.lower())]
+
+
+def _argument_terms(mentions: Iterable[Mention], role: str | None) -> list[int]:
+    return [
+        one
+        for argument in _arguments(mentions, role)
+        for one in terms_of(
+            argument.text if argument.role == "time" else argument.value or argument.text
+        )
+    ]
+
+
+def _commonest(labels: Iterable[str | None]) -> str | None:
+    counts = Counter(filter(None, labels))
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+def _days(value: str | None) -> tuple[int | None, int | None]:
+    """The first and last day of an ISO day, month or year."""
+    if not value or not re.fullmatch(r"[12]\d{3}(-\d\d){0,2}", value):
+        return None, None
+    try:
+        first = date.fromisoformat(f"{value}-01-01"[:10])
+    except ValueError:
+        return None, None
+    length = relativedelta(**{{4: "years", 7: "months", 10: "days"}[len(value)]: 1})  # type: ignore[arg-type]
+    return first.toordinal(), (first + length).toordinal() - 1
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)

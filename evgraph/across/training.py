@@ -1,0 +1,246 @@
+"""Training the graph across documents, with the loss and the trainer of a document's graph."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
+
+from evgraph.across.article_graph import ArticleGraph
+from evgraph.across.index import SCHEMA, Index
+from evgraph.across.linker import Decision, Linking, turn_of
+from evgraph.across.profiles import Profile
+from evgraph.across.scorer import Params, Scorer, terms
+from evgraph.across.terms import BUCKETS, Frequencies
+from evgraph.document import Document
+from evgraph.errors import EvgraphError
+from evgraph.graph.inference.packed_graph import PackedGraph
+from evgraph.learn.checkpoints import Checkpoints
+from evgraph.learn.loss import softmax_margin
+from evgraph.learn.trainer import Trainer, shuffled_batches
+
+EPOCHS, BATCH, RATE, LABEL_RATE, DECAY = 6, 8, 0.01, 0.08, 0.05
+COST = 0.0
+_SWEEPS = 3  # enough for a star
+_LEAST_STORIES = 3  # a term in fewer may be one story's own name
+_SHARES = {"variables": 1 / 8, "story_event": 2.0}
+
+
+@dataclass(frozen=True)
+class Pile:
+    """The articles of one corpus as a model read them, in the order in which they are linked.
+
+    Attributes:
+        events: For each chain of each, the annotated event of most of its mentions, if any.
+        stories: Articles that share annotated events share this number.
+    """
+
+    articles: list[Profile]
+    events: list[list[str | None]]
+    stories: list[int]
+
+    @classmethod
+    def of(cls, read: Sequence[tuple[Document, Profile]]) -> "Pile":
+        """From each annotated document and the model's reading of it."""
+        from scipy.cluster.hierarchy import DisjointSet
+
+        read = sorted(read, key=lambda pair: turn_of(pair[1]))
+        stories, first = DisjointSet(range(len(read))), {}  # type: ignore[var-annotated]
+        for number, (gold, _) in enumerate(read):
+            for mention in gold.mentions or []:
+                if mention.event:
+                    stories.merge(number, first.setdefault(mention.event, number))
+        events = [_annotated(gold, article, number) for number, (gold, article) in enumerate(read)]
+        return cls(
+            [article for _, article in read], events, [stories[at] for at in range(len(read))]
+        )
+
+
+class Example(NamedTuple):
+    """Padded to a size class. A padding row's cell lies past the end."""
+
+    packed: PackedGraph
+    of_stories: Any
+    story_cells: Any
+    of_links: Any
+    keys: Any
+    link_cells: Any
+    agreements: Any
+    observed: Any
+
+
+class Step(NamedTuple):
+    """An article's graph, and the states that the annotation allows."""
+
+    graph: ArticleGraph
+    observed: list[bool]
+
+
+def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]) -> Scorer:
+    """First on articles that were all linked rightly, and then also on the result of its own links."""
+    prior = _prior(piles)
+    steps = [step for pile in piles for step in _steps(pile, prior, None)]
+    full = next(
+        (step.graph.choices for step in steps if step.graph.choices.stories and step.graph.rows),
+        None,
+    )
+    if full is None:
+        raise EvgraphError(
+            "No two of these documents are alike, so there is nothing to learn from."
+        )
+    blank = Scorer.untrained(
+        {"story": list(full.of_stories), "link": list(full.of_links)}, prior, seed
+    )
+    examples = [_example(step, blank) for step in steps]
+    scorer = _fitted(blank, examples, EPOCHS // 2, seed, report)
+    examples += [_example(step, blank) for pile in piles for step in _steps(pile, prior, scorer)]
+    return _fitted(blank, examples, EPOCHS // 2, seed, report)
+
+
+def linked(pile: Sequence[Profile], scorer: Scorer) -> Index:
+    """The articles, linked in this order. They are numbered from 0."""
+    index = _empty_index(pile, scorer.prior)
+    for number in range(len(pile)):
+        linking = Linking(number, index)
+        linking.record(linking.decide(linking.solve(scorer)[1]))
+    return index
+
+
+def _empty_index(articles: Sequence[Profile], prior: Frequencies) -> Index:
+    database = sqlite3.connect(":memory:")
+    database.executescript(SCHEMA)
+    return Index(database, articles.__getitem__, Frequencies(prior.counts, prior.stories))
+
+
+def _annotated(gold: Document, article: Profile, number: int) -> list[str | None]:
+    by_character = {
+        place: mention.event or f"{number} {mention.chain or mention.start}"
+        for mention in gold.mentions or []
+        for place in range(mention.start, mention.end)
+    }
+    by_span = {(one.start, one.end): by_character.get(one.start) for one in gold.mentions or []}
+    found = [
+        by_span.get((one.start, one.end)) or by_character.get(one.end - 1)
+        for one in article.mentions
+    ]
+    votes = [Counter(filter(None, (found[at] for at in chain))) for chain in article.chains]
+    return [max(counts, key=counts.__getitem__, default=None) for counts in votes]
+
+
+def _prior(piles: Sequence[Pile]) -> Frequencies:
+    counts, stories = np.zeros(BUCKETS, np.int32), 0
+    for pile in piles:
+        for article in dict(zip(pile.stories, pile.articles, strict=True)).values():
+            counts[article.counted_terms] += 1
+            stories += 1
+    return Frequencies(counts * (counts >= _LEAST_STORIES), stories)
+
+
+def _steps(pile: Pile, prior: Frequencies, scorer: Scorer | None) -> Iterator[Step]:
+    """With no scorer, each article is then linked as the annotation says."""
+    index = _empty_index(pile.articles, prior)
+    story_ids: dict[int, int] = {}
+    event_ids: dict[str | None, str] = {}
+    for number, wanted in enumerate(pile.events):
+        linking = Linking(number, index)
+        graph, choices = linking.graph, linking.graph.choices
+        stories: dict[int, Counter[int]] = defaultdict(Counter)
+        events: dict[object, Counter[str | None]] = defaultdict(Counter)
+        for one in linking.earlier:
+            stories[one.story][pile.stories[one.number]] += 1
+            for event, annotated in zip(one.events, pile.events[one.number], strict=True):
+                events[event][annotated] += annotated is not None
+        events |= {chain: Counter([annotated]) for chain, annotated in enumerate(wanted)}
+        observed = _allowed([stories[story] for story in choices.stories], pile.stories[number])
+        for chain, rows in graph.rows.items():
+            observed += _allowed(
+                [events[target] for target in choices.targets[rows]], wanted[chain]
+            )
+        if choices.stories or graph.rows:
+            yield Step(graph, observed)
+        if scorer:
+            linking.record(linking.decide(linking.solve(scorer)[1]))
+            continue
+        targets = [
+            event
+            and event_ids.get(event, wanted.index(event) if wanted.index(event) < chain else None)
+            for chain, event in enumerate(wanted)
+        ]
+        known = story_ids.get(pile.stories[number])
+        linking.record(Decision([known] if known else [], targets, {}))
+        story_ids[pile.stories[number]] = (recorded := index.earlier(number)).story
+        event_ids |= dict(zip(wanted, recorded.events, strict=True))
+
+
+def _allowed(candidates: list[Counter], wanted: object) -> list[bool]:
+    """New, then each candidate. One is right if no annotation has more of it than the wanted one."""
+    right = [
+        wanted is not None and 0 < votes[wanted] == max(votes.values()) for votes in candidates
+    ]
+    return [not any(right), *right] if wanted is not None else [True] * (1 + len(right))
+
+
+def _example(step: Step, scorer: Scorer) -> Example:
+    graph = step.graph
+    factor_graph = graph.factor_graph(scorer)
+    packed = factor_graph.pack(_SHARES, method="bp")
+    size, slices = len(packed.flatten(factor_graph.log_potentials)), packed.group_slices
+    of_stories, of_links = graph.tables(scorer)
+    rows = 4 ** int(np.ceil(np.log2(max(len(of_links), 32) / 2) / 2)) * 2
+
+    def padded(values: Any, length: int, filler: int = 0) -> Any:
+        widths = [(0, length - len(values)), *[(0, 0)] * (values.ndim - 1)]
+        return np.pad(values, widths, constant_values=filler)
+
+    agreements = np.zeros(size, np.int8)
+    agreements[slices["story_event"]] = graph.agreements
+    return Example(
+        packed,
+        padded(of_stories, 8),
+        padded(slices["story"].start + 1 + np.arange(len(of_stories)), 8, size),
+        padded(of_links, rows),
+        padded(graph.keys, rows),
+        padded(slices["event"].start + graph.link_cells, rows, size),
+        agreements,
+        padded(np.array(step.observed), packed.states.capacity, True),
+    )
+
+
+def _loss(params: Params, example: Example) -> Array:
+    cells = params["agreements"].at[0].set(0)[example.agreements]
+    stories = terms(params, "story", example.of_stories).sum(axis=1)
+    links = terms(params, "link", example.of_links).sum(axis=1) + params["labels"][
+        example.keys
+    ].sum(axis=1)
+    cells = (
+        cells.at[example.story_cells]
+        .add(stories, mode="drop")
+        .at[example.link_cells]
+        .add(links, mode="drop")
+    )
+    costs = COST * jnp.logical_not(example.observed)
+    return softmax_margin(example.packed, cells, example.observed, costs, iterations=_SWEEPS)
+
+
+def _fitted(
+    blank: Scorer, examples: list[Example], epochs: int, seed: int, report: Callable[[str], None]
+) -> Scorer:
+    schedule = optax.linear_schedule(RATE, 0, epochs * -(-len(examples) // BATCH))
+    optimiser = optax.partition(
+        {
+            "dense": optax.adamw(schedule, weight_decay=DECAY),
+            "sparse": optax.adagrad(LABEL_RATE, 1.0),
+        },
+        {name: "sparse" if name == "labels" else "dense" for name in blank.params},
+    )
+    trainer = Trainer(_loss, blank.params, optimiser, Checkpoints(), "across")
+    for epoch in range(1, epochs + 1):
+        batches = shuffled_batches(len(examples), BATCH, seed, epoch)
+        loss = sum(trainer.step([examples[at] for at in batch]) for batch in batches)
+        report(f"epoch {epoch} of {epochs}: loss {loss / len(examples):.3f} an article")
+    return replace(blank, params=trainer.params)
