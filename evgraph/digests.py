@@ -1,14 +1,16 @@
 """What the mentions of one event say of it together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evgraph.document import Argument, Document, Mention
 
 _MAIN = 0.5  # the least salience of a main event
+_MOST_PARTS = 30  # that can lend their support, so that time is linear
 _PRONOUNS = {"i", "me", "we", "us", "you", "he", "him", "she", "her", "it", "they", "them"}
 _PRONOUNS |= {"my", "our", "your", "his", "its", "their", "who", "which", "that", "there", "here"}
+_PRONOUNS |= {"this", "these", "those"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Digest:
             chain,
             _vote(chain, (one.type for one in chain)),
             _vote(chain, statuses),
-            {role: _most_telling(arguments) for role, arguments in by_role.items()},
+            {role: ranked(arguments)[0] for role, arguments in by_role.items()},
             max(saliences, default=None),
         )
 
@@ -62,8 +64,12 @@ def _vote(chain: list[Mention], labels: Iterable[str | None]) -> str | None:
     return max(votes, key=votes.__getitem__, default=None)
 
 
-def _most_telling(arguments: list[Argument]) -> Argument:
-    """The one that others repeat or are part of. A name or a date beats `he` or `the man`."""
+def is_pronoun(words: str) -> bool:
+    return words.lower() in _PRONOUNS
+
+
+def ranked(arguments: list[Argument]) -> list[Argument]:
+    """First the one that others repeat or are part of. A name or a date beats `he` or `the man`."""
 
     def words(argument: Argument) -> frozenset[str]:
         return frozenset((argument.value or argument.text).lower().replace("-", " ").split())
@@ -72,11 +78,13 @@ def _most_telling(arguments: list[Argument]) -> Argument:
     for argument in arguments:
         support[words(argument)] += 1 if argument.probability is None else argument.probability
 
+    common = Counter(support).most_common(_MOST_PARTS)
+
     def worth(argument: Argument) -> float:
         own, text = words(argument), argument.value or argument.text
-        total = sum(votes for other, votes in support.items() if other <= own)
-        if text.lower() in _PRONOUNS:
+        total = support[own] + sum(votes for other, votes in common if other < own)
+        if is_pronoun(text):
             return total / 100
         return total * (1 if text.islower() else 2)
 
-    return max(arguments, key=worth)
+    return sorted(arguments, key=worth, reverse=True)

@@ -15,6 +15,12 @@ _REALIS = {"happened": "Actual", "generic": "Generic"} | dict.fromkeys(
 )
 
 
+class MadeUpId(str):
+    """An id from a file's name or a row's number, which another day's input may use again."""
+
+    __slots__ = ()
+
+
 @dataclass
 class Argument:
     """Who took part in an event, or where or when it was.
@@ -99,6 +105,7 @@ class Correction:
         type: Its event type.
         same_as: The span of another mention of the same event.
         different_from: The span of a mention of another event.
+        document: The id of the document that those two point into, if it is another.
         attributes: Its labels, such as `{"status": "planned"}`.
         arguments: By role, the span of its argument, or None if it has none.
     """
@@ -109,6 +116,7 @@ class Correction:
     type: str | None = None
     same_as: Span | None = None
     different_from: Span | None = None
+    document: str | None = None
     attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
     arguments: Mapping[str, Span | None] = field(default_factory=dict, hash=False)
 

@@ -64,6 +64,13 @@ class Index:
         likeness = cosines(article.article_bags["words"], bags, self.known)[0]
         return [self.earlier(numbers[at]) for at in np.argsort(-likeness, kind="stable")[:_NEAREST]]
 
+    def has(self, number: int) -> bool:
+        return bool(self._run("SELECT 1 FROM linked WHERE article = ?", (number,)).fetchone())
+
+    def is_taken(self, event: str) -> bool:
+        query = "SELECT 1 FROM chains WHERE event = ?1 UNION ALL SELECT 1 FROM aliases WHERE former = ?1"
+        return event in self.fresh or bool(self._run(query, (event,)).fetchone())
+
     def earlier(self, number: int) -> Earlier:
         (story,) = self._run("SELECT story FROM linked WHERE article = ?", (number,)).fetchone()
         events = self._run("SELECT event FROM chains WHERE article = ? ORDER BY chain", (number,))
@@ -107,13 +114,14 @@ class Index:
             (second, first),
             key=lambda at: (at not in self.fresh, self._run(size, (at,)).fetchone()),
         )
-        self.rename(gone, kept)
+        self.rename(gone, kept, is_seen=gone not in self.fresh)
         return kept, gone
 
-    def rename(self, former: str, event: str) -> None:
+    def rename(self, former: str, event: str, *, is_seen: bool) -> None:
+        """An id that a user may have seen leads to the new one from now on."""
         self._run("UPDATE chains SET event = ? WHERE event = ?", (event, former))
-        self._run("UPDATE aliases SET event = ? WHERE event = ?", (event, former))
-        if former not in self.fresh:
+        if is_seen:
+            self._run("UPDATE aliases SET event = ? WHERE event = ?", (event, former))
             self._run("REPLACE INTO aliases VALUES (?, ?)", (former, event))
 
     def _key_terms(self, article: Profile, count: int) -> list[tuple[int, int]]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,16 @@ class Decision:
     merges: dict[int, list[str]]
 
 
+class Solved(NamedTuple):
+    """The workings behind one article's links."""
+
+    linking: "Linking"
+    scorer: Scorer
+    graph: FactorGraph
+    beliefs: Beliefs
+    decision: Decision
+
+
 class Linking:
     """One article's graph, over what the index holds now."""
 
@@ -73,7 +84,13 @@ class Linking:
             self.article, find_choices(self.article, self.earlier, index.known, stated)
         )
 
-    def solve(self, scorer: Scorer) -> tuple[FactorGraph, Beliefs]:
+    def link(self, scorer: Scorer) -> Solved:
+        """Solve the graph, and put the result in the index."""
+        graph, beliefs = self._solve(scorer)
+        self.record(decision := self._decide(beliefs))
+        return Solved(self, scorer, graph, beliefs, decision)
+
+    def _solve(self, scorer: Scorer) -> tuple[FactorGraph, Beliefs]:
         graph, targets = self.graph.factor_graph(scorer), self.graph.choices.targets
         for chain, rows in self.graph.rows.items():
             same, different = self.same.get(chain, []), self.different.get(chain, set())
@@ -86,7 +103,7 @@ class Linking:
                 )
         return graph, marginals(graph)
 
-    def decide(self, beliefs: Beliefs) -> Decision:
+    def _decide(self, beliefs: Beliefs) -> Decision:
         """Each chain joins the event that holds most of its belief, if that beats a new one."""
         choices, of_story = self.graph.choices, beliefs[STORY]
         order = np.argsort(-of_story[1:], kind="stable").tolist()
@@ -156,21 +173,14 @@ class Linking:
 
     def _new_id(self, chain: int) -> str:
         """It depends on no order of the input."""
-        while (
-            name := f"e{hashlib.sha256(f'{self._seed} {chain}'.encode()).hexdigest()[:12]}"
-        ) in self._index.fresh:
-            chain += len(self.article.chains)  # the same text again
-        return name
+        hashes = (hashlib.sha256(f"{self._seed} {chain} {again}".encode()) for again in count())
+        names = (f"e{digest.hexdigest()[:12]}" for digest in hashes)
+        return next(name for name in names if not self._index.is_taken(name))
 
     @cached_property
     def _seed(self) -> str:
         document = self.article.document
         return hashlib.sha256(ascii((document.text, document.date)).encode()).hexdigest()
-
-
-def link(number: int, index: Index, scorer: Scorer, statements: Sequence[Statement] = ()) -> None:
-    linking = Linking(number, index, statements)
-    linking.record(linking.decide(linking.solve(scorer)[1]))
 
 
 def turn_of(article: Profile) -> tuple[str, str]:

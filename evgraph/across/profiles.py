@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
@@ -41,7 +42,7 @@ class Profile:
             mention.chain
             for correction in document.corrections
             for mention in self.mentions
-            if correction.same_as == (mention.start, mention.end)
+            if correction.same_as == (mention.start, mention.end) and not correction.document
         }
         chains: dict[object, list[int]] = {}
         for place in sorted(range(len(self.mentions)), key=lambda at: self.mentions[at].start):
@@ -52,6 +53,14 @@ class Profile:
         self.compared = min(len(self.chains), MOST_CHAINS)
         if len(self.chains) > MOST_CHAINS:
             self.chains.sort(key=lambda chain: -len(chain))
+
+    def with_events(self, events: Sequence[str]) -> Document:
+        """The document, given the event of each chain."""
+        by_place = {
+            at: event for chain, event in zip(self.chains, events, strict=True) for at in chain
+        }
+        mentions = [replace(one, event=by_place[at]) for at, one in enumerate(self.mentions)]
+        return replace(self.document, mentions=mentions)
 
     def chain_at(self, start: int, end: int) -> int | None:
         for number, chain in enumerate(self.chains):

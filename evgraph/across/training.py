@@ -102,13 +102,12 @@ def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]
     return _fitted(blank, examples, EPOCHS // 2, seed, report)
 
 
-def linked(pile: Sequence[Profile], scorer: Scorer) -> Index:
-    """The articles, linked in this order. They are numbered from 0."""
-    index = _empty_index(pile, scorer.prior)
-    for number in range(len(pile)):
-        linking = Linking(number, index)
-        linking.record(linking.decide(linking.solve(scorer)[1]))
-    return index
+def with_events(articles: Sequence[Profile], scorer: Scorer) -> list[Document]:
+    """Their documents, linked as a store would link them."""
+    index = _empty_index(articles, scorer.prior)
+    for number in sorted(range(len(articles)), key=lambda at: turn_of(articles[at])):
+        Linking(number, index).link(scorer)
+    return [article.with_events(index.earlier(at).events) for at, article in enumerate(articles)]
 
 
 def _empty_index(articles: Sequence[Profile], prior: Frequencies) -> Index:
@@ -164,7 +163,7 @@ def _steps(pile: Pile, prior: Frequencies, scorer: Scorer | None) -> Iterator[St
         if choices.stories or graph.rows:
             yield Step(graph, observed)
         if scorer:
-            linking.record(linking.decide(linking.solve(scorer)[1]))
+            linking.link(scorer)
             continue
         targets = [
             event

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evgraph.cli import documents, drawings, explanations, models, scores
+from evgraph.cli import documents, drawings, explanations, models, scores, tables
 from evgraph.cli.display import Warnings
 from evgraph.cli.groups import with_groups
 from evgraph.errors import EvgraphError
@@ -25,6 +25,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _command in (
+    tables.events,
     documents.resolve,
     models.train,
     scores.evaluate,

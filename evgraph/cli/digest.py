@@ -1,4 +1,4 @@
-"""One document's events, as a person reads them in a terminal."""
+"""A document's events, or a table's rows, as a person reads them in a terminal."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,11 +7,14 @@ from rich.cells import cell_len
 
 from evgraph.digests import Digest, digests
 from evgraph.document import Document, Mention
+from evgraph.tables.rows import Row
 from evgraph.wording import counted, plain
 
 _UNIT = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef]+|.")  # a word, or a Chinese character
 _CONTEXT = 28  # terminal columns on each side of a mention
 _ROLES = {"agent": "who", "patient": "whom", "place": "where", "time": "when"}
+_CELLS = {"agent": "who", "patient": "whom", "place": "where", "date": "when"}
+_SOURCES = 4
 
 
 def describe_events(document: Document) -> str:
@@ -24,6 +27,24 @@ def describe_events(document: Document) -> str:
     is_detailed = any(event.status or event.arguments for event in events)
     lines += (_summary if is_detailed else _chains)(document.text, events)
     return "\n".join([*lines, ""])
+
+
+def describe_row(row: Row) -> str:
+    """A row of a table: its label, its known cells, and who reports it."""
+    kind = ", ".join(filter(None, (row["type"], row["status"])))
+    known = ((name, row.flat().get(column)) for column, name in _CELLS.items())
+    cells = [f"{name}: {cell}" for name, cell in known if cell is not None]
+    count, sources = row["documents"], row["sources"]
+    reprints = f" ({row['independent']:,} independent)" if row["independent"] < count else ""
+    named = ", ".join(sources[:_SOURCES]) + ", …" * (count > _SOURCES)
+    lines = [
+        " | ".join([kind, *cells]),
+        f'"{row["sentence"]}"',
+        f"{counted(count, 'article')}{reprints}: {named}",
+    ]
+    return "\n".join(
+        [plain(f"{row['label']}") + f"  [{row.id}]", *(f"  {plain(line)}" for line in lines), ""]
+    )
 
 
 def _summary(text: str, events: list[Digest]) -> Iterator[str]:
@@ -52,7 +73,7 @@ def _heading(event: Digest) -> str:
             if role == "time" and argument.value not in (None, argument.text):
                 words = f"{argument.value} ({argument.text})"
             parts.append(f"{_ROLES.get(role, role)}: {words}")
-    return " | ".join(parts)
+    return " | ".join([*parts, *filter(None, [event.mentions[0].event])])
 
 
 def _chains(text: str, events: list[Digest]) -> Iterator[str]:

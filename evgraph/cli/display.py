@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
-from evgraph.document import Document
 from evgraph.wording import plain
 
 _Item = TypeVar("_Item")
@@ -25,11 +24,12 @@ def show(text: str) -> None:
 
 
 def with_progress(
-    documents: Iterable[Document],
+    documents: Iterable[_Item],
     count: Callable[[], int | None] = lambda: None,
     *,
     printing: bool = False,
-) -> Generator[Document]:
+    doing: str = "",
+) -> Generator[_Item]:
     """Show a bar on standard error, if a person is watching. Only then is `count` called.
 
     With `printing`, the documents go to standard output, and a bar must not get among them.
@@ -46,7 +46,7 @@ def with_progress(
         TimeRemainingColumn,
     )
 
-    columns = BarColumn(), MofNCompleteColumn(), "documents", TimeElapsedColumn()
+    columns = doing, BarColumn(), MofNCompleteColumn(), "documents", TimeElapsedColumn()
     left = () if (total := count()) is None else ("left:", TimeRemainingColumn())
     with Progress(
         *columns,
@@ -60,3 +60,7 @@ def with_progress(
         for document in documents:
             yield document
             progress.advance(task)
+
+
+def shown(items: Iterable[_Item], count: int | None, doing: str) -> Generator[_Item]:
+    return with_progress(items, lambda: count, doing=doing)

@@ -1,5 +1,6 @@
 """The commands that read documents and write them: resolve and convert."""
 
+from collections import deque
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,7 @@ from typer import BadParameter, Option
 import evgraph
 from evgraph.cli import options
 from evgraph.cli.digest import describe_events
-from evgraph.cli.display import show, with_progress
+from evgraph.cli.display import show, shown, with_progress
 from evgraph.cli.skipping import Skipped
 from evgraph.files import remove_scratch
 from evgraph.model.shipped import DEFAULT_MODEL
@@ -32,12 +33,8 @@ def resolve(
     given_mentions: options.GivenMentions = False,
     types: options.KeptTypes = None,
     thresholds: options.ThresholdOptions,
-    workers: Annotated[
-        int | None, Option(min=1, metavar="N", help="Share the work among N processes.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
-    ] = None,
+    across: options.Across = False,
+    cluster: options.ClusterOptions,
     resume: Annotated[
         bool, Option("--resume", help="Finish a run that was stopped, from OUT.partial.")
     ] = False,
@@ -45,29 +42,26 @@ def resolve(
     reading: options.InputOptions,
 ) -> None:
     """Find the events in texts, and their chains."""
-    from evgraph.formats.writing import output_format
-    from evgraph.runtime.batches import TABLE_FORMATS, BatchResolver, Job
-    from evgraph.runtime.corpus import reporting, resolve_corpus
+    from evgraph.formats.writing import output_format, write_rows
+    from evgraph.runtime.batches import BatchResolver, Job
+    from evgraph.runtime.corpus import finished, reporting, resolve_corpus
     from evgraph.runtime.journal import can_resume, open_journal
 
     output = output or ("-" if to_format else None)
-    if scheduler == "":
-        raise BadParameter("the address after --scheduler is empty.")
-    if workers and scheduler:
-        raise BadParameter("give --workers or --scheduler, not both.")
+    sharing = cluster.given()
     if resume and not (output and can_resume(output)):
         raise BadParameter("--resume needs -o with the file of the run that was stopped.")
-    if html and output and html.resolve() == Path(output).resolve():
-        raise BadParameter("-o and --html name the same file.")
+    format = output and output_format(output, to_format)
+    across, surroundings = across or format == "csv-events", format in ("csv", "tsv")
     job = Job(
         model,
         given_mentions,
         thresholds.given(),
-        surroundings=output is not None and output_format(output, to_format) in TABLE_FORMATS,
+        "vectors" if across else "plain" if surroundings else "none",
     )
-    for target in (output, html):
-        options.refuse_overwriting(target, [*inputs, types, *job.model_paths()], reading)
-    options.refuse_other_than_report(html)
+    options.check_outputs(
+        {"-o": output, "--html": html}, [*inputs, types, *job.model_paths()], reading
+    )
     skipped, kept = Skipped(output, html), job.checked_types(types) if types is not None else None
     records, resolver = reading.records(inputs, skipped, skipped.empty), BatchResolver(job)
 
@@ -76,14 +70,19 @@ def resolve(
         if output and can_resume(output):
             journal = stack.enter_context(open_journal(Path(output), job, resume=resume))
         results = resolve_corpus(
-            records,
-            resolver,
-            on_error=skipped,
-            types=kept,
-            cluster=workers or scheduler,
-            journal=journal,
+            records, resolver, on_error=skipped, cluster=sharing, journal=journal
         )
         results = skipped.counting(stack.enter_context(closing(results)))
+        if output or across:
+            results = with_progress(results, lambda: reading.count(inputs), printing=output == "-")
+            stack.enter_context(closing(results))
+        if across:
+            from evgraph.across.store import open_store
+            from evgraph.runtime.piles import PileReader
+
+            store = stack.enter_context(open_store(None))
+            results = PileReader(job, shown=shown).with_events(store, results)
+        results = finished(results, kept, surroundings=surroundings)
         if html:
             from evgraph.view.report import open_report
 
@@ -92,14 +91,18 @@ def resolve(
             report = stack.enter_context(open_report(html, title=resolver.model.name))
             # Workings would contradict results from which some types have been taken.
             results = reporting(results, report, resolver, workings=kept is None)
-        documents = (result for _, result in results)
+        documents = (result.document for result in results)
         if output is None:
             for document in documents:
                 show(describe_events(document))
+        elif format == "csv-events":
+            from evgraph.runtime.tables import of_types
+            from evgraph.tables.events import COLUMNS
+
+            deque(documents, maxlen=0)  # fills the store and the report
+            write_rows(COLUMNS, of_types(store.events(), kept), output, format)
         else:
-            shown = with_progress(documents, lambda: reading.count(inputs), printing=output == "-")
-            stack.enter_context(closing(shown))
-            evgraph.write(shown, output, format=to_format, on_error=skipped.unwritten)
+            evgraph.write(documents, output, format=to_format, on_error=skipped.unwritten)
     skipped.finish()
 
 

@@ -3,13 +3,14 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from io import BufferedReader
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, cast
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import evgraph
 from evgraph.document import Document
@@ -34,6 +35,7 @@ ModelName = Annotated[
 GivenMentions = Annotated[
     bool, Option("--given-mentions", help="Link the input's own mentions, and seek no others.")
 ]
+Across = Annotated[bool, Option("--across", help="Link events across the documents too.")]
 ToFormat = Annotated[
     str | None, Option("--to", metavar="FORMAT", help=f"{_WRITABLE}. Default: by suffix.")
 ]
@@ -61,6 +63,23 @@ class ThresholdOptions:
 
 
 @dataclass(frozen=True)
+class ClusterOptions:
+    workers: Annotated[
+        int | None, Option(min=1, metavar="N", help="Share the work among N processes.")
+    ] = None
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
+    ] = None
+
+    def given(self) -> int | str | None:
+        if self.scheduler == "":
+            raise BadParameter("the address after --scheduler is empty.")
+        if self.workers and self.scheduler:
+            raise BadParameter("give --workers or --scheduler, not both.")
+        return self.workers or self.scheduler
+
+
+@dataclass(frozen=True)
 class InputOptions:
     """How the inputs are read: the arguments of `read`."""
 
@@ -69,7 +88,10 @@ class InputOptions:
     ] = None
     text_field: Annotated[
         str | None,
-        Option(metavar="NAME", help="The column or key that holds the text. Default: text."),
+        Option(
+            metavar="NAME",
+            help="The column or key with the text, or several: title,body. Default: text.",
+        ),
     ] = None
     id_field: Annotated[
         str | None,
@@ -120,6 +142,22 @@ class InputOptions:
             return sum(1 for _ in self.records(inputs, lambda error: None, lambda message: None))
         finally:
             logging.disable(logging.NOTSET)
+
+
+def check_outputs(
+    outputs: Mapping[str, str | Path | None],
+    inputs: Sequence[str | Path | None],
+    reading: InputOptions,
+) -> None:
+    """Refuse outputs, given by their flags, that would replace each other or something else."""
+    named = {flag: Path(name) for flag, name in outputs.items() if name}
+    for one, other in combinations(named, 2):
+        if named[one].resolve() == named[other].resolve():
+            raise BadParameter(f"{one} and {other} name the same file.")
+    for flag, name in outputs.items():
+        if flag != "--store":  # which is checked as it is opened
+            refuse_overwriting(name, inputs, reading)
+    refuse_other_than_report(named.get("--html"))
 
 
 def refuse_overwriting(

@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Generator, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from evgraph.cli.display import plain
 from evgraph.document import Document
 from evgraph.errors import EvgraphError, IncompleteInput
 from evgraph.wording import counted
 
-_Source = TypeVar("_Source")
+_Record = TypeVar("_Record", bound=tuple[Any, ...])
 
 
 class Skipped:
@@ -37,14 +37,14 @@ class Skipped:
         self._good -= 1
         self(error)
 
-    def counting(
-        self, good: Iterable[tuple[_Source, Document]]
-    ) -> Generator[tuple[_Source, Document]]:
+    def counting(self, good: Iterable[_Record]) -> Generator[_Record]:
+        """Pass on records, each of which has a document in its second place."""
         has_text = False
-        for source, document in good:
+        for record in good:
+            document: Document = record[1]
             self._good += 1
             has_text = has_text or document.skeleton or bool(document.text.strip())
-            yield source, document
+            yield record
         # This comes before an empty output replaces an earlier one.
         if not self._good:
             self.finish()

@@ -20,7 +20,8 @@ from evgraph.formats.exchange.brat_writer import BratWriter
 from evgraph.formats.exchange.conll_writer import ConllWriter
 from evgraph.formats.exchange.corefud_writer import CorefudWriter
 from evgraph.formats.exchange.ere_writer import EreWriter
-from evgraph.formats.exchange.table_writer import EventTableWriter, MentionTableWriter
+from evgraph.formats.exchange.row_writers import EventTableWriter
+from evgraph.formats.exchange.table_writer import MentionTableWriter
 from evgraph.formats.exchange.tbf_writer import TbfWriter
 
 
@@ -40,7 +41,7 @@ class Format:
 
     suffixes: tuple[str, ...]
     read: Callable[[InputFile], Iterator[Outcome]] | None
-    writer: Callable[[], Writer | FolderWriter] | None = None
+    writer: Callable[[], Writer | FolderWriter | EventTableWriter] | None = None
     _: KW_ONLY
     outputs: tuple[str, ...] = ()
     shares: tuple[str, ...] = ()

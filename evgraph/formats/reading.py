@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from evgraph.document import Document
+from evgraph.document import Document, MadeUpId
 from evgraph.errors import EvgraphError, IncompleteInput
 from evgraph.formats.articles import frames, table
 from evgraph.formats.catalogue import FORMATS, READABLE, format_of, stem_of
@@ -66,6 +66,7 @@ def read(
         sources: The folder with the texts, for formats that keep them apart from the annotation.
         root: The folder under which the names in a list are found. By default, the list's.
         text_field, id_field, date_field: The column or key to use for `text`, `id` and `date`.
+            `title,body` joins two as the text.
         encoding: That of the files, if it is not UTF-8.
         on_error: Takes the error of each bad record or file, and then reading goes on.
         skip_quotes: Leave the quoted parts of forum posts out of `regions` and `mentions`.
@@ -103,7 +104,7 @@ def read_placed(
             files.append(_standard_input(options))
         else:
             stem = stem_of(path)
-            file = InputFile(path, stem if stems[stem] == 1 else path.as_posix(), options)
+            file = InputFile(path, MadeUpId(stem if stems[stem] == 1 else path.as_posix()), options)
             files.append((file, options.format or _format_by_name(file)))
     outcomes = ((str(file), _outcomes(file, format, on_empty)) for file, format in files)
     return _documents(outcomes, on_error)
@@ -166,7 +167,7 @@ def _standard_input(options: ReadOptions) -> tuple[InputFile, str]:
         elif _RECORD.fullmatch(second):
             format = "jsonl"  # whose first line is damaged
     otherwise = "csv" if options.text_field or options.id_field else "text"
-    file = InputFile(_STANDARD_INPUT, "stdin", options, chain(opening, lines))
+    file = InputFile(_STANDARD_INPUT, MadeUpId("stdin"), options, chain(opening, lines))
     return file, format or otherwise
 
 

@@ -12,15 +12,20 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
 from evgraph.formats.catalogue import FORMATS, format_named_by
+from evgraph.formats.core.extras import library
 from evgraph.formats.core.folder_writer import FolderWriter
 from evgraph.formats.core.input_file import OnError, PathName, is_compressed, uncompressed
 from evgraph.formats.exchange import maven
+from evgraph.formats.exchange.row_writers import LIBRARIES, ROW_WRITERS
+from evgraph.tables.rows import Columns, Row, Table
 
 WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
+_STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
+
 
 def write(
-    documents: Iterable[Document],
+    documents: Iterable[Document] | Table,
     path: PathName,
     *,
     format: str | None = None,
@@ -30,6 +35,7 @@ def write(
 
     Args:
         documents: They are not touched until the format and the path have been checked.
+            Or a table of events or incidents.
         path: A file, `-` for standard output, or a folder for brat, ERE or ACE.
             `.gz` compresses.
         format: One of the manual's. By default the suffix decides, and with none it is `jsonl`.
@@ -38,26 +44,63 @@ def write(
     Raises:
         EvgraphError: The format cannot be written, or the file cannot.
     """
+    if isinstance(documents, Table):
+        write_rows(documents.columns, documents, path, format)
+        return
     format = output_format(path, format)
-    path, names_folder = Path(path), os.fspath(path).endswith(("/", os.sep))
-    new_writer, to_stdout = FORMATS[format].writer, path in (Path("-"), Path("/dev/stdout"))
+    new_writer = FORMATS[format].writer
     assert new_writer is not None
-    writer = new_writer()
-    try:
-        if isinstance(writer, FolderWriter):
-            if to_stdout:
+    with _explaining(path):
+        if isinstance(writer := new_writer(), FolderWriter):
+            if Path(path) in _STANDARD_OUTPUT:
                 raise EvgraphError(f"{format} has several files. Name a folder to write with -o.")
-            writer.write(documents, path, on_error)
-        elif to_stdout:
-            sys.stdout.flush()
-            writer.write(documents, sys.stdout.buffer, on_error)
-        elif names_folder or path.is_dir():
-            raise EvgraphError(f"{path}: this is a folder. Name a file, or pass --to brat.")
-        elif format == "maven-ere" and path.suffix.lower() == ".zip":
-            maven.write_archive(documents, path, on_error)
+            writer.write(documents, Path(path), on_error)
+        elif format == "maven-ere" and Path(path).suffix.lower() == ".zip":
+            maven.write_archive(documents, Path(path), on_error)
         else:
-            with replacing(path) as scratch, _opened(scratch, is_compressed(path)) as file:
+            with _target(path, "Name a file, or pass --to brat.") as file:
                 writer.write(documents, file, on_error)
+
+
+def write_rows(
+    columns: Columns, rows: Iterable[Row], path: PathName, format: str | None = None
+) -> None:
+    writer = ROW_WRITERS[table_format(path, format)]
+    with _explaining(path), _target(path, "Name a file.") as file:
+        writer(columns, rows, file)
+
+
+def table_format(path: PathName, format: str | None = None) -> str:
+    """Raises, before any work is done, if a table cannot be written so."""
+    suffix = uncompressed(Path(path)).suffix.lower()
+    format = format or (format_named_by(Path(path)) if suffix else "jsonl")
+    format = "csv" if format == "csv-events" else format
+    if format not in ROW_WRITERS or (format == "excel" and suffix not in (".xlsx", "")):
+        raise EvgraphError(
+            f"{path}: a table cannot be written in this format. "
+            "End the name in .csv, .tsv, .xlsx, .parquet or .jsonl."
+        )
+    if format in LIBRARIES:
+        library(LIBRARIES[format], "tables", path, "writing it")
+    return format
+
+
+@contextmanager
+def _target(path: PathName, remedy: str) -> Iterator[Any]:
+    if Path(path) in _STANDARD_OUTPUT:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+    elif os.fspath(path).endswith(("/", os.sep)) or Path(path).is_dir():
+        raise EvgraphError(f"{Path(path)}: this is a folder. {remedy}")
+    else:
+        with replacing(Path(path)) as scratch, _opened(scratch, is_compressed(Path(path))) as file:
+            yield file
+
+
+@contextmanager
+def _explaining(path: PathName) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise  # the reader has had enough, as with `| head`: not the user's mistake
     except OSError as error:

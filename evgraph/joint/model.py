@@ -36,8 +36,6 @@ from evgraph.model.interface import Model, Source, checked_sources
 from evgraph.model.notes import Notes
 from evgraph.text.parser import Parser
 
-_ACROSS = "across."
-
 
 class JointModel(Model):
     """Lu and Ng's model, as one recipe sets it up.
@@ -86,7 +84,7 @@ class JointModel(Model):
         recipe = self.finder.recipe
         arrays = self.weights.to_arrays("graph") | self.finder.to_arrays()
         arrays |= {f"{table}.names": names for table, names in self.names.items()}
-        arrays |= {_ACROSS + name: values for name, values in self.across.items()}
+        arrays |= {storage.ACROSS + name: values for name, values in self.across.items()}
         card = write_card(self.name, recipe.about, self.metadata)
         unused = None if recipe.encoder.base else {"encoder"}
         settings = recipe.model_dump(exclude=unused, exclude_none=True)
@@ -130,7 +128,9 @@ class JointModel(Model):
 
     def with_params(self, params: Params) -> "JointModel":
         origin = {"weights": f"changed from those of {self.name}, whose thresholds are kept"}
-        metadata = self.metadata.model_copy(update={"figures": {}, "training": origin})
+        metadata = self.metadata.model_copy(
+            update={"figures": {}, "across": {}, "training": origin}
+        )
         finder, weights = with_params(self.finder, self.weights, params)
         return JointModel(
             finder, weights, self.names, metadata, self.attributes, self._decoder.least, self.across
@@ -174,7 +174,7 @@ def load_joint(
     if finder.lexicon.types.values.shape[1] != len(finder.types):
         raise storage.damaged(folder, "its event types do not match its weights")
     names = {key.removesuffix(".names"): arrays[key] for key in arrays if key.endswith(".names")}
-    across = {key.removeprefix(_ACROSS): arrays[key] for key in arrays if key.startswith(_ACROSS)}
+    across = storage.across_among(arrays)
     return JointModel(finder, weights, names, metadata, attributes, thresholds, across)
 
 

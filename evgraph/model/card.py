@@ -9,6 +9,7 @@ from evgraph.model.storage import Metadata
 
 def write_card(name: str, about: About, metadata: Metadata) -> str:
     facts = {"spaCy pipeline": metadata.pipeline} | metadata.training
+    limits = about.limits + ["Status and arguments are not predicted."] * (not metadata.labels)
     sections = {
         f"# {name}": about.summary or "An evgraph model.",
         "## Data": about.data or "The recipe does not say.",
@@ -17,15 +18,9 @@ def write_card(name: str, about: About, metadata: Metadata) -> str:
         **{f"## Labels: {task}": ", ".join(labels) for task, labels in metadata.labels.items()},
         "## Figures": "\n".join(_figures(metadata)),
         **dict(_details(metadata)),
+        **({"### Across documents": "\n".join(_across(metadata))} if metadata.across else {}),
         "## Training": "\n".join(f"- {key}: {value}" for key, value in facts.items()),
-        "## Limits": "\n".join(
-            f"- {limit}"
-            for limit in [
-                *about.limits,
-                "Chains stay within one document."
-                + ("" if metadata.labels else " Status and arguments are not predicted."),
-            ]
-        ),
+        "## Limits": "\n".join(f"- {limit}" for limit in limits) or "The recipe does not say.",
     }
     return "\n".join(f"{heading}\n\n{text.strip()}\n" for heading, text in sections.items())
 
@@ -50,6 +45,15 @@ def _figures(metadata: Metadata) -> Iterator[str]:
         )
     if any(data.startswith("dev") for data in metadata.figures):
         yield "Settings and thresholds were chosen on dev, so its figures are optimistic."
+
+
+def _across(metadata: Metadata) -> Iterator[str]:
+    yield "| data | MUC | B³ | CEAF-e | CoNLL |"
+    yield "| --- |" + " ---: |" * 4
+    for data, scores in metadata.across.items():
+        values = [*(scores["coref"][key] for key in ("muc", "bcub", "ceafe")), scores["conll"]]
+        yield f"| {data} | {' | '.join(map(_percent, values))} |"
+    yield "\nEach set is linked and scored as a whole: untyped, exact spans, singletons scored."
 
 
 def _details(metadata: Metadata) -> Iterator[tuple[str, str]]:

@@ -245,7 +245,9 @@ class _Reader:
             (correction.same_as, self._same),
             (correction.different_from, self._different),
         ):
-            if other is not None:
+            if other is not None and correction.document:  # the graph across documents sees to it
+                events.append(span)
+            elif other is not None:
                 earlier, later = sorted([span, checked_span(self._document, other, place)])
                 pairs.setdefault((earlier, later), number)
                 events += [earlier, later]

@@ -36,6 +36,9 @@ class Notes:
     def sentence_at(self, offset: int) -> int:
         return max(bisect_right(self.sentences, offset, key=lambda span: span[0]) - 1, 0)
 
+    def sentence_around(self, offset: int) -> Span:
+        return self.sentences[self.sentence_at(offset)] if self.sentences else (0, 0)
+
     def unpacked(self, name: str) -> Floats:
         """`[mention, width]`, of no particular length."""
         values = np.frombuffer(base64.b64decode(self.vectors[name]), np.int8)

@@ -20,6 +20,8 @@ from evgraph.model.shipped import shipped_models
 
 FORMAT_VERSION = 1
 RECIPE_FILE = "recipe.toml"
+ACROSS = "across."
+"""What the names of those arrays begin with that belong to the graph across documents."""
 _CARD_FILE = "README.md"
 _METADATA_FILE = "model.json"
 _WEIGHTS_FILE = "weights.npz"
@@ -41,6 +43,7 @@ class Metadata(BaseModel):
         scoring: The arguments of `evgraph.score`, besides `typed`, that suit its corpus.
         training: Counts and settings of the run that made the model, by their name on the card.
         figures: `Scores.to_dict()` by data set, setting and, for a baseline, its name.
+        across: The same, for events across documents.
     """
 
     format_version: int = FORMAT_VERSION
@@ -55,6 +58,7 @@ class Metadata(BaseModel):
     scoring: dict[str, Any] = {}
     training: dict[str, str]
     figures: dict[str, dict[str, Any]] = {}
+    across: dict[str, dict[str, Any]] = {}
     weights_sha256: str = ""
 
 
@@ -90,6 +94,16 @@ def read_arrays(folder: Path, metadata: Metadata) -> dict[str, NDArray]:
         raise damaged(folder, f"{_WEIGHTS_FILE} is missing or changed")
     with np.load(path, allow_pickle=False) as arrays:
         return dict(arrays)
+
+
+def read_across(model: str | Path) -> dict[str, NDArray]:
+    """The weights of a model's graph across documents, without loading the model."""
+    folder = find_model(model)
+    return across_among(read_arrays(folder, read_metadata(folder)))
+
+
+def across_among(arrays: Mapping[str, NDArray]) -> dict[str, NDArray]:
+    return {key.removeprefix(ACROSS): arrays[key] for key in arrays if key.startswith(ACROSS)}
 
 
 def read_stored_recipe(kind: type[S], folder: Path) -> S:

@@ -6,20 +6,20 @@ Imports wait for their use, since workers start no sooner than their client has 
 import gc
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from evgraph.document import Document, Mention, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model import storage
 from evgraph.model.interface import Model
+from evgraph.model.notes import Notes
 from evgraph.runtime.model_files import paths_of
 
 log = logging.getLogger(__name__)
 
-TABLE_FORMATS = ("csv", "tsv", "csv-events")
 HARMLESS_TEXT = "2020"
 """If a model fails on this, it would fail on every document."""
 
@@ -29,8 +29,15 @@ BATCHES_A_WORKER = 8
 _BATCH_CHARACTERS = 12_000  # about half a second of work, beside which sending it is quick
 _PIPELINE_CHARACTERS = 5_000_000  # some minutes of work, beside which a reload is small
 
-Outcome = list[Mention] | str
-"""A document's mentions, or why it has none."""
+
+@dataclass(frozen=True)
+class Found:
+    mentions: list[Mention]
+    notes: Notes | None = None
+
+
+Outcome = Found | str
+"""What was found in a document, or why nothing was."""
 
 
 class DocumentBatch(NamedTuple):
@@ -59,13 +66,13 @@ class Job:
 
     Attributes:
         model: A shipped name or a folder.
-        surroundings: Add to each mention what a spreadsheet shows beside it.
+        notes: Whether to take them, and if so whether with the vectors that linking uses.
     """
 
     model: str
     given_mentions: bool = False
     thresholds: dict[str, float] = field(default_factory=dict)
-    surroundings: bool = False
+    notes: Literal["none", "plain", "vectors"] = "none"
 
     def model_paths(self) -> list[Path]:
         return list(paths_of(self.model).values())
@@ -113,12 +120,15 @@ class BatchResolver:
         return [cause]
 
     def _mentions(self, documents: list[Document]) -> list[Outcome]:
-        from evgraph.runtime.surroundings import with_surroundings
-
-        results = self.model.pipe_parsed(documents, given_mentions=self.job.given_mentions)
+        results = self.model.pipe_noted(documents, given_mentions=self.job.given_mentions)
+        if self.job.notes == "none":
+            return [Found(result.mentions or []) for result, _ in results]
+        # The weights that a model borrows for linking know nothing of its vectors.
+        changes: dict[str, Any] = (
+            {} if self.job.notes == "vectors" and self.model.across else {"vectors": {}}
+        )
         return [
-            with_surroundings(result, parse) if self.job.surroundings else result.mentions or []
-            for result, parse in results
+            Found(result.mentions or [], replace(notes(), **changes)) for result, notes in results
         ]
 
     def _bound_vocabulary(self, documents: list[Document]) -> None:

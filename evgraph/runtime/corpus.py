@@ -3,16 +3,24 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
+from evgraph.model.notes import Notes
 from evgraph.runtime.batches import BatchResolver, DocumentBatch, Outcome, batched
 from evgraph.runtime.journal import Journal
 from evgraph.runtime.processes import resolve_in_processes
+from evgraph.runtime.surroundings import with_surroundings
 
 if TYPE_CHECKING:
     from evgraph.view.report import Report
+
+
+class Result(NamedTuple):
+    source: Document
+    document: Document
+    notes: Notes | None
 
 
 def resolve_corpus(
@@ -20,16 +28,14 @@ def resolve_corpus(
     resolver: BatchResolver,
     *,
     on_error: Callable[[EvgraphError], None],
-    types: Sequence[str] | None = None,
     cluster: int | str | None = None,
     journal: Journal | None = None,
-) -> Generator[tuple[Document, Document]]:
+) -> Generator[Result]:
     """Each document with its result. Close this to stop the workers early.
 
     Args:
         records: Documents, each after the place where it was read.
         on_error: Called for each document that the model fails on.
-        types: The event types to keep.
         cluster: A number of local workers, or a scheduler's address.
     """
     with closing(_outcomes(batched(records), resolver, cluster, journal)) as done:
@@ -38,33 +44,37 @@ def resolve_corpus(
                 if isinstance(outcome, str):
                     on_error(EvgraphError(f"{place}: {outcome}"))
                     continue
-                result = replace(source, mentions=outcome)
-                yield source, result if types is None else _of_types(result, types)
+                yield Result(source, replace(source, mentions=outcome.mentions), outcome.notes)
 
 
 def reporting(
-    results: Iterable[tuple[Document, Document]],
+    results: Iterable[Result],
     report: "Report",
     resolver: BatchResolver,
     *,
     workings: bool,
-) -> Generator[tuple[Document, Document]]:
+) -> Generator[Result]:
     """Pass the results on, and add them to an HTML report.
 
     Workings are neither sent nor stored, so they are made again for the few that a report holds.
     """
-    for source, result in results:
+    for source, result, notes in results:
         if workings and report.wants_workings:
             report.add(resolver.model.analyse(source, given_mentions=resolver.job.given_mentions))
         else:
             report.add(result)
-        yield source, result
+        yield Result(source, result, notes)
 
 
-def _of_types(document: Document, types: Sequence[str]) -> Document:
+def finished(
+    results: Iterable[Result], types: Sequence[str] | None, *, surroundings: bool
+) -> Generator[Result]:
+    """With only the mentions of some types, and with what a spreadsheet shows beside each."""
     from evgraph.formats.event_types import keep_types
 
-    return next(keep_types([document], types))
+    for source, result, notes in results:
+        whole = with_surroundings(result, notes) if surroundings and notes else result
+        yield Result(source, whole if types is None else next(keep_types([whole], types)), None)
 
 
 def _outcomes(

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
-from evgraph.document import Document
+from evgraph.document import Document, MadeUpId
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import ReadOptions
-from evgraph.formats.core.user_keys import key_named, take_date
+from evgraph.formats.core.user_keys import joined, key_named, keys_named, take_date
 
 MOST_TITLE_ROWS = 20
 
@@ -20,7 +20,7 @@ class Columns(NamedTuple):
     """A table's column names, and the places of the text and the id among them."""
 
     names: list[str]
-    text: int
+    text: list[int]
     id: int | None
 
     @classmethod
@@ -34,10 +34,10 @@ class Columns(NamedTuple):
         text_field = options.text_field or "text"
         wanted = {"text": text_field, "id": options.id_field, "date": options.date_field}
         for option, field in wanted.items():
-            if field and key_named(names, field) is None:
+            if field and not (keys_named if option == "text" else key_named)(names, field):
                 raise cls.missing(names, option, field, place)
-        text, id_name = key_named(names, text_field), key_named(names, options.id_field or "id")
-        return cls(names, names.index(text or ""), names.index(id_name) if id_name else None)
+        texts, id_name = keys_named(names, text_field), key_named(names, options.id_field or "id")
+        return cls(names, list(map(names.index, texts)), names.index(id_name) if id_name else None)
 
     @staticmethod
     def missing(header: Sequence[Any], option: str, field: str, place: str) -> NoSuchColumn:
@@ -62,20 +62,23 @@ class Columns(NamedTuple):
         self, cells: Sequence[Any], default_id: str, options: ReadOptions, place: str
     ) -> Document:
         """A row's cells are values that JSON can hold. A missing text is an empty one."""
-        if isinstance(text := cells[self.text], list | dict):
-            raise EvgraphError(
-                f"{place}: the column {self.names[self.text]!r} holds a list, not a text. "
-                "Join its parts, or name another with --text-field."
-            )
+        for column in self.text:
+            if isinstance(cells[column], list | dict):
+                raise EvgraphError(
+                    f"{place}: the column {self.names[column]!r} holds a list, not a text. "
+                    "Join its parts, or name another with --text-field."
+                )
         extra = {
             name or f"column_{column + 1}": cell
             for column, (name, cell) in enumerate(zip(self.names, cells, strict=False))
-            if column != self.text
+            if column != self.text[-1]
             and (name or filled([cell]))
             and not (column == self.id and name.lower() == "id")
         }
-        document = Document(_as_text(text), extra=extra)
-        document.id = (self.id is not None and _as_text(cells[self.id]).strip()) or default_id
+        document = Document(joined([_as_text(cells[at]) for at in self.text]), extra=extra)
+        document.id = (self.id is not None and _as_text(cells[self.id]).strip()) or MadeUpId(
+            default_id
+        )
         take_date(document, options, place)
         return document
 
@@ -86,7 +89,7 @@ def filled(cells: Sequence[Any]) -> int:
 
 def is_header(cells: Sequence[Any], widest_above: int, options: ReadOptions) -> bool:
     """A title is narrower than the header. So a row of data with the cell `text` is not one."""
-    has_text = key_named(_names(cells), options.text_field or "text") is not None
+    has_text = bool(keys_named(_names(cells), options.text_field or "text"))
     return has_text and filled(cells) > widest_above
 
 

@@ -133,3 +133,10 @@ def brackets(spans: list[tuple[Span, str, str]]) -> dict[int, list[str]]:
         stays_open = opened and not opened[0].endswith(")")
         marks[token] = closed + opened if stays_open else opened + closed
     return marks
+
+
+def sentence_around(mention: Mention, document: Document, ends: list[int]) -> Span:
+    """`ends` are the document's `sentence_ends`. A skeleton has no sentences."""
+    before, after = bisect_right(ends, mention.start), bisect_left(ends, mention.end)
+    end = ends[after] if after < len(ends) else len(document.text)
+    return (0, 0) if document.skeleton else (ends[before - 1] if before else 0, end)

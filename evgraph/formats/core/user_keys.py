@@ -35,6 +35,17 @@ def key_named(names: Collection[str], name: str) -> str | None:
     return name if name in names else next(alike, None)
 
 
+def keys_named(names: Collection[str], field: str) -> list[str]:
+    """The key of that name, or else those that it lists with commas. None, if one is missing."""
+    whole = key_named(names, field)
+    keys = [whole] if whole else [key_named(names, part.strip()) for part in field.split(",")]
+    return list(filter(None, keys)) if all(keys) else []
+
+
+def joined(texts: list[str]) -> str:
+    return texts[0] if len(texts) == 1 else "\n\n".join(text for text in texts if text.strip())
+
+
 def take_date(document: Document, options: ReadOptions, place: str) -> None:
     """Set `date` from the user's keys. Any spelling but our own stays among them."""
     key = key_named(document.extra, options.date_field or "date")

@@ -10,7 +10,7 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import InputFile, Outcome, attempt, uncompressed
 from evgraph.formats.core.records import check_characters, parse_json, parse_object
-from evgraph.formats.core.user_keys import key_named
+from evgraph.formats.core.user_keys import keys_named
 from evgraph.formats.exchange import jsonl
 
 ARRAY = re.compile(r'\s*\[\s*(\{\s*"|"|\]\s*$)')
@@ -37,7 +37,9 @@ def read(file: InputFile) -> Iterator[Outcome]:
     if not (source := file.text()).strip():
         return
     value, text_field = parse_json(source, str(file), _REMEDY), file.options.text_field or "text"
-    if isinstance(value, dict) and isinstance(value.get(key_named(value, text_field)), str):
+    if isinstance(value, dict) and isinstance(
+        value.get([None, *keys_named(value, text_field)][-1]), str
+    ):
         yield _document(value, file.id, str(file), file)
         return
     for number, record in enumerate(_records(value, text_field, file), 1):
@@ -55,7 +57,7 @@ def _records(value: Any, text_field: str, file: InputFile) -> list[Any]:
         for items in value.values()
         if isinstance(items, list) and items and isinstance(items[0], dict)
     ]
-    with_text = [items for items in lists if key_named(items[0], text_field)]
+    with_text = [items for items in lists if keys_named(items[0], text_field)]
     if len(with_text or lists) != 1:
         raise EvgraphError(
             f"{file}: it has no `{text_field}` string and no single array of records; the keys are "

@@ -32,15 +32,15 @@ class CorrectionRecord(BaseModel, extra="forbid"):
     type: Label | None = None
     same_as: SpanRecord | None = None
     different_from: SpanRecord | None = None
+    document: Label | None = None
     attributes: dict[StrictStr, Label] = {}
     arguments: dict[Label, SpanRecord | None] = {}
 
     def checked(self, length: int, place: str) -> Correction:
-        others = [
-            span for span in (self.same_as, self.different_from, *self.arguments.values()) if span
-        ]
-        check_spans([self.span, *others], length, place)
-        implies_event = any((others, self.type, self.attributes, self.arguments))
+        linked = [span for span in (self.same_as, self.different_from) if span]
+        fillers = filter(None, self.arguments.values())
+        check_spans([self.span, *fillers, *([] if self.document else linked)], length, place)
+        implies_event = any((linked, self.type, self.attributes, self.arguments))
         if self.event is None and not implies_event:
             raise EvgraphError(
                 f"{place}: it says nothing of its span. "

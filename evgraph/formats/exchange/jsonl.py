@@ -4,14 +4,16 @@ import json
 import logging
 import reprlib
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr, model_validator
 
-from evgraph.document import Argument, Document, Mention
+from evgraph.document import Argument, Document, MadeUpId, Mention
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile, Outcome
+from evgraph.formats.core.input_file import InputFile, Outcome, ReadOptions
 from evgraph.formats.core.offsets import check_ids, check_spans, checked_words, in_text_order
 from evgraph.formats.core.records import (
     Label,
@@ -22,7 +24,15 @@ from evgraph.formats.core.records import (
     parse_object,
     validated,
 )
-from evgraph.formats.core.user_keys import key_named, plain, take_date, user_fields, with_date
+from evgraph.formats.core.user_keys import (
+    joined,
+    key_named,
+    keys_named,
+    plain,
+    take_date,
+    user_fields,
+    with_date,
+)
 from evgraph.formats.core.writer import Writer
 from evgraph.formats.exchange.json_layers import ArgumentRecord, CorrectionRecord, ParseRecord
 from evgraph.formats.exchange.json_ownership import (
@@ -82,7 +92,7 @@ class _DocumentRecord(BaseModel, extra="allow"):
 
 def recognises(file: InputFile) -> bool:
     keys = first_object(file)
-    text = keys.get(key_named(keys, file.options.text_field or "text") or "")
+    text = keys.get([None, *keys_named(keys, file.options.text_field or "text")][-1] or "")
     lines = (line for _, line in file.unchecked_lines() if line.strip())
     return "cyberevent" not in keys and (isinstance(text, str) or len([*islice(lines, 2)]) > 1)
 
@@ -100,9 +110,14 @@ def _read_line(line: str, number: int, file: InputFile) -> Document:
 def document_of(fields: dict[str, Any], file: InputFile, default_id: str, place: str) -> Document:
     """The document that one JSON object stands for."""
     options = file.options
-    text = _required(fields, options.text_field or "text", "text", place)
+    field = options.text_field or "text"
+    *above, text = keys_named(fields, field) or [_required(fields, field, "text", place)]
     name = _required(fields, options.id_field, "id", place) if options.id_field else None
-    chosen = {"text": fields[text]} | ({"id": fields[name]} if name else {})
+    parts = [fields[key] for key in (*above, text) if not above or fields[key] is not None]
+    is_text = all(isinstance(part, str) for part in parts)
+    chosen = {
+        "text": joined(parts) if is_text else next(at for at in parts if not isinstance(at, str))
+    } | ({"id": fields[name]} if name else {})
     own = [key for key in chosen if key in fields and key not in (text, name)]
     own += foreign_document_keys(fields, scraped=options.text_field is not None)
     known = user_fields(_without(fields, [text]), own) | chosen
@@ -125,6 +140,17 @@ def _required(fields: dict[str, Any], name: str, option: str, place: str) -> str
 
 def _without(fields: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if key not in keys}
+
+
+def dumps(document: Document) -> str:
+    """For `loads`. The user's keys are set apart, so that none is taken for one of ours."""
+    return next(JsonWriter().lines(replace(document, extra={"user": document.extra}), ""))
+
+
+def loads(line: str) -> Document:
+    file = InputFile(Path(), "", ReadOptions())
+    document = document_of(json.loads(line), file, "", "A stored article")
+    return replace(document, extra=document.extra["user"])
 
 
 class JsonWriter(Writer):
@@ -151,7 +177,7 @@ def _document(record: _DocumentRecord, default_id: str, place: str) -> Document:
     check_spans(record.quotes or (), len(record.text), f"{place}, quotes")
     document = Document(
         record.text,
-        id=record.id or default_id,
+        id=record.id or MadeUpId(default_id),
         language=record.language,
         regions=record.regions,
         quotes=record.quotes or (),

@@ -1,0 +1,380 @@
+"""The store: articles, a model's results for them, and their events, in one SQLite file.
+
+Articles are committed as they are read. Linking is one transaction, so a run that is stopped leaves
+articles that the next run links.
+"""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+from time import monotonic
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from evgraph.across import index
+from evgraph.across.linker import turn_of
+from evgraph.across.profiles import Profile
+from evgraph.across.terms import Frequencies, Words, containment
+from evgraph.document import Document, MadeUpId, Mention
+from evgraph.errors import EvgraphError
+from evgraph.files import refuse_protected
+from evgraph.formats.exchange.jsonl import dumps, loads
+from evgraph.model.notes import Notes
+from evgraph.tables.events import Report, event_row, quoted
+from evgraph.tables.rows import Row
+
+FORMAT_VERSION = 1
+
+_APPLICATION = int.from_bytes(b"evgr")
+_SCHEMA = f"""
+    PRAGMA application_id = {_APPLICATION};
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value);
+    CREATE TABLE articles (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT, digest TEXT, published TEXT, text_digest TEXT, given INTEGER, model TEXT
+    );
+    CREATE INDEX articles_by_name ON articles (name);
+    CREATE INDEX articles_by_digest ON articles (digest);
+    CREATE TABLE contents (article INTEGER PRIMARY KEY, source BLOB, result BLOB, notes BLOB);
+    CREATE TABLE reports (
+        article INTEGER, chain INTEGER, salience REAL, mentions TEXT, PRIMARY KEY (article, chain)
+    );
+    CREATE TABLE statements (article INTEGER, other TEXT);
+    CREATE INDEX statements_by_other ON statements (other);
+    CREATE TABLE former (name TEXT, words TEXT, event TEXT);
+    {index.SCHEMA}
+"""
+_NOTES, _MENTIONS = TypeAdapter(Notes), TypeAdapter(list[Mention])
+_WAIT, _COMMIT_EVERY = 5, 2  # seconds
+_RESEMBLES = 0.5
+
+
+class Store:
+    """Attributes:
+    counts: Of this run's articles: `added`, `replaced` and `known`.
+    """
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database, self._run = database, database.execute
+        self.counts: Counter[str] = Counter()
+        (self._last_old,) = self._run("SELECT coalesce(max(number), 0) FROM articles").fetchone()
+        self._met: set[int] = set()  # the earlier runs' articles that this run has met again
+        self._committed = monotonic()
+
+    def __len__(self) -> int:
+        return int(self._run("SELECT count(*) FROM articles").fetchone()[0])
+
+    def read_by_others(self, model: str) -> list[int]:
+        return [at for (at,) in self._run("SELECT number FROM articles WHERE model != ?", (model,))]
+
+    def unknown(
+        self, records: Iterable[tuple[str, Document]], *, given: bool
+    ) -> Iterator[tuple[str, Document]]:
+        """Those that are new or changed. A made-up id does not tell two articles apart."""
+        seen = set()
+        for place, document in records:
+            digest = _digest(document, given)
+            query = "SELECT number, name FROM articles WHERE digest = ? AND number <= ?"
+            same = [
+                number
+                for number, name in self._run(query, (digest, self._last_old)).fetchall()
+                if (name == document.id or isinstance(document.id, MadeUpId))
+                and document.corrections in ((), self.source(number)[0].corrections)
+            ]
+            self._met.update(same)
+            if same or (key := hash((document.id, digest))) in seen:
+                self.counts["known"] += 1
+            else:
+                seen.add(key)
+                yield place, document
+
+    def add(
+        self, source: Document, result: Document, notes: Notes, *, given: bool, model: str
+    ) -> None:
+        """It takes the place of an earlier run's article of that id."""
+        name, digest = source.id or "", _digest(source, given)
+        contents = map(_packed, (dumps(source), dumps(result)))
+        namesakes = self._run("SELECT number FROM articles WHERE name = ?", (name,)).fetchall()
+        replaced = [
+            number
+            for (number,) in namesakes
+            if number <= self._last_old
+            and number not in self._met
+            and self._is_version_of(source, number)
+        ]
+        if isinstance(name, MadeUpId) and len(replaced) < len(namesakes):
+            name = f"{name}#{digest[:6]}"
+        article = Profile(replace(result, id=name), notes, given=given)
+        row = name, digest, *turn_of(article), given, model
+        contents = tuple(contents)
+        for number in replaced:
+            self._unlink(number)
+            self._delete(number, "contents", "reports", "statements")
+            self._run("DELETE FROM articles WHERE number = ?", (number,))
+        number = (
+            self._run("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        )
+        self._run(
+            "INSERT INTO contents VALUES (?, ?, ?, ?)", (number, *contents, _packed_notes(notes))
+        )
+        others = {one.document for one in source.corrections if one.document}
+        self.database.executemany(
+            "INSERT INTO statements VALUES (?, ?)", [(number, at) for at in others]
+        )
+        self.counts["replaced" if replaced else "added"] += 1
+        self._add_reports(number, article)
+
+    def reread(self, number: int, result: Document, notes: Notes, model: str) -> None:
+        """Take a new result for a stored article, which is then to be linked again."""
+        self._unlink(number)
+        self._delete(number, "reports")
+        contents = _packed(dumps(result)), _packed_notes(notes), number
+        self._run("UPDATE contents SET result = ?, notes = ? WHERE article = ?", contents)
+        self._run("UPDATE articles SET model = ? WHERE number = ?", (model, number))
+        self._add_reports(number, self.profile(number))
+
+    def numbers(self) -> list[int]:
+        return [number for (number,) in self._run("SELECT number FROM articles ORDER BY number")]
+
+    def unlinked(self) -> list[int]:
+        query = """
+            SELECT number FROM articles WHERE number NOT IN (SELECT article FROM linked)
+            ORDER BY published, text_digest, name
+        """
+        return [number for (number,) in self._run(query)]
+
+    def named(self, name: str) -> list[int]:
+        return [at for (at,) in self._run("SELECT number FROM articles WHERE name = ?", (name,))]
+
+    def naming(self, name: str) -> list[int]:
+        """The articles with a correction that points into this one."""
+        return [
+            at for (at,) in self._run("SELECT article FROM statements WHERE other = ?", (name,))
+        ]
+
+    def source(self, number: int) -> tuple[Document, bool]:
+        """The article as it came, and whether its mentions were given."""
+        query = (
+            "SELECT source, given FROM contents JOIN articles ON number = article WHERE number = ?"
+        )
+        source, given = self._run(query, (number,)).fetchone()
+        return loads(_unpacked(source)), bool(given)
+
+    def profile(self, number: int) -> Profile:
+        query = "SELECT name, given, result, notes FROM contents JOIN articles ON number = article WHERE number = ?"
+        name, given, result, notes = self._run(query, (number,)).fetchone()
+        document = replace(loads(_unpacked(result)), id=name)
+        return Profile(
+            document, _NOTES.validate_python(json.loads(_unpacked(notes))), given=bool(given)
+        )
+
+    def documents(self) -> Iterator[tuple[Document, Notes]]:
+        """In the order of adding, each mention with its `event`."""
+        for number in self.numbers():
+            article = self.profile(number)
+            events = self._run(
+                "SELECT event FROM chains WHERE article = ? ORDER BY chain", (number,)
+            )
+            yield article.with_events([event for (event,) in events]), article.notes
+
+    def events(self) -> Iterator[Row]:
+        """In the order of `rank`, one at a time."""
+        query = """
+            SELECT event FROM chains JOIN linked USING (article) JOIN reports USING (article, chain)
+            JOIN articles ON number = article GROUP BY event
+            ORDER BY count(DISTINCT name) DESC, count(DISTINCT original) DESC,
+                coalesce(max(salience), 0) DESC, event
+        """
+        return (self.event(event) for (event,) in self._run(query))
+
+    def event(self, event: str) -> Row:
+        query = """
+            SELECT name, published, original, mentions FROM chains JOIN linked USING (article)
+            JOIN reports USING (article, chain) JOIN articles ON number = article
+            WHERE event = ? ORDER BY text_digest, chain
+        """
+        reports = [
+            Report(
+                name,
+                None if day == "none" else date.fromisoformat(day),
+                original,
+                _mentions(mentions),
+            )
+            for name, day, original, mentions in self._run(query, (event,))
+        ]
+        return event_row(event, reports)
+
+    def aliases(self) -> dict[str, str]:
+        return dict(self._run("SELECT former, event FROM aliases"))
+
+    def frequencies(self, prior: Frequencies) -> Frequencies:
+        saved = dict(self._run("SELECT name, value FROM settings"))
+        if not self._run("SELECT 1 FROM linked").fetchone():
+            self._run("DELETE FROM postings")
+            return Frequencies(prior.counts, prior.stories)
+        return Frequencies(np.frombuffer(zlib.decompress(saved["counts"]), "<i4"), saved["stories"])
+
+    def finish_linking(self, linked: index.Index) -> None:
+        counts = zlib.compress(linked.known.counts.astype("<i4").tobytes(), 1)
+        settings = {"counts": counts, "stories": linked.known.stories}
+        self.database.executemany("REPLACE INTO settings VALUES (?, ?)", settings.items())
+        self._restore_ids(linked)
+        self.database.commit()
+
+    def _restore_ids(self, linked: index.Index) -> None:
+        """An id goes to the event that has most of its former mentions, or else leads there."""
+        shared: Counter[tuple[str, str]] = Counter()
+        rows = self._run("SELECT name, words, event FROM former ORDER BY name")
+        for name, former in groupby(rows, lambda row: row[0]):
+            now = {
+                words: event for number in self.named(name) for words, event in self._placed(number)
+            }
+            shared.update((event, now[words]) for _, words, event in former if words in now)
+        self._run("DELETE FROM former")
+        # An id may have come back by itself, on what is now the smaller part of its event.
+        formers, moved = {former for former, _ in shared}, {}
+        for event in formers & linked.fresh:
+            moved[event] = f"e{hashlib.sha256(event.encode()).hexdigest()[:12]}"
+            linked.rename(event, moved[event], is_seen=False)
+            linked.fresh ^= {event, moved[event]}
+        for (former, event), _ in sorted(shared.items(), key=lambda item: (-item[1], item[0])):
+            if (
+                former not in formers
+                or self._run("SELECT 1 FROM chains WHERE event = ?", (former,)).fetchone()
+            ):
+                continue
+            formers.remove(former)
+            if (current := moved.get(event, event)) in linked.fresh:
+                linked.rename(current, former, is_seen=False)
+                moved[event] = former
+            else:
+                linked.rename(former, current, is_seen=True)
+
+    def _placed(self, number: int) -> Iterator[tuple[str, str]]:
+        """Each mention's event, under a name that outlasts an edit elsewhere in the text."""
+        query = "SELECT mentions, event FROM chains JOIN reports USING (article, chain) WHERE article = ?"
+        starts = defaultdict(list)
+        for mentions, event in self._run(query, (number,)).fetchall():
+            for mention in _mentions(mentions):
+                starts[mention.text.casefold()].append((mention.start, event))
+        for words, found in starts.items():
+            yield from (
+                (ascii((words, nth)), event) for nth, (_, event) in enumerate(sorted(found))
+            )
+
+    def _unlink(self, number: int) -> None:
+        (name,) = self._run("SELECT name FROM articles WHERE number = ?", (number,)).fetchone()
+        former = [(name, *placed) for placed in self._placed(number)]
+        self.database.executemany("INSERT INTO former VALUES (?, ?, ?)", former)
+        self._delete(number, "linked", "chains")
+        self._run("DELETE FROM apart WHERE ? IN (article, other)", (number,))
+
+    def _delete(self, number: int, *tables: str) -> None:
+        for table in tables:
+            self._run(f"DELETE FROM {table} WHERE article = ?", (number,))
+
+    def _is_version_of(self, source: Document, number: int) -> bool:
+        """Row 3 of today's file is not row 3 of yesterday's, unless it reads much the same."""
+        if not isinstance(source.id, MadeUpId):
+            return True
+        old = self.source(number)[0]
+        shingles = (Words.of(document.text).shingles() for document in (old, source))
+        return old.date == source.date and containment(*shingles) >= _RESEMBLES
+
+    def _add_reports(self, number: int, article: Profile) -> None:
+        document, notes = article.document, article.notes
+        for chain, places in enumerate(article.chains):
+            mentions = [
+                quoted(one, document, document.id or "", notes.sentence_around(one.start))
+                for one in (article.mentions[place] for place in places)
+            ]
+            salience = max((one.salience or 0 for one in mentions), default=0)
+            text = json.dumps(_MENTIONS.dump_python(mentions, exclude_defaults=True))
+            self._run("INSERT INTO reports VALUES (?, ?, ?, ?)", (number, chain, salience, text))
+        if monotonic() - self._committed > _COMMIT_EVERY:
+            self.database.commit()
+            self._committed = monotonic()
+
+
+@contextmanager
+def open_store(path: Path | None) -> Iterator[Store]:
+    """Locked until the block ends. With no path it is a temporary file, which has no name."""
+    if path:
+        refuse_protected(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        _explaining(path or "The temporary store"),
+        closing(sqlite3.connect(path or "", _WAIT)) as database,
+    ):
+        database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
+        (application,), (version,), (tables,) = (
+            database.execute(query).fetchone()
+            for query in (
+                "PRAGMA application_id",
+                "PRAGMA user_version",
+                "SELECT count(*) FROM sqlite_master",
+            )
+        )
+        if not (application or tables):
+            database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+        elif application != _APPLICATION:
+            raise sqlite3.DatabaseError
+        elif version > FORMAT_VERSION:
+            raise EvgraphError(
+                f"{path}: the store has format {version}, and this evgraph reads up to "
+                f"{FORMAT_VERSION}. Upgrade evgraph."
+            )
+        yield Store(database)
+
+
+@contextmanager
+def _explaining(name: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise EvgraphError(
+                f"{name}: another run is using this store. Wait for it to end."
+            ) from None
+        raise EvgraphError(
+            f"{name}: cannot be written ({error}). What earlier runs added is safe. "
+            "Check the path, its permissions and the free space, and run again."
+        ) from None
+    except (sqlite3.DatabaseError, zlib.error):
+        raise EvgraphError(
+            f"{name}: this is not an evgraph store, or it is damaged. Name another."
+        ) from None
+
+
+def _digest(document: Document, given: bool) -> str:
+    mentions = (
+        [(one.start, one.end, one.type) for one in document.mentions or []] if given else None
+    )
+    stated = document.text, str(document.date), document.regions, document.language, mentions
+    return hashlib.sha256(json.dumps(stated).encode()).hexdigest()
+
+
+def _mentions(text: str) -> list[Mention]:
+    return _MENTIONS.validate_python(json.loads(text))
+
+
+def _packed_notes(notes: Notes) -> bytes:
+    return _packed(json.dumps(vars(notes)))
+
+
+def _packed(text: str) -> bytes:
+    return zlib.compress(text.encode("utf-8", "surrogatepass"), 1)
+
+
+def _unpacked(content: bytes) -> str:
+    return zlib.decompress(content).decode("utf-8", "surrogatepass")

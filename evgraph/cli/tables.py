@@ -1,0 +1,153 @@
+"""The command that makes a table from a pile of articles: events."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from evgraph.cli import options
+from evgraph.cli.digest import describe_row
+from evgraph.cli.display import show, shown, with_progress
+from evgraph.cli.skipping import Skipped
+from evgraph.errors import EvgraphError
+from evgraph.model.shipped import DEFAULT_MODEL
+from evgraph.wording import counted
+
+if TYPE_CHECKING:
+    from evgraph.across.store import Store
+    from evgraph.tables.rows import Columns, Row
+
+_ROWS_ON_A_SCREEN = 30
+
+Articles = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[INPUT]...",
+        help="Files, folders, .list files of names, or - for stdin. With --store there may be none.",
+        show_default=False,
+    ),
+]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    output: Annotated[
+        str | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="A .csv, .tsv, .xlsx, .parquet or .jsonl file, or - for stdout.",
+        ),
+    ] = None
+    html: Annotated[
+        Path | None,
+        Option(metavar="FILE", dir_okay=False, help="Also write a report for a browser."),
+    ] = None
+    store: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", dir_okay=False, help="Keep the articles here, and add to those kept."
+        ),
+    ] = None
+    rebuild: Annotated[
+        bool, Option("--rebuild", help="Read the stored articles again, as another model must.")
+    ] = False
+    everything: Annotated[bool, Option("--all", help="Also list what is generic or minor.")] = False
+    types: options.KeptTypes = None
+    model: options.ModelName = DEFAULT_MODEL
+    given_mentions: options.GivenMentions = False
+
+
+def events(
+    *,
+    inputs: Articles = None,
+    table: TableOptions,
+    cluster: options.ClusterOptions,
+    reading: options.InputOptions,
+) -> None:
+    """Make a table with a row for each event, however many articles report it."""
+    from evgraph.runtime.tables import listed_events
+    from evgraph.tables.events import COLUMNS
+
+    with _filled(inputs or [], table, cluster, reading) as (store, types):
+        left_out: Counter[str] = Counter()
+        rows = listed_events(store, left_out, types, everything=table.everything)
+        count = _put(COLUMNS, rows, table, store)
+        omitted = " and ".join(counted(number, kind) for kind, number in sorted(left_out.items()))
+        rest = f" Left out: {omitted}, which --all lists." if omitted else ""
+        print(
+            f"{counted(count, 'event')} in {counted(len(store), 'article')}.{rest}", file=sys.stderr
+        )
+
+
+@contextmanager
+def _filled(
+    inputs: list[str],
+    table: TableOptions,
+    cluster: options.ClusterOptions,
+    reading: options.InputOptions,
+) -> Iterator[tuple["Store", tuple[str, ...] | None]]:
+    """The store with the inputs in it, and the types to list."""
+    from evgraph.across.store import open_store
+    from evgraph.formats.writing import table_format
+    from evgraph.runtime.batches import Job
+    from evgraph.runtime.piles import PileReader
+
+    if not (inputs or table.store):
+        raise BadParameter("give an INPUT, or a --store.")
+    if table.rebuild and not table.store:
+        raise BadParameter("--rebuild needs a --store.")
+    if table.store and not (inputs or table.store.exists()):
+        raise EvgraphError(f"{table.store}: there is no such store. Check the path.")
+    if table.output:
+        table_format(table.output)
+    job = Job(table.model, table.given_mentions)
+    outputs = {"-o": table.output, "--html": table.html, "--store": table.store}
+    options.check_outputs(outputs, [*inputs, table.types, *job.model_paths()], reading)
+    types = None if table.types is None else job.checked_types(table.types)
+    skipped = Skipped(*(() if table.store else (table.output, table.html)))
+    reader = PileReader(job, None, cluster.given(), skipped.unwritten, shown)
+    records = skipped.counting(reading.records(inputs, skipped, skipped.empty)) if inputs else ()
+    with open_store(table.store) as store:
+        reader.update(
+            store, with_progress(records, lambda: reading.count(inputs)), rebuild=table.rebuild
+        )
+        if table.store:
+            counts = store.counts
+            print(
+                f"{table.store}: {counts['added']:,} added, {counts['replaced']:,} replaced, "
+                f"{counts['known']:,} there already.",
+                file=sys.stderr,
+            )
+        yield store, types
+    skipped.finish()
+
+
+def _put(columns: "Columns", rows: Iterable["Row"], table: TableOptions, store: "Store") -> int:
+    """Write or print the rows, and count them."""
+    from evgraph.formats.writing import write_rows
+
+    count = 0
+
+    def counting() -> Iterator["Row"]:
+        nonlocal count
+        for row in rows:
+            count += 1
+            yield row
+
+    if table.output:
+        write_rows(columns, counting(), table.output)
+    elif not table.html:
+        is_watched = sys.stdout.isatty()
+        for row in counting():
+            if not is_watched or count <= _ROWS_ON_A_SCREEN:
+                show(describe_row(row))
+        if is_watched and count > _ROWS_ON_A_SCREEN:
+            show(f"And {count - _ROWS_ON_A_SCREEN:,} more. To have them all, add -o FILE.csv.\n")
+    return count

@@ -1,0 +1,1 @@
+"""Tables of events, in which each cell keeps the sentences that it came from."""
