@@ -30,10 +30,16 @@ from .model.interface import Model as Model
 from .runtime.cross_validation import CrossValidation as CrossValidation
 from .runtime.cross_validation import cross_validate as cross_validate
 from .runtime.loading import load as load
+from .runtime.tables import analyse_across as analyse_across
+from .runtime.tables import events as events
 from .runtime.training import train as train
+from .runtime.training_across import train_across as train_across
 from .scoring import Comparison as Comparison
 from .scoring import Scores as Scores
 from .scoring import compare as compare
 from .scoring import score as score
+from .scoring.across import score_across as score_across
+from .tables.rows import Row as Row
+from .tables.rows import Table as Table
 from .version import __version__ as __version__
 from .view.report import write_report as write_report

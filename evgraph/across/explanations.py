@@ -47,7 +47,7 @@ def _of_chain(solved: Solved, span: Span) -> Explanation:
     weights = solved.scorer.params["labels"][graph.keys[row]].tolist()
     found = [
         *_features(solved, "link", row),
-        *map(Term, ["feature"] * len(labels), labels, weights),
+        *map(_feature, labels, weights),
     ]
     target = graph.choices.targets[row]
     if isinstance(target, int):
@@ -77,6 +77,10 @@ def _of_story(solved: Solved) -> Explanation:
     )
 
 
+def _feature(name: str, value: float) -> Term:
+    return Term("feature", name, value)
+
+
 def _features(solved: Solved, kind: str, row: int) -> list[Term]:
     scorer = solved.scorer
     table = solved.linking.graph.tables(scorer)[kind == "link"][row : row + 1]
@@ -84,7 +88,7 @@ def _features(solved: Solved, kind: str, row: int) -> list[Term]:
     values = ("unknown" if math.isnan(value) else f"{value:.2f}" for value in table[0].tolist())
     names = (f"{name}: {value}" for name, value in zip(scorer.names[kind], values, strict=True))
     return [
-        *map(Term, ["feature"] * len(alone), names, alone),
+        *map(_feature, names, alone),
         Term("prior", "the features together", together),
     ]
 

@@ -114,6 +114,7 @@ class Linking:
         ]
         roots: list[Target] = []  # each chain's event, or the first chain of its new one
         merges = {}
+        root: Target
         for chain in range(len(self.article.chains)):
             shares: dict[Target, float] = defaultdict(float)
             new = 1.0
@@ -137,18 +138,19 @@ class Linking:
         return Decision(stories, targets, merges)
 
     def record(self, decision: Decision) -> None:
-        index, events = self._index, []
+        index = self._index
+        events: list[str] = []
         for chain, target in enumerate(decision.targets):
             if target is None:
                 index.fresh.add(target := self._new_id(chain))
             events.append(events[target] if isinstance(target, int) else target)
-        story, *others = decision.stories or [None]
+        story = next(iter(decision.stories), None)
         index.add(self.number, story, events, self._reprinted(decision.stories))
         for chain, article, other_chain, is_same in self._statements:
             if not is_same:
                 index.keep_apart((self.number, chain), (article, other_chain))
-        for other in others:
-            index.merge_stories(story, other)
+        for other in decision.stories[1:]:
+            index.merge_stories(decision.stories[0], other)
         renamed: dict[str, str] = {}
 
         def now(event: str) -> str:

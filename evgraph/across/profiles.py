@@ -77,7 +77,7 @@ class Profile:
         _, terms, is_name, is_number = self.words
         pairs = combined(terms[:-1], terms[1:])
         mains = [self.mentions[at] for chain in self.main_chains for at in self.chains[chain]]
-        bags = {
+        bags: dict[str, Iterable[int]] = {
             "words": terms,
             "pairs of words": pairs,
             "opening words": terms[:_LEAD],
@@ -257,7 +257,7 @@ def _days(value: str | None) -> tuple[int | None, int | None]:
         first = date.fromisoformat(f"{value}-01-01"[:10])
     except ValueError:
         return None, None
-    length = relativedelta(**{{4: "years", 7: "months", 10: "days"}[len(value)]: 1})  # type: ignore[arg-type]
+    length = relativedelta(**{{4: "years", 7: "months", 10: "days"}[len(value)]: 1})
     return first.toordinal(), (first + length).toordinal() - 1
 
 

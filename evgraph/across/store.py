@@ -55,6 +55,7 @@ _SCHEMA = f"""
     {index.SCHEMA}
 """
 _NOTES, _MENTIONS = TypeAdapter(Notes), TypeAdapter(list[Mention])
+_CONTENTS = "contents JOIN articles ON number = article WHERE number = ?"
 _WAIT, _COMMIT_EVERY = 5, 2  # seconds
 _RESEMBLES = 0.5
 
@@ -103,7 +104,7 @@ class Store:
     ) -> None:
         """It takes the place of an earlier run's article of that id."""
         name, digest = source.id or "", _digest(source, given)
-        contents = map(_packed, (dumps(source), dumps(result)))
+        contents = _packed(dumps(source)), _packed(dumps(result))
         namesakes = self._run("SELECT number FROM articles WHERE name = ?", (name,)).fetchall()
         replaced = [
             number
@@ -116,7 +117,6 @@ class Store:
             name = f"{name}#{digest[:6]}"
         article = Profile(replace(result, id=name), notes, given=given)
         row = name, digest, *turn_of(article), given, model
-        contents = tuple(contents)
         for number in replaced:
             self._unlink(number)
             self._delete(number, "contents", "reports", "statements")
@@ -164,14 +164,12 @@ class Store:
 
     def source(self, number: int) -> tuple[Document, bool]:
         """The article as it came, and whether its mentions were given."""
-        query = (
-            "SELECT source, given FROM contents JOIN articles ON number = article WHERE number = ?"
-        )
+        query = f"SELECT source, given FROM {_CONTENTS}"
         source, given = self._run(query, (number,)).fetchone()
         return loads(_unpacked(source)), bool(given)
 
     def profile(self, number: int) -> Profile:
-        query = "SELECT name, given, result, notes FROM contents JOIN articles ON number = article WHERE number = ?"
+        query = f"SELECT name, given, result, notes FROM {_CONTENTS}"
         name, given, result, notes = self._run(query, (number,)).fetchone()
         document = replace(loads(_unpacked(result)), id=name)
         return Profile(
@@ -235,11 +233,11 @@ class Store:
         """An id goes to the event that has most of its former mentions, or else leads there."""
         shared: Counter[tuple[str, str]] = Counter()
         rows = self._run("SELECT name, words, event FROM former ORDER BY name")
-        for name, former in groupby(rows, lambda row: row[0]):
+        for name, placed in groupby(rows, lambda row: row[0]):
             now = {
                 words: event for number in self.named(name) for words, event in self._placed(number)
             }
-            shared.update((event, now[words]) for _, words, event in former if words in now)
+            shared.update((event, now[words]) for _, words, event in placed if words in now)
         self._run("DELETE FROM former")
         # An id may have come back by itself, on what is now the smaller part of its event.
         formers, moved = {former for former, _ in shared}, {}
@@ -262,7 +260,7 @@ class Store:
 
     def _placed(self, number: int) -> Iterator[tuple[str, str]]:
         """Each mention's event, under a name that outlasts an edit elsewhere in the text."""
-        query = "SELECT mentions, event FROM chains JOIN reports USING (article, chain) WHERE article = ?"
+        query = "SELECT mentions, event FROM chains NATURAL JOIN reports WHERE article = ?"
         starts = defaultdict(list)
         for mentions, event in self._run(query, (number,)).fetchall():
             for mention in _mentions(mentions):

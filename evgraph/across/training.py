@@ -82,7 +82,7 @@ class Step(NamedTuple):
 
 
 def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]) -> Scorer:
-    """First on articles that were all linked rightly, and then also on the result of its own links."""
+    """First on articles that were linked rightly, and then also after its own links."""
     prior = _prior(piles)
     steps = [step for pile in piles for step in _steps(pile, prior, None)]
     full = next(
@@ -177,7 +177,7 @@ def _steps(pile: Pile, prior: Frequencies, scorer: Scorer | None) -> Iterator[St
 
 
 def _allowed(candidates: list[Counter], wanted: object) -> list[bool]:
-    """New, then each candidate. One is right if no annotation has more of it than the wanted one."""
+    """New, then each candidate. One is right if the wanted annotation is its commonest."""
     right = [
         wanted is not None and 0 < votes[wanted] == max(votes.values()) for votes in candidates
     ]
@@ -188,7 +188,7 @@ def _example(step: Step, scorer: Scorer) -> Example:
     graph = step.graph
     factor_graph = graph.factor_graph(scorer)
     packed = factor_graph.pack(_SHARES, method="bp")
-    size, slices = len(packed.flatten(factor_graph.log_potentials)), packed.group_slices
+    size, slices = len(packed.flatten(factor_graph.log_potentials)), packed.group_slices()
     of_stories, of_links = graph.tables(scorer)
     rows = 4 ** int(np.ceil(np.log2(max(len(of_links), 32) / 2) / 2)) * 2
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
+import evgraph
 from evgraph.document import Document, Span
 from evgraph.errors import EvgraphError
 
@@ -18,6 +19,19 @@ SPAN_HELP = "Its words (quake, or quake#2 for the second), its offsets (104-109)
 DocumentId = Annotated[
     str | None, Option("--document", metavar="ID", help="Which document, if the input has several.")
 ]
+
+
+AcrossDocuments = Annotated[
+    bool, Option("--across", help="The graph that links --document to the input's other documents.")
+]
+
+
+def analysis_in_pile(
+    documents: Iterator[Document], wanted: str | None, model: str, given: bool
+) -> "Analysis":
+    if wanted is None:
+        raise BadParameter("--across needs --document, to say whose graph is meant.")
+    return evgraph.analyse_across(documents, wanted, model=model, given_mentions=given)
 
 
 def one_document(documents: Iterator[Document], wanted: str | None, path: str) -> Document:

@@ -10,7 +10,14 @@ from typer import Argument, BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.choosing import SPAN_HELP, DocumentId, find_span, one_document
+from evgraph.cli.choosing import (
+    SPAN_HELP,
+    AcrossDocuments,
+    DocumentId,
+    analysis_in_pile,
+    find_span,
+    one_document,
+)
 from evgraph.cli.display import show
 from evgraph.errors import EvgraphError
 from evgraph.model.shipped import DEFAULT_MODEL
@@ -54,6 +61,7 @@ def graph(
     ] = None,
     model: options.ModelName = DEFAULT_MODEL,
     document: DocumentId = None,
+    across: AcrossDocuments = False,
     given_mentions: options.GivenMentions = False,
     reading: options.InputOptions,
 ) -> None:
@@ -74,8 +82,11 @@ def graph(
         if kind in _GRAPH_FILES.values():
             drawn = evgraph.read_uai(path) if kind == "uai" else evgraph.FactorGraph.load(path)
         else:
-            source = one_document(reading.read(path), document, path)
-            analysis = evgraph.load(model).analyse(source, given_mentions=given_mentions)
+            if across:
+                analysis = analysis_in_pile(reading.read(path), document, model, given_mentions)
+            else:
+                source = one_document(reading.read(path), document, path)
+                analysis = evgraph.load(model).analyse(source, given_mentions=given_mentions)
             drawn, beliefs = analysis.graph, None if evidence else analysis.beliefs
             around = [_centre(analysis, name) for name in around or []]
         if factor:

@@ -9,7 +9,14 @@ from typer import Argument, BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.choosing import SPAN_HELP, DocumentId, find_span, one_document
+from evgraph.cli.choosing import (
+    SPAN_HELP,
+    AcrossDocuments,
+    DocumentId,
+    analysis_in_pile,
+    find_span,
+    one_document,
+)
 from evgraph.cli.display import show
 from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.wording import plain
@@ -34,6 +41,7 @@ def explain(
     ] = None,
     model: options.ModelName = DEFAULT_MODEL,
     document: DocumentId = None,
+    across: AcrossDocuments = False,
     task: Annotated[
         str | None, Option(metavar="NAME", help="Explain this task's choice for the SPAN.")
     ] = None,
@@ -59,10 +67,16 @@ def explain(
         lines = (f"{value:+8.2f}  {plain(name)}" for name, value in strongest)
         show(json.dumps(dict(strongest), indent=1) if as_json else "\n".join(lines))
         return
-    source = one_document(reading.read(path), document, path)
-    loaded = evgraph.load(model, thresholds=thresholds.given())
-    analysis = loaded.analyse(source, given_mentions=given_mentions)
-    if mention is None:
+    if across:
+        analysis = analysis_in_pile(reading.read(path), document, model, given_mentions)
+    else:
+        source = one_document(reading.read(path), document, path)
+        loaded = evgraph.load(model, thresholds=thresholds.given())
+        analysis = loaded.analyse(source, given_mentions=given_mentions)
+    if mention is None and across:
+        chains = [analysis.explain(candidate.span) for candidate in analysis.candidates]
+        explanations = [analysis.explain((0, 0), None, "story"), *chains]
+    elif mention is None:
         explanations = _everything(analysis)
     else:
         second = None if other is None else find_span(analysis, other)

@@ -10,15 +10,17 @@ from typer import Argument, BadParameter, Option
 
 import evgraph
 from evgraph.cli import options
-from evgraph.cli.display import show, with_progress
+from evgraph.cli.display import show, shown, with_progress
 from evgraph.document import Document
 from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.wording import plain
 
 if TYPE_CHECKING:
     from evgraph.model.interface import Model
+    from evgraph.runtime.batches import Job
     from evgraph.scoring.protocol import Protocol
 
+Across = Annotated[bool, Option("--across", help="Score events across the documents, by `event`.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -62,6 +64,7 @@ def evaluate(
     inputs: options.Inputs,
     model: options.ModelName = DEFAULT_MODEL,
     given_mentions: options.GivenMentions = False,
+    across: Across = False,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a report of the errors.")
     ] = None,
@@ -76,6 +79,7 @@ def evaluate(
     """
     from evgraph.model.evaluation import predictions
     from evgraph.model.storage import find_model, read_metadata
+    from evgraph.runtime.batches import Job
     from evgraph.scoring.calibration import Reliability, calibration
     from evgraph.scoring.protocol import Protocol
 
@@ -85,6 +89,12 @@ def evaluate(
     options.refuse_overwriting(html, [*inputs, flags.types, folder], reading)
     options.refuse_other_than_report(html)
     gold = list(reading.read(inputs))
+    if across:
+        if html:
+            raise BadParameter("--html shows errors within documents, and not --across.")
+        scores = _scores_across(Job(model, given_mentions, thresholds.given()), gold, flags.given())
+        show(json.dumps(scores.to_dict(), indent=1) if as_json else str(scores))
+        return
     loaded = evgraph.load(model, thresholds=thresholds.given())
     if html:
         results = _reported(loaded, gold, html, protocol, given_mentions)
@@ -112,6 +122,7 @@ def score(
         Argument(metavar="[OTHER]", help="A second system's, to test against the first."),
     ] = None,
     flags: ScoringOptions,
+    across: Across = False,
     samples: Annotated[
         int, Option(min=1, max=1_000_000, metavar="N", help="Resamples in the test of OTHER.")
     ] = 10_000,
@@ -130,13 +141,33 @@ def score(
     read = options.InputOptions(reading.format, sources=reading.sources, root=reading.root).read
     wanted = reading.read(gold)
     result: evgraph.Scores | evgraph.Comparison
-    if other is None:
+    if across:
+        if other is not None:
+            raise BadParameter("--across scores one system: the documents cannot be resampled.")
+        result = evgraph.score_across(wanted, read(system), **scoring)
+    elif other is None:
         result = evgraph.score(wanted, read(system), **scoring)
     else:
         first, second = plain(system), plain(other)
         systems = {first: read(system), second + " (again)" * (first == second): read(other)}
         result = evgraph.compare(wanted, systems, samples=samples, seed=seed, **scoring)
     show(json.dumps(result.to_dict(), indent=1) if as_json else str(result))
+
+
+def _scores_across(job: "Job", gold: list[Document], scoring: dict[str, Any]) -> "evgraph.Scores":
+    """The model sees texts and dates, and any given spans: no type, and no id."""
+    from evgraph.across.store import open_store
+    from evgraph.model.evaluation import inputs_for
+    from evgraph.model.figures import numbered
+    from evgraph.runtime.piles import PileReader
+
+    gold, reader = numbered(gold), PileReader(job, shown=shown)
+    evgraph.score_across(gold, gold, **scoring)  # a fault should show before the run
+    inputs = inputs_for(gold, typed=False, given_mentions=job.given_mentions)
+    with open_store(None) as store:
+        results = reader.with_events(store, with_progress(reader.resolved(inputs), gold.__len__))
+        scores = evgraph.score_across(gold, [result.document for result in results], **scoring)
+    return replace(scores, protocol=scores.protocol + ", mentions given" * job.given_mentions)
 
 
 def _reported(

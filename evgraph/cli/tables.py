@@ -28,7 +28,7 @@ Articles = Annotated[
     list[str] | None,
     Argument(
         metavar="[INPUT]...",
-        help="Files, folders, .list files of names, or - for stdin. With --store there may be none.",
+        help="Files, folders, .list files of names, or - for stdin. --store needs none.",
         show_default=False,
     ),
 ]

@@ -50,7 +50,7 @@ def take_notes(document: Document, parse: "Parse", vectors: Mapping[str, Floats]
 
     mentions, strings = document.mentions or [], parse.vocab.strings
     if not len(parse):
-        return Notes([], [], *([""] * len(mentions) for _ in range(2)), [[] for _ in mentions])
+        return Notes([], [], [""] * len(mentions), [""] * len(mentions), [[] for _ in mentions])
 
     def spans(labels: np.ndarray) -> list[tuple[int, int, int]]:
         """The first token, start and end of each run of equal labels."""

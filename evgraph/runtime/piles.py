@@ -51,8 +51,8 @@ class PileReader:
         stale = store.read_by_others(self._identity)
         if stale and not rebuild:
             raise EvgraphError(
-                f"The store holds {len(stale):,} articles that another model read. Name that model, "
-                "or add --rebuild to read them again. Ids and corrections are kept."
+                f"The store holds {len(stale):,} articles that another model read. Name that "
+                "model, or add --rebuild to read them again. Ids and corrections are kept."
             )
         self._reread(store, stale or store.numbers() * rebuild)
         fresh = store.unknown(records, given=self.job.given_mentions)

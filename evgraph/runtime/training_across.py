@@ -46,10 +46,12 @@ def train_across(
             f"Only a joint model has a graph across documents, and {model.name} is none."
         )
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
-    parts = [readings(model, flattened(part), console.print) for part in (documents, dev, test)]
-    if not parts[0]:
+    train, of_dev, of_test = [
+        readings(model, flattened(part), console.print) for part in (documents, dev, test)
+    ]
+    if not train:
         raise EvgraphError("No training mention has an `event`. Give those of one event the same.")
-    return with_linker(model, *parts, seed, console.print)
+    return with_linker(model, train, of_dev, of_test, seed, console.print)
 
 
 def readings(

@@ -16,7 +16,9 @@ def has_events(document: Document) -> bool:
     return any(mention.event for mention in document.mentions or [])
 
 
-def score_across(gold: Iterable[Document], system: Iterable[Document], **options: Any) -> Scores:
+def score_across(
+    gold: Iterable[Document], system: Iterable[Document], *, typed: bool = False, **options: Any
+) -> Scores:
     """As `score`, over all documents at once. A chain with no `event` stays in its document.
 
     Gold documents in which no mention has an `event` are left out.
@@ -27,11 +29,13 @@ def score_across(gold: Iterable[Document], system: Iterable[Document], **options
         raise EvgraphError(
             "No gold mention has an `event`, so there is nothing to score across documents."
         )
-    sides = ([one for one in side if one.id not in skipped] for side in (gold, system))
+    gold_part, system_part = (
+        [one for one in side if one.id not in skipped] for side in (gold, system)
+    )
     wanted: list[Mention] = []
     found: list[Mention] = []
     shift = 0
-    for pair in pair_documents(*sides):
+    for pair in pair_documents(gold_part, system_part):
         for document, mentions in zip(pair, (wanted, found), strict=True):
             for number, chain in enumerate(document.chains):
                 inside = (
@@ -39,8 +43,10 @@ def score_across(gold: Iterable[Document], system: Iterable[Document], **options
                 )
                 mentions += (_shifted(one, shift, f"{shift} {number}") for one in inside)
         shift += 1 + max(len(pair[0].text), len(pair[1].text))
-    whole = ([Document("", mentions, id="all", skeleton=True)] for mentions in (wanted, found))
-    scores = score(*whole, **{"typed": False} | options)
+    key, response = (
+        [Document("", mentions, id="all", skeleton=True)] for mentions in (wanted, found)
+    )
+    scores = score(key, response, typed=typed, **options)
     return replace(
         scores, protocol=f"{scores.protocol}, across {len(gold) - len(skipped):,} documents"
     )
