@@ -203,7 +203,7 @@ class Profile:
         mentions, notes = [self.mentions[at] for at in chain], self.notes
         times = _arguments(mentions, "time")
         value = _commonest(one.value for one in times if one.value and len(one.value) == 10)
-        first, last = _days(value or _commonest(one.value for one in times))
+        first, last = days_of(value or _commonest(one.value for one in times))
         weekday = _commonest(weekday_in(one.text) for one in times)
         counts = [number_in(one.text) for one in _arguments(mentions, "patient")]
         saliences = [one.salience for one in mentions if one.salience is not None]
@@ -249,7 +249,7 @@ def _commonest(labels: Iterable[str | None]) -> str | None:
     return max(counts, key=counts.__getitem__, default=None)
 
 
-def _days(value: str | None) -> tuple[int | None, int | None]:
+def days_of(value: str | None) -> tuple[int | None, int | None]:
     """The first and last day of an ISO day, month or year."""
     if not value or not re.fullmatch(r"[12]\d{3}(-\d\d){0,2}", value):
         return None, None

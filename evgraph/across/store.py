@@ -21,6 +21,8 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from evgraph.across import index
+from evgraph.across.incidents.parts import divide, parts_of_chains
+from evgraph.across.incidents.prose import Prose
 from evgraph.across.linker import turn_of
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import Frequencies, Words, containment
@@ -41,14 +43,19 @@ _SCHEMA = f"""
     CREATE TABLE settings (name TEXT PRIMARY KEY, value);
     CREATE TABLE articles (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
-        name TEXT, digest TEXT, published TEXT, text_digest TEXT, given INTEGER, model TEXT
+        name TEXT, digest TEXT, published TEXT, text_digest TEXT, given INTEGER, model TEXT,
+        since INTEGER
     );
     CREATE INDEX articles_by_name ON articles (name);
     CREATE INDEX articles_by_digest ON articles (digest);
     CREATE TABLE contents (article INTEGER PRIMARY KEY, source BLOB, result BLOB, notes BLOB);
     CREATE TABLE reports (
-        article INTEGER, chain INTEGER, salience REAL, mentions TEXT, PRIMARY KEY (article, chain)
+        article INTEGER, chain INTEGER, salience REAL, part INTEGER, is_core INTEGER, mentions TEXT,
+        PRIMARY KEY (article, chain)
     );
+    CREATE TABLE parts (
+        article INTEGER, part INTEGER, is_background INTEGER, PRIMARY KEY (article, part)
+    ) WITHOUT ROWID;
     CREATE TABLE statements (article INTEGER, other TEXT);
     CREATE INDEX statements_by_other ON statements (other);
     CREATE TABLE former (name TEXT, words TEXT, event TEXT);
@@ -116,13 +123,15 @@ class Store:
         if isinstance(name, MadeUpId) and len(replaced) < len(namesakes):
             name = f"{name}#{digest[:6]}"
         article = Profile(replace(result, id=name), notes, given=given)
-        row = name, digest, *turn_of(article), given, model
+        query = "SELECT since FROM articles WHERE number = ?"
+        since = min([self._last_old, *(self._run(query, (at,)).fetchone()[0] for at in replaced)])
+        row = name, digest, *turn_of(article), given, model, since
         for number in replaced:
             self._unlink(number)
-            self._delete(number, "contents", "reports", "statements")
+            self._delete(number, "contents", "reports", "parts", "statements")
             self._run("DELETE FROM articles WHERE number = ?", (number,))
         number = (
-            self._run("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+            self._run("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
         )
         self._run(
             "INSERT INTO contents VALUES (?, ?, ?, ?)", (number, *contents, _packed_notes(notes))
@@ -137,7 +146,7 @@ class Store:
     def reread(self, number: int, result: Document, notes: Notes, model: str) -> None:
         """Take a new result for a stored article, which is then to be linked again."""
         self._unlink(number)
-        self._delete(number, "reports")
+        self._delete(number, "reports", "parts")
         contents = _packed(dumps(result)), _packed_notes(notes), number
         self._run("UPDATE contents SET result = ?, notes = ? WHERE article = ?", contents)
         self._run("UPDATE articles SET model = ? WHERE number = ?", (model, number))
@@ -291,14 +300,20 @@ class Store:
 
     def _add_reports(self, number: int, article: Profile) -> None:
         document, notes = article.document, article.notes
-        for chain, places in enumerate(article.chains):
+        parts = divide(prose := Prose(article))
+        rows = [(number, place, part.is_background) for place, part in enumerate(parts)]
+        self.database.executemany("INSERT INTO parts VALUES (?, ?, ?)", rows)
+        for chain, (places, placed) in enumerate(
+            zip(article.chains, parts_of_chains(prose, parts), strict=True)
+        ):
             mentions = [
                 quoted(one, document, document.id or "", notes.sentence_around(one.start))
                 for one in (article.mentions[place] for place in places)
             ]
             salience = max((one.salience or 0 for one in mentions), default=0)
             text = json.dumps(_MENTIONS.dump_python(mentions, exclude_defaults=True))
-            self._run("INSERT INTO reports VALUES (?, ?, ?, ?)", (number, chain, salience, text))
+            row = number, chain, salience, *placed, text
+            self._run("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?)", row)
         if monotonic() - self._committed > _COMMIT_EVERY:
             self.database.commit()
             self._committed = monotonic()

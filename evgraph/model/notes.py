@@ -4,7 +4,7 @@ import base64
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,16 @@ from evgraph.document import Document, Span
 
 if TYPE_CHECKING:
     from evgraph.text.parse import Parse
+
+
+class Tree(NamedTuple):
+    """For each token: its offsets, its parent, its relation to that, and its tag."""
+
+    starts: list[int]
+    ends: list[int]
+    parents: list[int]
+    relations: list[str]
+    tags: list[str]
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Notes:
         vectors: By name, a unit vector for each mention, as `packed` gives them.
     """
 
+    tree: Tree
     sentences: list[Span]
     entities: list[tuple[int, int, str]]
     stems: list[str]
@@ -50,7 +61,14 @@ def take_notes(document: Document, parse: "Parse", vectors: Mapping[str, Floats]
 
     mentions, strings = document.mentions or [], parse.vocab.strings
     if not len(parse):
-        return Notes([], [], [""] * len(mentions), [""] * len(mentions), [[] for _ in mentions])
+        return Notes(
+            Tree([], [], [], [], []),
+            [],
+            [],
+            [""] * len(mentions),
+            [""] * len(mentions),
+            [[] for _ in mentions],
+        )
 
     def spans(labels: np.ndarray) -> list[tuple[int, int, int]]:
         """The first token, start and end of each run of equal labels."""
@@ -69,7 +87,11 @@ def take_notes(document: Document, parse: "Parse", vectors: Mapping[str, Floats]
             if head in neighbours and head != other and is_content[other]:
                 neighbours[head].append(strings[lemmas[other]])
     words = [strings[lemmas[head]] for head in heads]
+    relations, tags = (
+        [strings[at] for at in parse.labels[name].tolist()] for name in ("dep", "tag")
+    )
     return Notes(
+        Tree(parse.starts.tolist(), parse.ends.tolist(), parse.parents.tolist(), relations, tags),
         [(start, end) for _, start, end in spans(parse.sentences)],
         [
             (start, end, strings[int(kinds[first])])

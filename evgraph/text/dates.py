@@ -90,6 +90,12 @@ def weekday_in(words: str) -> str | None:
     return found[0].lower() if (found := _WEEKDAY.search(words)) else None
 
 
+def is_calendar_word(word: str) -> bool:
+    """Whether it names a month or a weekday."""
+    word = word.rstrip(".")
+    return bool(weekday_in(word) or _NAMES.month(word))
+
+
 def is_clock_time(words: str) -> bool:
     return bool(_CLOCK.search(words))
 

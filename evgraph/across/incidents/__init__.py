@@ -1,0 +1,1 @@
+"""Incidents: an event with its parts, casualties and aftermath, and the cells of its row."""

@@ -1,0 +1,83 @@
+"""The dates that the accounts offer for an incident."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from evgraph.across.incidents.accounts import Account, binned
+from evgraph.across.incidents.prose import Tokens
+from evgraph.across.incidents.questions import Offer, with_support
+from evgraph.text.dates import calendar_value, is_calendar_word, is_clock_time, weekday_in
+
+_NEAR_DAYS = ("today", "yesterday", "tonight")
+
+
+def days(accounts: Sequence[Account]) -> list[Offer]:
+    offers: dict[str, Offer] = {}
+    for account in accounts:
+        prose, seen = account.prose, set()
+        for tokens, value in _dated(account):
+            place, words = account.place_of(tokens[0]), prose.spelling(tokens)
+            sentence = account.sentences[min(place, len(account.sentences) - 1)]
+            features = [
+                *account.context(tokens),
+                f"written as a {'weekday' if weekday_in(words) else 'date' if any(map(str.isdigit, words)) else 'word'}",
+                f"with a time of day {is_clock_time(prose.spelling((sentence.start, sentence.stop)))}",
+                *["an article's first"] * (not seen),
+            ]
+            seen.add(value)
+            offers.setdefault(value, Offer(value)).add(account, prose.span(tokens), features)
+    first = min((account.published for account in accounts if account.published), default=None)
+    exact = sorted(value for value in offers if len(value) == 10)
+    for value, offer in offers.items():
+        offer.features.add(f"of {len(value)} characters, with {'other' if exact else 'no'} days")
+        if value in exact:
+            day = date.fromisoformat(value)
+            later = [(day - date.fromisoformat(other)).days for other in exact]
+            offer.features.add(
+                f"days on offer in the week before: {min(sum(0 < gap < 8 for gap in later), 2)}"
+            )
+            offer.features.add(f"the next day is on offer: {-1 in later}")
+            offer.features.add(f"the earliest: {max(later) == 0}")
+            if first:
+                offer.features.add(
+                    f"days before the first article: {binned((first - day).days, (0, 1, 2, 3, 5, 8, 60))}"
+                )
+    return with_support(offers.values(), accounts)
+
+
+def _dated(account: Account) -> Iterator[tuple[Tokens, str]]:
+    """Words of time, read as lying in the past unless they belong to what is planned."""
+    prose = account.prose
+    values = {
+        at: argument.value
+        for mention in account.mentions
+        for argument in mention.arguments or ()
+        if argument.role == "time" and argument.value
+        for at in range(*prose.tokens(argument.start, argument.end))
+    }
+    for sentence in account.sentences:
+        first = None
+        for at in (*sentence, sentence.stop):
+            is_time = at in sentence and (
+                prose.entities.get(at) in ("DATE", "TIME")
+                or at in values
+                or prose.words[at] in _NEAR_DAYS
+                or (
+                    is_calendar_word(prose.words[at])
+                    and prose.entities.get(at) != "PERSON"
+                    and prose.tags[at] == "NNP"
+                )
+            )
+            if is_time:
+                first = at if first is None else first
+            elif first is not None:
+                is_planned = any(
+                    one.attributes.get("status") == "planned"
+                    for _, one in account.roles_of((first, at))
+                )
+                read = calendar_value(
+                    prose.spelling((first, at)), account.published, ahead=is_planned
+                )
+                if value := read or values.get(first):
+                    yield (first, at), value
+                first = None

@@ -1,0 +1,195 @@
+"""The names that the accounts offer: of people, towns, regions and streets."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evgraph.across.incidents.accounts import Account, binned, class_of
+from evgraph.across.incidents.prose import Prose, Tokens
+from evgraph.across.incidents.questions import Offer, with_support
+from evgraph.text import wordnet
+from evgraph.text.dates import is_calendar_word
+
+_JOINTS = ("-", "'", "’")
+_PLACE_KINDS = ("GPE", "LOC", "FAC")
+_DATELINE = re.compile(r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:)")
+_PLACE_ENDINGS = {"county", "township", "parish", "province", "district", "city", "town", "village"}
+_SUFFIXES = {"jr", "jr.", "sr", "sr.", "ii", "iii"}
+
+
+def people(accounts: Sequence[Account]) -> list[Offer]:
+    """A full name stands for the shorter ones that fit no other."""
+    found = [(account, tokens) for account in accounts for tokens in _personal_names(account)]
+    offers: list[tuple[list[str], Offer]] = []
+    for account, tokens in sorted(found, key=lambda at: min(at[1][0] - at[1][1], -1)):
+        prose = account.prose
+        words = [
+            word
+            for word in re.findall(r"[\w'’-]{2,}", prose.spelling(tokens).lower())
+            if word not in _SUFFIXES
+        ]
+        fitting = [offer for full, offer in offers if _is_short_for(words, full)]
+        if not fitting and words and (len(words) > 1 or prose.entities.get(tokens[0]) == "PERSON"):
+            fitting = [Offer(prose.spelling(tokens), features={f"of {min(len(words), 4)} words"})]
+            offers.append((words, fitting[0]))
+        if len(fitting) == 1:
+            fitting[0].add(account, prose.span(tokens), _of_person(account, tokens))
+        elif len(words) == 1:
+            for offer in fitting:
+                offer.features.add("shares a name")
+    by_name = {offer.value.lower().split()[-1]: offer for _, offer in offers}
+    for account in accounts:
+        for mention in account.mentions:
+            for argument in mention.arguments or ():
+                if argument.role != "time" and (
+                    offer := by_name.get((argument.value or "-").lower().split()[-1])
+                ):
+                    offer.features.add(f"a pronoun is {argument.role} of {class_of(mention)}")
+    for _, offer in offers:  # the commonest full spelling
+        spellings = [" ".join(at.prose.text[slice(*span)].split()) for at, span in offer.found]
+        offer.value = max(
+            spellings,
+            key=lambda one: (" " in one, not one.isupper(), spellings.count(one), len(one)),
+        )
+    return with_support((offer for _, offer in offers), accounts)
+
+
+def places(accounts: Sequence[Account]) -> list[Offer]:
+    offers: dict[str, Offer] = {}
+    for account in accounts:
+        prose = account.prose
+        datelines = [prose.tokens(*line.span(1)) for line in _DATELINE.finditer(prose.text[:800])]
+        datelines = [tokens for tokens in datelines if account.is_main and tokens[0] < tokens[1]]
+        for tokens in dict.fromkeys([*datelines, *_place_names(account)]):
+            name = prose.spelling(tokens)
+            offer = offers.setdefault(
+                name.casefold(), Offer(name.title() if name.isupper() and len(name) > 3 else name)
+            )
+            features = [
+                *account.context(tokens),
+                *_of_place(prose, tokens),
+                *["dateline"] * (tokens in datelines),
+            ]
+            offer.add(account, prose.span(tokens), features)
+    for name, offer in offers.items():
+        entry, last = wordnet.look_up(name), name.split()[-1]
+        offer.features.add(
+            f"in WordNet {entry.subcategory if entry.sense == 'location' else bool(entry.sense)}"
+        )
+        offer.features.add(f"ends in {last if last in _PLACE_ENDINGS or ' ' in name else 'itself'}")
+        offer.features.add(f"short {len(name) < 4 or name.endswith('.')}")
+    return with_support(offers.values(), accounts)
+
+
+def addresses(accounts: Sequence[Account]) -> list[Offer]:
+    offers: dict[str, Offer] = {}
+    for account in accounts:
+        prose = account.prose
+        for span in (
+            span for sentence in account.part.sentences for span in prose.addresses[sentence]
+        ):
+            name = " ".join(prose.text[slice(*span)].split())
+            features = [*account.context(prose.tokens(*span)), f"numbered {name[0].isdigit()}"]
+            offers.setdefault(name.casefold().replace("-", " "), Offer(name)).add(
+                account, span, features
+            )
+    return with_support(offers.values(), accounts)
+
+
+def _runs(account: Account) -> Iterator[Tokens]:
+    """Each stretch of capitalised proper nouns."""
+    prose = account.prose
+
+    def is_name(at: int) -> bool:
+        is_proper = prose.tags[at] in ("NNP", "NNPS") or prose.entities.get(at) in ("PERSON", "GPE")
+        is_other = is_calendar_word(prose.words[at]) and prose.entities.get(at) != "PERSON"
+        return is_proper and prose.text[prose.starts[at]].isupper() and not is_other
+
+    for sentence in account.sentences:
+        first = None
+        for at in (*sentence, sentence.stop):
+            is_joint = at + 1 in sentence and first is not None and prose.words[at] in _JOINTS
+            is_joint = is_joint and prose.starts[at + 1] == prose.ends[at] and is_name(at + 1)
+            is_joint = is_joint and prose.ends[at - 1] == prose.starts[at]
+            if at in sentence and (is_name(at) or is_joint):
+                first = at if first is None else first
+            elif first is not None:
+                yield first, at
+                first = None
+
+
+def _entities_in(prose: Prose, run: Tokens, kinds: tuple[str, ...]) -> list[Tokens]:
+    inside = [at for at in range(*run) if prose.entities.get(at) in kinds]
+    firsts = [at for at in inside if at - 1 not in inside]
+    return list(zip(firsts, [at + 1 for at in inside if at + 1 not in inside], strict=True))
+
+
+def _personal_names(account: Account) -> Iterator[Tokens]:
+    prose = account.prose
+    for run in _runs(account):
+        if marked := _entities_in(prose, run, ("PERSON",)):
+            yield (
+                marked[-1][0],
+                run[1] if run[1] - marked[-1][1] < 3 and run[1] - run[0] < 5 else marked[-1][1],
+            )
+        elif run[1] - run[0] <= 4:
+            yield run
+
+
+def _place_names(account: Account) -> Iterator[Tokens]:
+    prose = account.prose
+    for run in _runs(account):
+        yield from _entities_in(prose, run, _PLACE_KINDS)
+        if run[1] - run[0] <= 3 and (
+            prose.entities.get(run[0]) != "PERSON" or prose.word(run[0] - 1) in ("in", "of")
+        ):
+            yield run
+        # As in `Leeds Police Department`.
+        own = [
+            at
+            for at in range(run[0] + 1, run[1])
+            if wordnet.look_up(prose.words[at]).sense == "group"
+        ]
+        if own and own[0] - run[0] <= 3:
+            yield run[0], own[0]
+
+
+def _of_person(account: Account, tokens: Tokens) -> Iterator[str]:
+    prose, (first, after) = account.prose, tokens
+    yield from account.context(tokens)
+    if prose.word(first - 1) == "old" or (
+        prose.word(after) == "," and prose.word(after + 1).isdigit()
+    ):
+        yield "has an age"
+        yield f"has an age, in sentence {binned(account.place_of(first), (0, 3, 8))}"
+    if first and prose.tags[first - 1] == "NNP":
+        yield "has a title"
+    yield f"ends in a {wordnet.look_up(prose.words[after - 1]).sense or 'name'}"
+    head = prose.first_conjunct(prose.head(tokens))
+    yield from (
+        f"is a {prose.words[at]}"
+        for at in (head, *prose.children[head])
+        if prose.tags[at] in ("NN", "NNS")
+    )
+    if prose.word(after) in ("'s", "’s") and (owned := prose.parents[head]) != head:
+        yield f"has a {wordnet.look_up(prose.words[owned]).sense}"
+
+
+def _of_place(prose: Prose, tokens: Tokens) -> Iterator[str]:
+    first, after = tokens
+    if prose.word(after) == "," and prose.entities.get(after + 1) == "GPE":
+        yield "before a wider place"
+    if prose.word(first - 1) == "," and (
+        prose.entities.get(first - 2) == "GPE"
+        or prose.spelling((max(first - 2, 0), first)).isupper()
+    ):
+        yield "after a narrower place"
+    yield f"next word {prose.word(after)}"
+    if prose.addresses[prose.sentence_of(first)]:
+        yield "in a sentence with an address"
+
+
+def _is_short_for(words: list[str], full: list[str]) -> bool:
+    """A middle name may be left out, and the first may be shortened or misspelt."""
+    if len(words) < 2:
+        return bool(words) and words[0] in (full[0], full[-1])
+    return set(words) <= set(full) or (words[-1] == full[-1] and words[0][:3] == full[0][:3])

@@ -1,0 +1,175 @@
+"""Which parts of a store's articles are one incident, and the table of those."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from evgraph.across.incidents.accounts import Account
+from evgraph.across.incidents.cells import MOST_ACCOUNTS, Incident, incident_row
+from evgraph.across.incidents.parts import divide
+from evgraph.across.incidents.prose import Prose
+from evgraph.across.incidents.questions import Weights
+from evgraph.across.store import Store
+from evgraph.tables.rows import Row
+
+_MOST_ALIKE = 12  # rows that share a day and a town, beyond which that says nothing
+
+
+class Member(NamedTuple):
+    """A part of an article."""
+
+    article: int
+    part: int
+    name: str
+    published: str
+    source: int
+    story: int
+    is_background: bool
+
+    @property
+    def key(self) -> str:
+        return f"i{hashlib.sha256(ascii((self.name, self.part)).encode()).hexdigest()[:12]}"
+
+
+class Incidents:
+    """A story's main parts are one incident. Another part joins the story that shares its events.
+
+    An incident's id is the key of the member that came first, and every member's key leads to it.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._run = store, store.database.execute
+
+    @cached_property
+    def members(self) -> dict[str, list[Member]]:
+        query = """
+            SELECT number, part, name, published, original, story, is_background
+            FROM parts JOIN linked USING (article) JOIN articles ON number = article
+            ORDER BY since, published, text_digest, name, part
+        """
+        groups = defaultdict(list)
+        for member in map(Member._make, self._run(query).fetchall()):
+            groups[self._group_of(member) if member.part else member.story].append(member)
+        named: dict[str, list[Member]] = {}
+        for members in groups.values():
+            key = members[0].key
+            while key in named:  # articles may share an id
+                key += "+"
+            named[key] = members
+        return named
+
+    def aliases(self) -> dict[str, str]:
+        return {
+            one.key: name
+            for name, members in self.members.items()
+            for one in members
+            if one.key not in self.members
+        }
+
+    def without_row(self) -> list[str]:
+        """The articles that report no event."""
+        query = "SELECT name FROM articles WHERE number NOT IN (SELECT article FROM parts) ORDER BY name"
+        return [name for (name,) in self._run(query)]
+
+    def of_event(self, event: str) -> str | None:
+        """The incident that has most of its chains."""
+        query = "SELECT article, part FROM chains NATURAL JOIN reports WHERE event = ? AND part NOT NULL"
+        votes = Counter(self._by_part[found] for found in self._run(query, (event,)))
+        return min(votes, key=lambda name: (-votes[name], name), default=None)
+
+    def events(self, incident: str) -> list[str]:
+        query = "SELECT event FROM chains NATURAL JOIN reports WHERE article = ? AND part = ?"
+        found = {
+            event
+            for one in self.members[incident]
+            for (event,) in self._run(query, one[:2]).fetchall()
+        }
+        return sorted(event for event in found if self.of_event(event) == incident)
+
+    def rows(self, weights: Weights, left_out: Counter[str], *, everything: bool) -> Iterator[Row]:
+        for name, members in self.members.items():
+            if not everything and all(member.is_background for member in members):
+                left_out["earlier incident"] += 1
+            else:
+                yield self._row(name, members, weights)
+
+    @cached_property
+    def _by_part(self) -> dict[tuple[int, int], str]:
+        return {
+            (one.article, one.part): name
+            for name, members in self.members.items()
+            for one in members
+        }
+
+    def _group_of(self, member: Member) -> object:
+        query = """
+            SELECT other.event, iif(theirs.part = 0, story, NULL) FROM reports own NATURAL JOIN chains
+            JOIN chains other USING (event) JOIN linked ON linked.article = other.article
+            JOIN reports theirs ON (theirs.article, theirs.chain) = (other.article, other.chain)
+            WHERE own.article = ?1 AND own.part = ?2 AND own.is_core AND other.article != ?1
+                AND theirs.is_core
+        """
+        found = self._run(query, member[:2]).fetchall()
+        # Two parts of one article are two incidents, whatever their events.
+        votes = Counter(story or event for event, story in found if story != member.story)
+        return min(votes, key=lambda group: (-votes[group], str(group)), default=member[:2])
+
+    def _row(self, name: str, members: list[Member], weights: Weights) -> Row:
+        members = sorted(members, key=lambda member: (member.published, member.name))
+        originals = list({member.source: member for member in reversed(members)}.values())[::-1]
+        read = members if len(members) <= MOST_ACCOUNTS else originals
+        read = (
+            read
+            if len(read) <= MOST_ACCOUNTS
+            else read[: MOST_ACCOUNTS // 3] + read[-2 * MOST_ACCOUNTS // 3 :]
+        )
+        accounts = []
+        for member in read:
+            prose = Prose(self._store.profile(member.article))
+            accounts.append(
+                Account(prose, divide(prose)[member.part], member.source, is_main=not member.part)
+            )
+        row = incident_row(name, Incident(accounts), weights)
+        days = [member.published for member in members if member.published != "none"]
+        sources = list(dict.fromkeys(member.name for member in members))
+        row.cells.update(
+            documents=len(sources),
+            independent=len(originals),
+            first_reported=min(days, default=None),
+            last_reported=max(days, default=None),
+            sources=sources,
+            main_sources=[member.name for member in members if not member.part],
+        )
+        return row
+
+
+def ranked(rows: Sequence[Row]) -> list[Row]:
+    """The most reported first, each with the rows that may be the same incident."""
+    alike = defaultdict(list)
+    for row in rows:
+        keys = {name.casefold() for name in row["victims"] if " " in name}
+        if row["town"] and len(row["date"] or "") == 10:
+            day = date.fromisoformat(row["date"]).toordinal()
+            keys |= {f"{row['town'].casefold()} {row['type']} {near}" for near in (day, day + 1)}
+        elif row["town"] and not row["date"]:
+            keys.add(f"{row['town'].casefold()} {row['type']}")
+        for key in keys:
+            alike[key].append(row)
+    others: dict[str, set[str]] = defaultdict(set)
+    for group in alike.values():
+        for one, other in combinations(group if len(group) <= _MOST_ALIKE else (), 2):
+            if set(one["sources"]).isdisjoint(other["sources"]):
+                others[one.id].add(other.id)
+                others[other.id].add(one.id)
+    rows = [
+        replace(row, cells=row.cells | {"may_be_same_as": sorted(others[row.id])}) for row in rows
+    ]
+    return sorted(
+        rows,
+        key=lambda row: (-row["documents"], -row["independent"], not row["main_sources"], row.id),
+    )
