@@ -32,6 +32,7 @@ from .runtime.cross_validation import cross_validate as cross_validate
 from .runtime.loading import load as load
 from .runtime.tables import analyse_across as analyse_across
 from .runtime.tables import events as events
+from .runtime.tables import incidents as incidents
 from .runtime.training import train as train
 from .runtime.training_across import train_across as train_across
 from .scoring import Comparison as Comparison

@@ -6,7 +6,7 @@ small network adds what depends on several features. All of it runs in NumPy and
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -30,11 +30,13 @@ class Scorer:
     """Attributes:
     names: The features of each kind of choice, in the order of their weights.
     prior: How common words were in training.
+    cells: The weights by which an incident's cells are chosen, by feature.
     """
 
     params: Params
     names: Mapping[str, Sequence[str]]
     prior: Frequencies
+    cells: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def untrained(
@@ -60,6 +62,8 @@ class Scorer:
         return {
             **self.params,
             **{f"{kind}.features": np.array(self.names[kind]) for kind in KINDS},
+            "cells.features": np.array(list(self.cells), str),
+            "cells.weights": np.array(list(self.cells.values()), np.float32),
             "prior.terms": terms.astype(np.int32),
             "prior.counts": self.prior.counts[terms],
             "prior.stories": np.array(self.prior.stories),
@@ -73,9 +77,12 @@ class Scorer:
         params = {
             name: values
             for name, values in arrays.items()
-            if not (name.startswith("prior.") or name.endswith(".features"))
+            if not (name.startswith(("prior.", "cells.")) or name.endswith(".features"))
         }
-        return cls(params, names, Frequencies(counts, int(arrays["prior.stories"])))
+        cells = zip(
+            arrays["cells.features"].tolist(), arrays["cells.weights"].tolist(), strict=True
+        )
+        return cls(params, names, Frequencies(counts, int(arrays["prior.stories"])), dict(cells))
 
 
 def terms(params: Params, kind: str, table: Any) -> Any:

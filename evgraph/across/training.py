@@ -10,8 +10,10 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from jax import Array
+from scipy.cluster.hierarchy import DisjointSet
 
 from evgraph.across.article_graph import ArticleGraph
+from evgraph.across.incidents.kinds import CAUSES
 from evgraph.across.index import SCHEMA, Index
 from evgraph.across.linker import Decision, Linking, turn_of
 from evgraph.across.profiles import Profile
@@ -45,17 +47,22 @@ class Pile:
     stories: list[int]
 
     @classmethod
-    def of(cls, read: Sequence[tuple[Document, Profile]]) -> "Pile":
+    def of(cls, annotated: Sequence[Document], articles: Sequence[Profile]) -> "Pile":
         """From each annotated document and the model's reading of it."""
-        from scipy.cluster.hierarchy import DisjointSet
-
-        read = sorted(read, key=lambda pair: turn_of(pair[1]))
-        stories, first = DisjointSet(range(len(read))), {}  # type: ignore[var-annotated]
+        read = sorted(zip(annotated, articles, strict=True), key=lambda pair: turn_of(pair[1]))
+        stories = DisjointSet(range(len(read)))
+        first: dict[str, int] = {}
         for number, (gold, _) in enumerate(read):
             for mention in gold.mentions or []:
                 if mention.event:
                     stories.merge(number, first.setdefault(mention.event, number))
         events = [_annotated(gold, article, number) for number, (gold, article) in enumerate(read)]
+        for number, (gold, article) in enumerate(read):
+            if not (article.given or any(mention.type for mention in gold.mentions or [])):
+                # Its scheme may cut finer than the model's, which has one cause to a story.
+                for chain, (_, kind) in enumerate(article.labels):
+                    if kind in CAUSES and events[number][chain]:
+                        events[number][chain] = f"{stories[number]} {kind}"
         return cls(
             [article for _, article in read], events, [stories[at] for at in range(len(read))]
         )

@@ -17,7 +17,7 @@ from evgraph.version import __version__
 from evgraph.wording import plain
 
 app = typer.Typer(
-    help="Find the events in a text, and which mentions are the same event.",
+    help="Turn text into events: what happened to whom, where and when.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -25,6 +25,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _command in (
+    tables.incidents,
     tables.events,
     documents.resolve,
     models.train,

@@ -14,6 +14,9 @@ _UNIT = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef]+|.")  # a word, or a Chines
 _CONTEXT = 28  # terminal columns on each side of a mention
 _ROLES = {"agent": "who", "patient": "whom", "place": "where", "time": "when"}
 _CELLS = {"agent": "who", "patient": "whom", "place": "where", "date": "when"}
+_CELLS |= {
+    name: name for name in ("address", "town", "region", "killed", "injured", "victims", "agents")
+}
 _SOURCES = 4
 
 

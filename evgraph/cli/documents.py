@@ -1,6 +1,6 @@
 """The commands that read documents and write them: resolve and convert."""
 
-from collections import deque
+from collections import Counter, deque
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
@@ -96,11 +96,13 @@ def resolve(
             for document in documents:
                 show(describe_events(document))
         elif format == "csv-events":
-            from evgraph.runtime.tables import of_types
+            from evgraph.runtime.tables import listed_events
             from evgraph.tables.events import COLUMNS
 
             deque(documents, maxlen=0)  # fills the store and the report
-            write_rows(COLUMNS, of_types(store.events(), kept), output, format)
+            write_rows(
+                COLUMNS, listed_events(store, Counter(), kept, everything=True), output, format
+            )
         else:
             evgraph.write(documents, output, format=to_format, on_error=skipped.unwritten)
     skipped.finish()

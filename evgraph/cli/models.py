@@ -69,6 +69,15 @@ def train(
     across: Annotated[
         bool, Option("--across", help="Train only the graph across documents, for --init.")
     ] = False,
+    records: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            dir_okay=False,
+            exists=True,
+            help="With --across: incident records. May repeat.",
+        ),
+    ] = None,
     check: Annotated[
         bool, Option("--check", help="Print the summary of the data, and stop.")
     ] = False,
@@ -85,12 +94,16 @@ def train(
 
     if output is None and not (check or cross_validate):
         raise BadParameter("Say where the model is to be written.", param_hint="--output")
+    if records and not across:
+        raise BadParameter("--records needs --across.")
     if across:
         if not (init and output) or recipe or check or cross_validate or run.settings:
             raise BadParameter("--across takes --init, --output and documents, and no recipe.")
         check_writable(output)
         documents, dev, test = run.data(reading)
-        evgraph.train_across(init, documents, dev=dev, test=test, seed=run.seed).save(output)
+        evgraph.train_across(
+            init, documents, dev=dev, test=test, records=records or (), seed=run.seed
+        ).save(output)
         return
     start, changes = evgraph.load(init) if init else None, run.changes()
     plan = Plan.of(recipe, start, settings=changes)  # a mistake shows before a corpus is read

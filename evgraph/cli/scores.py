@@ -12,6 +12,7 @@ import evgraph
 from evgraph.cli import options
 from evgraph.cli.display import show, shown, with_progress
 from evgraph.document import Document
+from evgraph.errors import EvgraphError
 from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.wording import plain
 
@@ -65,6 +66,13 @@ def evaluate(
     model: options.ModelName = DEFAULT_MODEL,
     given_mentions: options.GivenMentions = False,
     across: Across = False,
+    incidents: Annotated[
+        bool,
+        Option(
+            "--incidents",
+            help="Score the table of incidents against records: an INPUT, or NAME-incidents.jsonl.",
+        ),
+    ] = False,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a report of the errors.")
     ] = None,
@@ -88,10 +96,20 @@ def evaluate(
     protocol = Protocol.of(**scoring)
     options.refuse_overwriting(html, [*inputs, flags.types, folder], reading)
     options.refuse_other_than_report(html)
+    if bool(html) + across + incidents > 1:
+        raise BadParameter("give only one of --html, --across and --incidents.")
+    if incidents:
+        marks = _scores_of_incidents(
+            Job(model, given_mentions, thresholds.given()), inputs, reading
+        )
+        lines = (
+            f"{name:20}{'-' if value is None else f'{value:.1f}':>6}"
+            for name, value in marks.items()
+        )
+        show(json.dumps(marks, indent=1) if as_json else "\n".join(lines))
+        return
     gold = list(reading.read(inputs))
     if across:
-        if html:
-            raise BadParameter("--html shows errors within documents, and not --across.")
         scores = _scores_across(Job(model, given_mentions, thresholds.given()), gold, flags.given())
         show(json.dumps(scores.to_dict(), indent=1) if as_json else str(scores))
         return
@@ -168,6 +186,26 @@ def _scores_across(job: "Job", gold: list[Document], scoring: dict[str, Any]) ->
         results = reader.with_events(store, with_progress(reader.resolved(inputs), gold.__len__))
         scores = evgraph.score_across(gold, [result.document for result in results], **scoring)
     return replace(scores, protocol=scores.protocol + ", mentions given" * job.given_mentions)
+
+
+def _scores_of_incidents(
+    job: "Job", inputs: list[str], reading: options.InputOptions
+) -> dict[str, float | None]:
+    from evgraph.across.incidents.records import find_records, score_table, topic_of
+    from evgraph.model.evaluation import blinded
+    from evgraph.model.figures import numbered
+    from evgraph.runtime.piles import PileReader
+    from evgraph.runtime.tables import filled, listed_incidents
+
+    articles, records = find_records(inputs)
+    gold, reader = numbered(list(reading.read(articles))), PileReader(job, shown=shown)
+    if records.keys().isdisjoint([topic_of(document) for document in gold]):
+        raise EvgraphError(
+            "No article has the `topic` of a record. Check that the files go together."
+        )
+    texts = (blinded(document, typed=False, given_mentions=job.given_mentions) for document in gold)
+    with filled(reader, with_progress(texts, gold.__len__), None, rebuild=False) as store:
+        return score_table(listed_incidents(store, reader, None, everything=False), gold, records)
 
 
 def _reported(

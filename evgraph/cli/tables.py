@@ -1,9 +1,9 @@
-"""The command that makes a table from a pile of articles: events."""
+"""The commands that make a table from a pile of articles: events and incidents."""
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,13 +16,14 @@ from evgraph.cli.display import show, shown, with_progress
 from evgraph.cli.skipping import Skipped
 from evgraph.errors import EvgraphError
 from evgraph.model.shipped import DEFAULT_MODEL
-from evgraph.wording import counted
+from evgraph.wording import counted, plain
 
 if TYPE_CHECKING:
     from evgraph.across.store import Store
+    from evgraph.runtime.piles import PileReader
     from evgraph.tables.rows import Columns, Row
 
-_ROWS_ON_A_SCREEN = 30
+_ROWS_ON_A_SCREEN, _PAIRS = 30, 10
 
 Articles = Annotated[
     list[str] | None,
@@ -58,7 +59,9 @@ class TableOptions:
     rebuild: Annotated[
         bool, Option("--rebuild", help="Read the stored articles again, as another model must.")
     ] = False
-    everything: Annotated[bool, Option("--all", help="Also list what is generic or minor.")] = False
+    everything: Annotated[
+        bool, Option("--all", help="Also list what is generic, minor or only recalled.")
+    ] = False
     types: options.KeptTypes = None
     model: options.ModelName = DEFAULT_MODEL
     given_mentions: options.GivenMentions = False
@@ -75,15 +78,49 @@ def events(
     from evgraph.runtime.tables import listed_events
     from evgraph.tables.events import COLUMNS
 
-    with _filled(inputs or [], table, cluster, reading) as (store, types):
+    with _filled(inputs or [], table, cluster, reading) as (store, reader, types):
         left_out: Counter[str] = Counter()
         rows = listed_events(store, left_out, types, everything=table.everything)
-        count = _put(COLUMNS, rows, table, store)
-        omitted = " and ".join(counted(number, kind) for kind, number in sorted(left_out.items()))
-        rest = f" Left out: {omitted}, which --all lists." if omitted else ""
-        print(
-            f"{counted(count, 'event')} in {counted(len(store), 'article')}.{rest}", file=sys.stderr
-        )
+        count = _put(COLUMNS, rows, table, store, reader)
+        _say(_summary(counted(count, "event"), store, left_out))
+
+
+def incidents(
+    *,
+    inputs: Articles = None,
+    table: TableOptions,
+    cluster: options.ClusterOptions,
+    reading: options.InputOptions,
+) -> None:
+    """Make a table with a row for each incident: an event, its casualties and its aftermath."""
+    from evgraph.runtime.tables import listed_incidents
+
+    with _filled(inputs or [], table, cluster, reading) as (store, reader, types):
+        found = listed_incidents(store, reader, types, everything=table.everything)
+        _put(found.columns, found, table, store, reader)
+        _say(_summary(counted(len(found), "incident"), store, found.left_out))
+        if found.without_row:
+            _say(f"No incident was found in: {', '.join(found.without_row)}")
+        pairs = [
+            f"{row.id} and {other}"
+            for row in found
+            for other in row["may_be_same_as"]
+            if row.id < other
+        ]
+        if pairs:
+            more = f"; and {len(pairs) - _PAIRS:,} more in may_be_same_as" * (len(pairs) > _PAIRS)
+            _say(f"These may be one incident: {'; '.join(pairs[:_PAIRS])}{more}")
+
+
+def _summary(rows: str, store: "Store", left_out: Mapping[str, int]) -> str:
+    omitted = " and ".join(counted(number, kind) for kind, number in sorted(left_out.items()))
+    rest = f" Left out: {omitted}, which --all lists." if omitted else ""
+    return f"{rows} in {counted(len(store), 'article')}.{rest}"
+
+
+def _say(message: str) -> None:
+    sys.stdout.flush()
+    print(plain(message), file=sys.stderr)
 
 
 @contextmanager
@@ -92,8 +129,8 @@ def _filled(
     table: TableOptions,
     cluster: options.ClusterOptions,
     reading: options.InputOptions,
-) -> Iterator[tuple["Store", tuple[str, ...] | None]]:
-    """The store with the inputs in it, and the types to list."""
+) -> Iterator[tuple["Store", "PileReader", tuple[str, ...] | None]]:
+    """The store with the inputs in it, what read them, and the types to list."""
     from evgraph.across.store import open_store
     from evgraph.formats.writing import table_format
     from evgraph.runtime.batches import Job
@@ -120,34 +157,46 @@ def _filled(
         )
         if table.store:
             counts = store.counts
-            print(
-                f"{table.store}: {counts['added']:,} added, {counts['replaced']:,} replaced, "
-                f"{counts['known']:,} there already.",
-                file=sys.stderr,
+            _say(
+                f"{table.store}: {counts['added']:,} added, {counts['replaced']:,} replaced, {counts['known']:,} there already."
             )
-        yield store, types
+        yield store, reader, types
     skipped.finish()
 
 
-def _put(columns: "Columns", rows: Iterable["Row"], table: TableOptions, store: "Store") -> int:
+def _put(
+    columns: "Columns",
+    rows: Iterable["Row"],
+    table: TableOptions,
+    store: "Store",
+    reader: "PileReader",
+) -> int:
     """Write or print the rows, and count them."""
     from evgraph.formats.writing import write_rows
 
     count = 0
 
-    def counting() -> Iterator["Row"]:
+    def counting(rows: Iterable["Row"]) -> Iterator["Row"]:
         nonlocal count
         for row in rows:
             count += 1
             yield row
 
-    if table.output:
-        write_rows(columns, counting(), table.output)
-    elif not table.html:
-        is_watched = sys.stdout.isatty()
-        for row in counting():
-            if not is_watched or count <= _ROWS_ON_A_SCREEN:
-                show(describe_row(row))
-        if is_watched and count > _ROWS_ON_A_SCREEN:
-            show(f"And {count - _ROWS_ON_A_SCREEN:,} more. To have them all, add -o FILE.csv.\n")
+    with ExitStack() as stack:
+        rows = counting(rows)
+        if table.html:
+            from evgraph.runtime.table_report import reporting_rows
+
+            rows = stack.enter_context(reporting_rows(table.html, columns, rows, store, reader))
+        if table.output:
+            write_rows(columns, rows, table.output)
+        else:
+            is_watched = sys.stdout.isatty()
+            for row in rows:
+                if not is_watched or count <= _ROWS_ON_A_SCREEN:
+                    show(describe_row(row))
+            if is_watched and count > _ROWS_ON_A_SCREEN:
+                show(
+                    f"And {count - _ROWS_ON_A_SCREEN:,} more. To have them all, add -o FILE.csv.\n"
+                )
     return count

@@ -129,7 +129,7 @@ class JointModel(Model):
     def with_params(self, params: Params) -> "JointModel":
         origin = {"weights": f"changed from those of {self.name}, whose thresholds are kept"}
         metadata = self.metadata.model_copy(
-            update={"figures": {}, "across": {}, "training": origin}
+            update={"figures": {}, "across": {}, "incidents": {}, "training": origin}
         )
         finder, weights = with_params(self.finder, self.weights, params)
         return JointModel(

@@ -19,6 +19,7 @@ def write_card(name: str, about: About, metadata: Metadata) -> str:
         "## Figures": "\n".join(_figures(metadata)),
         **dict(_details(metadata)),
         **({"### Across documents": "\n".join(_across(metadata))} if metadata.across else {}),
+        **({"### Incidents": "\n".join(_incidents(metadata))} if metadata.incidents else {}),
         "## Training": "\n".join(f"- {key}: {value}" for key, value in facts.items()),
         "## Limits": "\n".join(f"- {limit}" for limit in limits) or "The recipe does not say.",
     }
@@ -54,6 +55,14 @@ def _across(metadata: Metadata) -> Iterator[str]:
         values = [*(scores["coref"][key] for key in ("muc", "bcub", "ceafe")), scores["conll"]]
         yield f"| {data} | {' | '.join(map(_percent, values))} |"
     yield "\nEach set is linked and scored as a whole: untyped, exact spans, singletons scored."
+
+
+def _incidents(metadata: Metadata) -> Iterator[str]:
+    names = list(next(iter(metadata.incidents.values())))
+    yield f"| data | {' | '.join(names)} |"
+    yield "| --- |" + " ---: |" * len(names)
+    for data, figures in metadata.incidents.items():
+        yield f"| {data} | {' | '.join(_percent(figures[name]) for name in names)} |"
 
 
 def _details(metadata: Metadata) -> Iterator[tuple[str, str]]:

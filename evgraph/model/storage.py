@@ -43,7 +43,7 @@ class Metadata(BaseModel):
         scoring: The arguments of `evgraph.score`, besides `typed`, that suit its corpus.
         training: Counts and settings of the run that made the model, by their name on the card.
         figures: `Scores.to_dict()` by data set, setting and, for a baseline, its name.
-        across: The same, for events across documents.
+        across, incidents: The same, for events across documents and for tables of incidents.
     """
 
     format_version: int = FORMAT_VERSION
@@ -59,6 +59,7 @@ class Metadata(BaseModel):
     training: dict[str, str]
     figures: dict[str, dict[str, Any]] = {}
     across: dict[str, dict[str, Any]] = {}
+    incidents: dict[str, dict[str, Any]] = {}
     weights_sha256: str = ""
 
 

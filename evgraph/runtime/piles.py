@@ -20,7 +20,7 @@ from evgraph.runtime.batches import BatchResolver, Job
 from evgraph.runtime.corpus import Result, resolve_corpus
 
 Records = Iterable[tuple[str, Document]]
-Shown = Callable[[Iterable[Any], int | None, str], Iterable[Any]]
+Shown = Callable[[Iterable[Any], int | None, str], Iterator[Any]]
 """Passes on items, given their count if that is known and what is being done to them."""
 
 
@@ -39,7 +39,7 @@ class PileReader:
     model: Model | None = None
     cluster: int | str | None = None
     on_error: Callable[[EvgraphError], None] = _raise
-    shown: Shown = lambda items, count, doing: items
+    shown: Shown = lambda items, count, doing: iter(items)
 
     @cached_property
     def scorer(self) -> Scorer:

@@ -1,13 +1,16 @@
-"""`events`: a table from a pile of articles."""
+"""`events` and `incidents`: a table from a pile of articles."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from evgraph.across.explanations import analysis_across
+from evgraph.across.incidents import cells
+from evgraph.across.incidents.table import Incidents, ranked
 from evgraph.across.store import Store, open_store
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
@@ -58,6 +61,35 @@ def events(
         return Table(event_rows.COLUMNS, rows, dict(left_out), held.aliases())
 
 
+def incidents(
+    source: Any = (),
+    *,
+    text: str | Sequence[str] | None = None,
+    date: str | None = None,
+    id: str | None = None,
+    model: str | Path | Model = DEFAULT_MODEL,
+    store: str | Path | None = None,
+    rebuild: bool = False,
+    all: bool = False,
+    types: Sequence[str] | None = None,
+    given_mentions: bool = False,
+    workers: int | None = None,
+    on_error: Callable[[EvgraphError], None] | None = None,
+) -> Table:
+    """A row for each incident: an event with its parts, casualties and aftermath.
+
+    The arguments are those of `events`. `all` adds the earlier incidents that articles only recall.
+    """
+    documents = _documents(source, text, date, id, on_error)
+    reader = _reader(model, given_mentions, workers, on_error, kept=bool(store))
+    with filled(reader, documents, store, rebuild) as held:
+        table, found = listed_incidents(held, reader, types, everything=all), Incidents(held)
+        for row in table:
+            parts = (_with_incident(held.event(event), found) for event in found.events(row.id))
+            row.events.extend(sorted(parts, key=event_rows.rank))
+        return table
+
+
 def analyse_across(
     source: Any,
     document: str,
@@ -80,8 +112,30 @@ def analyse_across(
 def listed_events(
     store: Store, left_out: Counter[str], types: Sequence[str] | None, *, everything: bool
 ) -> Iterator[Row]:
-    rows = of_types(store.events(), types)
+    incidents = Incidents(store)
+    rows = (_with_incident(row, incidents) for row in of_types(store.events(), types))
     return rows if everything else event_rows.worth_listing(rows, left_out)
+
+
+def listed_incidents(
+    store: Store, reader: PileReader, types: Sequence[str] | None, *, everything: bool
+) -> Table:
+    found = Incidents(store)
+    recalled = 0 if everything else len(found.recalled())
+    rows = found.rows(reader.scorer.cells, everything=everything)
+    rows = reader.shown(rows, len(found.members) - recalled, "filling cells")
+    left_out = {"earlier incident": recalled} if recalled else {}
+    return Table(
+        cells.COLUMNS,
+        ranked(list(of_types(rows, types))),
+        left_out,
+        found.aliases(),
+        found.without_row(),
+    )
+
+
+def _with_incident(row: Row, incidents: Incidents) -> Row:
+    return replace(row, cells=row.cells | {"incident": incidents.of_event(row.id)})
 
 
 def of_types(rows: Iterable[Row], types: Sequence[str] | None) -> Iterator[Row]:

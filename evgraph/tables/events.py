@@ -17,6 +17,7 @@ COLUMNS: Columns = {
     "sources": list,
     "salience": float,
     "other_arguments": list,
+    "incident": str,
 }
 
 _ROLES = {"date": "time", "place": "place", "agent": "agent", "patient": "patient"}
@@ -87,6 +88,7 @@ def event_row(event: str, reports: Sequence[Report]) -> Row:
         "other_arguments": [
             f"{role}: {found[0].value}" for role, found in of_roles.items() if found
         ],
+        "incident": None,
     }
     return Row(cells, values | of_roles, mentions)
 

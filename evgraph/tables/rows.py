@@ -84,6 +84,7 @@ class Table(Sequence[Row]):
 
     Attributes:
         left_out: How many of each kind of thing gave no row.
+        without_row: The ids of the articles in which no incident was found.
         aliases: For the id of each row that was merged into another, the id of that one.
     """
 
@@ -91,6 +92,7 @@ class Table(Sequence[Row]):
     rows: list[Row]
     left_out: Mapping[str, int] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
+    without_row: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -52,7 +52,11 @@ def find_records(inputs: Sequence[str]) -> tuple[list[str], dict[str, Record]]:
     )
     if not (files := files or [path for path in beside if path.is_file()]):
         raise EvgraphError(f"There are no records of incidents. Name their file too. {_REMEDY}")
-    return articles, {record.topic: record for path in files for record in _read(path)}
+    return articles, read_records(files)
+
+
+def read_records(paths: Iterable[str | Path]) -> dict[str, Record]:
+    return {record.topic: record for path in paths for record in _read(Path(path))}
 
 
 def topic_of(document: Document) -> str:

@@ -91,12 +91,21 @@ class Incidents:
         }
         return sorted(event for event in found if self.of_event(event) == incident)
 
-    def rows(self, weights: Weights, left_out: Counter[str], *, everything: bool) -> Iterator[Row]:
-        for name, members in self.members.items():
-            if not everything and all(member.is_background for member in members):
-                left_out["earlier incident"] += 1
-            else:
-                yield self._row(name, members, weights)
+    def recalled(self) -> set[str]:
+        """The incidents that are told only as the background of others."""
+        return {
+            name
+            for name, members in self.members.items()
+            if all(one.is_background for one in members)
+        }
+
+    def rows(self, weights: Weights, *, everything: bool) -> Iterator[Row]:
+        hidden = set() if everything else self.recalled()
+        return (
+            self._row(name, members, weights)
+            for name, members in self.members.items()
+            if name not in hidden
+        )
 
     @cached_property
     def _by_part(self) -> dict[tuple[int, int], str]:

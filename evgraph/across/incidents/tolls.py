@@ -276,10 +276,8 @@ def _numbers(prose: Prose, sentence: range) -> Iterator[tuple[int, int]]:
             else None
         )
         is_people = noun is not None and _are_people(prose, noun)
-        is_other = (
-            (noun is not None and not is_people)
-            or (prose.entities.get(at) in _NOT_COUNTS
-            and not is_people)
+        is_other = (noun is not None and not is_people) or (
+            prose.entities.get(at) in _NOT_COUNTS and not is_people
         )
         count = number_in(prose.spelling((first, at + 1)))
         if count and count == int(count) and not (is_age or is_other):
@@ -315,9 +313,15 @@ def _members(prose: Prose, head: int, numbers: dict[int, int]) -> Iterator[tuple
             yield counts[-1], numbers[counts[-1]]
         elif word in _GROUPS:
             yield token, _GROUPS[word]
-        elif word in _ONE or (prose.tags[token] == "NN" and _are_people(prose, token)) or (prose.tags[token] == "NNP" and (
-            prose.entities.get(token) == "PERSON" or _are_people(prose, token)
-        )) or word == "old":
+        elif (
+            word in _ONE
+            or (prose.tags[token] == "NN" and _are_people(prose, token))
+            or (
+                prose.tags[token] == "NNP"
+                and (prose.entities.get(token) == "PERSON" or _are_people(prose, token))
+            )
+            or word == "old"
+        ):
             yield token, 1
 
 
