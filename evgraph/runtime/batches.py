@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 from evgraph.document import Document, Mention, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model import storage
+from evgraph.model.analysis import Analysis
 from evgraph.model.interface import Model
 from evgraph.model.notes import Notes
 from evgraph.runtime.model_files import paths_of
@@ -118,6 +119,10 @@ class BatchResolver:
             return [outcome for document in documents for outcome in self([document])]
         model(HARMLESS_TEXT)
         return [cause]
+
+    def analyse(self, document: Document, *, given: bool) -> Analysis:
+        self._bound_vocabulary([document])
+        return self.model.analyse(document, given_mentions=given)
 
     def _mentions(self, documents: list[Document]) -> list[Outcome]:
         results = self.model.pipe_noted(documents, given_mentions=self.job.given_mentions)

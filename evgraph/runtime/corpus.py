@@ -60,7 +60,7 @@ def reporting(
     """
     for source, result, notes in results:
         if workings and report.wants_workings:
-            report.add(resolver.model.analyse(source, given_mentions=resolver.job.given_mentions))
+            report.add(resolver.analyse(source, given=resolver.job.given_mentions))
         else:
             report.add(result)
         yield Result(source, result, notes)

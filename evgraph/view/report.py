@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from string import Template
@@ -23,6 +24,7 @@ from evgraph.errors import EvgraphError
 from evgraph.files import replacing
 from evgraph.model.analysis import Analysis, analysis_of
 from evgraph.scoring.protocol import Protocol
+from evgraph.tables.rows import Row
 from evgraph.view import scene
 from evgraph.view.labels import one_line
 from evgraph.view.mistakes import CLASSES, GoldComparison
@@ -31,12 +33,17 @@ from evgraph.wording import counted
 
 logger = logging.getLogger(__name__)
 
-ROOM_FOR_WORKINGS = 30_000_000
-ROOM_FOR_DOCUMENTS = 60_000_000
+ROOM_FOR_GRAPHS = 10_000_000
+ROOM_FOR_WORKINGS = 60_000_000
+ROOM_FOR_DOCUMENTS = 80_000_000
 MOST_DOCUMENTS = 5_000
 
-_STYLES = ("base", "text", "inspector")
-_SCRIPTS = ("dom", "sheet", "text", "beliefs", "graph", "reasons", "inspector", "sidebar", "main")
+_STYLES = ("base", "text", "inspector", "table")
+_SCRIPTS = (
+    *("dom", "address", "source", "sheet", "text", "beliefs", "graph", "reasons", "inspector"),
+    *("sidebar", "charts", "table", "main"),
+)
+_ROWS_IN_BLOCK, _MOST_QUOTES, _TITLE = 50, 8, 70
 
 
 class Report:
@@ -53,6 +60,9 @@ class Report:
         self._mistakes: Counter[str] = Counter()
         self._pruned: Counter[str] = Counter()
         self._added = self._compared = self._checked_for_pruning = 0
+        self.without_row: list[str] = []
+        self._table: dict[str, Any] | None = None
+        self._with_graphs: int | None = None
         self._with_workings: int | None = None  # how many documents came before room ran out
         styles = "".join(_asset(f"{name}.css") for name in _STYLES)
         page = Template(_asset("report.html"))
@@ -80,11 +90,24 @@ class Report:
         comparison = None if gold is None else self._compare(document, gold, analysis)
         if self._size >= ROOM_FOR_DOCUMENTS or len(self._contents) >= MOST_DOCUMENTS:
             return
-        data = sheet(document, analysis if self.wants_workings else None, comparison)
+        if self._size >= ROOM_FOR_GRAPHS and self._with_graphs is None and analysis:
+            self._with_graphs = len(self._contents)
+        brief = self._with_graphs is not None
+        data = sheet(document, analysis if self.wants_workings else None, comparison, brief=brief)
         self._write("sheet", data)
         mistakes = Counter(mistake.kind for mistake in comparison.mistakes) if comparison else None
         name = one_line(str(document.id)) if document.id else None
-        self._contents.append({"id": name, "mistakes": mistakes})
+        title = one_line(document.text.strip().partition("\n")[0][:_TITLE])
+        date = document.date and document.date.isoformat()
+        self._contents.append({"id": name, "title": title, "date": date, "mistakes": mistakes})
+
+    def add_table(self, columns: Iterable[str], rows: Iterable[Row]) -> Iterator[Row]:
+        """The report opens on these rows, which are passed on as they are added."""
+        self._table, rest = {"columns": list(columns), "rows": []}, iter(rows)
+        while block := list(islice(rest, _ROWS_IN_BLOCK)):
+            self._table["rows"] += ([row[name] for name in self._table["columns"]] for row in block)
+            self._write("evidence", list(map(_evidence, block)))
+            yield from block
 
     def finish(self) -> None:
         notes = self._notes()
@@ -95,13 +118,20 @@ class Report:
             | description._asdict()
             for kind, description in CLASSES.items()
         ]
-        index = {
+        index: dict[str, Any] = {
             "documents": self._contents,
             "notes": notes,
             "classes": classes if self._compared else None,
             "protocol": str(self._protocol),
             "box": [scene.BOX_WIDTH, scene.BOX_HEADER, scene.BOX_LINE],
         }
+        index |= {
+            "hasTable": bool(self._table),
+            "rowsInBlock": _ROWS_IN_BLOCK,
+            "withoutRow": self.without_row,
+        }
+        if self._table:
+            self._write("table", self._table)
         self._write("index", index)
         scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
         self._stream.write(f'<script type="module">\n{scripts}</script>\n')
@@ -125,6 +155,9 @@ class Report:
 
     def _notes(self) -> list[str]:
         notes, shown = [], len(self._contents)
+        if self._with_graphs is not None:
+            first = counted(self._with_graphs, "document")
+            notes.append(f"To keep the report small, it draws graphs for only the first {first}.")
         if self._with_workings is not None and self._with_workings < shown:
             first = counted(self._with_workings, "document")
             notes.append(f"To keep the report small, it shows workings for only the first {first}.")
@@ -138,7 +171,7 @@ class Report:
             notes.append(f"What pruning lost is counted in only {checked}.")
         return notes
 
-    def _write(self, role: str, data: dict[str, Any]) -> None:
+    def _write(self, role: str, data: object) -> None:
         text = json.dumps(data, separators=(",", ":"), allow_nan=False, default=float)
         packed = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
         self._size += self._stream.write(
@@ -180,6 +213,24 @@ def write_report(
             report.add(document, truth)
         if truths is not None and next(truths, None) is not None:
             raise EvgraphError("There are more gold documents than others. Give one for each.")
+
+
+def _evidence(row: Row) -> dict[str, list[Any]]:
+    return {
+        column: [
+            [
+                value.value,
+                value.chosen,
+                [
+                    [one_line(at.document), at.start, at.end, at.sentence]
+                    for at in value.quotes[:_MOST_QUOTES]
+                ],
+                len(value.quotes) - _MOST_QUOTES,
+            ]
+            for value in values
+        ]
+        for column, values in row.values.items()
+    }
 
 
 def _several(documents: Document | Iterable[Document]) -> Iterable[Document]:

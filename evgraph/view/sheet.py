@@ -18,8 +18,13 @@ Mark = dict[str, Any]
 
 
 def sheet(
-    document: Document, analysis: Analysis | None, comparison: GoldComparison | None
+    document: Document,
+    analysis: Analysis | None,
+    comparison: GoldComparison | None,
+    *,
+    brief: bool = False,
 ) -> dict[str, Any]:
+    """With `brief`, the workings have no drawings and no near misses."""
     mentions = document.mentions or []
     for mention in mentions:
         check_spans(pieces_of(mention), len(document.text), name_of(document))
@@ -45,7 +50,7 @@ def sheet(
     if comparison:
         data |= _add_gold(marks, comparison)
     if analysis:
-        _add_workings(marks, analysis, by_id, data.get("mistakes") or [])
+        _add_workings(marks, analysis, by_id, data.get("mistakes") or [], brief)
     return data
 
 
@@ -91,14 +96,18 @@ def _add_gold(marks: list[Mark], comparison: GoldComparison) -> dict[str, Any]:
 
 
 def _add_workings(
-    marks: list[Mark], analysis: Analysis, by_id: dict[str, int], mistakes: list[dict[str, Any]]
+    marks: list[Mark],
+    analysis: Analysis,
+    by_id: dict[str, int],
+    mistakes: list[dict[str, Any]],
+    brief: bool,
 ) -> None:
     """Give each mark its candidate's workings, and mark the near misses."""
     missed = {mark["pieces"]: n for n, mark in enumerate(marks) if mark["kind"] == "missed"}
     marked: dict[str, int] = {}
     for candidate in analysis.candidates:
         number = by_id.get(candidate.id, missed.pop((candidate.span,), None))
-        if number is None and candidate.probability >= NEAR_MISS:
+        if number is None and candidate.probability >= NEAR_MISS and not brief:
             number = len(marks)
             marks.append({"kind": "near", "pieces": (candidate.span,)})
         if number is not None:
@@ -110,7 +119,7 @@ def _add_workings(
     for mistake in mistakes:
         if mistake["kind"] != "extent":
             links[mistake["mark"]].append(mistake["other"])
-    workings = Trace(analysis, marked)
+    workings = Trace(analysis, marked, draws=not brief)
     for candidate in analysis.candidates:
         if (number := marked.get(candidate.id)) is not None:
             earlier = marks[number].get("antecedent"), *links[number]

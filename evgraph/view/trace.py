@@ -1,6 +1,7 @@
 """What the report shows of one candidate: its beliefs, its part of the graph, and the reasons."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Any
 
 from evgraph.model.analysis import Analysis, Candidate
@@ -22,11 +23,17 @@ class Trace:
     marks: For each candidate that the page marks in the text, by id, that mark's number.
     """
 
-    def __init__(self, analysis: Analysis, marks: Mapping[str, int]) -> None:
-        self._analysis, self._marks = analysis, marks
+    def __init__(self, analysis: Analysis, marks: Mapping[str, int], *, draws: bool = True) -> None:
+        self._analysis, self._marks, self._draws = analysis, marks, draws
         self._candidates = {candidate.id: candidate for candidate in analysis.candidates}
-        self._stage = Stage(analysis.graph, analysis.beliefs, many_scenes=True)
-        self._ties = Ties(self._stage)
+
+    @cached_property
+    def _stage(self) -> Stage:
+        return Stage(self._analysis.graph, self._analysis.beliefs, many_scenes=True)
+
+    @cached_property
+    def _ties(self) -> Ties:
+        return Ties(self._stage)
 
     def of(self, candidate: Candidate, wanted: Collection[str]) -> dict[str, Any]:
         """`wanted` has the ids of antecedents to show however unlikely: the chosen, the gold."""
@@ -72,9 +79,9 @@ class Trace:
         }
 
     def _graph(self, candidate: Candidate, antecedents: list[str]) -> dict[str, Any] | None:
-        columns, places = self._analysis.graph.columns, self._ties.places
-        if candidate.id not in places:
+        if not self._draws or candidate.id not in self._ties.places:
             return None
+        columns, places = self._analysis.graph.columns, self._ties.places
         chosen = self._ties.strongest(
             [places[candidate.id]], 1, _COLUMNS, [places[other] for other in antecedents]
         )

@@ -1,32 +1,74 @@
 // What is open and selected, and the mouse and keys that change it.
 
-const index = await unpack(document.querySelector("script.index"));
-const blocks = document.querySelectorAll("script.sheet");
-const standsAlone = window.top === window; // a notebook's frame has no address of its own
-const state = { place: 0, sheet: null, shown: [], selected: null, tabStop: null };
+const index = await source.index();
+const state = { place: -1, sheet: null, shown: [], selected: null, tabStop: null };
+const pageTitle = document.title;
+const documentCount = index.documents.length;
+const showTable = index.hasTable && (await openTable(index, source, go));
 
-async function openDocument(place) {
-  if (!(place >= 0 && place < blocks.length)) return;
+function go(place, isStep = false) {
+  remember(place, isStep);
+  return show(place);
+}
+
+const openDocument = (place) => place >= 0 && place < documentCount && go({ document: place + 1 }, true);
+
+async function show(place) {
+  const isTable = Boolean(showTable) && !place.document;
+  document.body.classList.toggle("table", isTable);
+  byId(isTable ? "to-articles" : "to-table").removeAttribute("aria-current");
+  byId(isTable ? "to-table" : "to-articles").setAttribute("aria-current", "page");
+  if (isTable) {
+    document.title = pageTitle;
+    byId("to-table").href = addressOf(place);
+    return showTable(place);
+  }
+  if (!documentCount) return;
+  const number = Math.min(place.document ?? 1, documentCount) - 1;
+  if (number !== state.place && !(await paintDocument(number))) return;
+  const { id, title } = index.documents[number];
+  document.title = `${title || id || "Document"} · ${pageTitle}`;
+  byId("to-articles").href = addressOf({ document: number + 1 });
+  showSpan(place.at?.split("-").map(Number));
+  document.body.dataset.document = number;
+}
+
+async function paintDocument(place) {
   state.place = byId("documents").selectedIndex = place;
-  const sheet = await openSheet(blocks[place]);
-  if (state.place !== place) return; // another was asked for meanwhile
+  const sheet = openSheet(await source.sheet(place));
+  if (state.place !== place) return false; // another was asked for meanwhile
   Object.assign(state, { sheet, selected: null });
   byId("previous").disabled = place === 0;
-  byId("next").disabled = place === blocks.length - 1;
+  byId("next").disabled = place === documentCount - 1;
   byId("near-switch").hidden = !sheet.marks.some((mark) => mark.kind === "near" && !mark.isRival);
   byId("summary").textContent = summaryOf(sheet, place);
   document.body.classList.toggle("plain", !sheet.marks.some((mark) => mark.workings));
   paintSidebar(index, sheet, place);
   repaintText();
-  select(null);
   byId("reader").scrollTop = 0;
-  document.body.dataset.document = place;
-  if (standsAlone && blocks.length > 1) history.replaceState(null, "", `#${place + 1}`);
+  if (standsAlone) byId("reader").focus({ preventScroll: true }); // so that PageDown scrolls it
+  return true;
+}
+
+// Other words than a mention's are marked, and select the mention whose argument they are.
+function showSpan([start, end] = []) {
+  CSS.highlights?.clear();
+  const touches = (from, to) => from < end && start < to;
+  const own = state.sheet.marks.find((mark) => mark.start === start && mark.end === end);
+  const mark =
+    own ??
+    state.shown.find((one) => one.arguments?.some(([, from, to]) => touches(from, to))) ??
+    state.shown.find((one) => touches(one.start, one.end));
+  paintSelection(mark ?? null);
+  if (own || !(start < end)) return;
+  const range = rangeOf(state.sheet, start, end);
+  CSS.highlights?.set("quote", new Highlight(range));
+  reveal(range);
 }
 
 function summaryOf(sheet, place) {
   const mentions = sheet.marks.filter((mark) => mark.kind === "mention").length;
-  const parts = [blocks.length > 1 ? `${place + 1} of ${blocks.length}` : index.documents[0].id];
+  const parts = [documentCount > 1 ? `${place + 1} of ${documentCount}` : index.documents[0].id];
   if (!sheet.annotated) parts.push("not annotated");
   else parts.push(counted(mentions, "mention"), counted(sheet.chains.length, "chain"));
   if (sheet.mistakes) parts.push(counted(sheet.mistakes.length, "error"));
@@ -53,12 +95,19 @@ function moveTabStop(mark) {
 }
 
 function select(mark) {
+  CSS.highlights?.clear();
+  remember({ document: state.place + 1, at: mark && `${mark.start}-${mark.end}` });
+  paintSelection(mark);
+}
+
+function paintSelection(mark) {
   const { sheet, selected: before } = state;
   if (before) highlight(sheet, before, false);
   state.selected = mark;
   if (before?.kind === "near" || mark?.kind === "near") repaintText();
   document.body.classList.toggle("selecting", Boolean(mark));
   paintInspector(index, sheet, mark);
+  byId("inspector").scrollTop = 0;
   markCurrentChain(mark);
   paintArc(sheet, mark);
   if (!mark) return before?.elements[0]?.focus({ preventScroll: true });
@@ -99,7 +148,14 @@ function selectClicked(target) {
   if (nested.length) select(nested[(nested.indexOf(state.selected) + 1) % nested.length]);
 }
 
-function onClick({ target }) {
+function onClick(event) {
+  const { target } = event;
+  const link = target.closest("a[data-go]");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    return go(placeIn(link.getAttribute("href")), true);
+  }
+  if (document.body.matches(".table") || !state.sheet) return;
   const { select: mark, open } = target.closest("[data-select], [data-open]")?.dataset ?? {};
   if (isKnown(open)) openDocument(Number(open));
   else if (isKnown(mark)) select(state.sheet.marks[mark] ?? null);
@@ -118,7 +174,8 @@ function onPoint({ target }) {
 function onKey(event) {
   const { key, target } = event;
   const isShortcut = (event.ctrlKey || event.altKey || event.metaKey) && !"[]".includes(key);
-  if (!state.sheet || isShortcut || event.metaKey || target.matches("select")) return;
+  if (!state.sheet || isShortcut || event.metaKey || target.matches("select, input[type=search]")) return;
+  if (document.body.matches(".table")) return key === "Escape" && go({ ...placeNow(), row: "" });
   const along = () =>
     event.shiftKey && state.selected ? chainOf(state.sheet, state.selected) : state.shown;
   const focused = state.sheet.marks[target.dataset.mark];
@@ -138,17 +195,18 @@ function onKey(event) {
   action();
 }
 
-byId("notes").textContent = blocks.length ? index.notes.join(" ") : "There are no documents.";
+byId("notes").textContent = documentCount ? index.notes.join(" ") : "There are no documents.";
 byId("notes").hidden = !byId("notes").textContent;
-byId("chooser").hidden = blocks.length < 2;
+byId("chooser").hidden = documentCount < 2;
+byId("views").hidden = !showTable;
 refill(
   byId("documents"),
-  index.documents.map(({ id, mistakes }, place) => {
+  index.documents.map(({ id, title, date, mistakes }, place) => {
     const errors = Object.values(mistakes ?? {}).reduce((sum, count) => sum + count, 0);
     return html(
       "option",
       {},
-      id ?? `Document ${place + 1}`,
+      [id ?? `Document ${place + 1}`, date, title].filter(Boolean).join(" · "),
       mistakes && ` (${counted(errors, "error")})`,
     );
   }),
@@ -163,7 +221,5 @@ document.addEventListener("focusin", onPoint);
 document.addEventListener("keydown", onKey);
 new ResizeObserver(() => paintArc(state.sheet, state.selected)).observe(byId("leaf"));
 
-const placeInAddress = () =>
-  Math.min(Number.parseInt(location.hash.slice(1)) || 1, blocks.length) - 1;
-addEventListener("hashchange", () => openDocument(placeInAddress()));
-await openDocument(Math.max(0, placeInAddress()));
+addEventListener("popstate", () => show(placeNow()));
+await show(placeNow());

@@ -2,16 +2,7 @@
 
 const HUES = 8;
 
-async function unpack(element) {
-  const letters = atob(element.textContent);
-  const bytes = new Uint8Array(letters.length);
-  for (let place = 0; place < bytes.length; place++) bytes[place] = letters.charCodeAt(place);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).json();
-}
-
-async function openSheet(element) {
-  const sheet = await unpack(element);
+function openSheet(sheet) {
   const letters = Array.from(sheet.text); // offsets count code points, where strings count UTF-16
   sheet.length = letters.length;
   sheet.slice = (start, end) => letters.slice(start, end).join("");

@@ -66,14 +66,14 @@ function mistakeClass(index, sheet, place, { kind, title, meaning, total, pruned
       ),
       rule && html("span", { class: "tag" }, "pruned"),
     );
-  const remember = ({ target }) => (target.open ? openClasses.add(kind) : openClasses.delete(kind));
+  const keepOpen = ({ target }) => (target.open ? openClasses.add(kind) : openClasses.delete(kind));
   return html(
     "details",
     {
       "data-class": kind,
       class: !here.length && "none",
       open: openClasses.has(kind),
-      ontoggle: remember,
+      ontoggle: keepOpen,
     },
     html(
       "summary",

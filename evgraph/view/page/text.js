@@ -77,6 +77,17 @@ function highlight(sheet, mark, on) {
   }
 }
 
+function rangeOf(sheet, start, end) {
+  const range = new Range();
+  const [from, to] = [start, end].map((offset) => sheet.slice(0, offset).length);
+  const walker = document.createTreeWalker(byId("text"), NodeFilter.SHOW_TEXT);
+  for (let passed = 0, node; (node = walker.nextNode()) && passed < to; passed += node.length) {
+    if (passed <= from && from < passed + node.length) range.setStart(node, from - passed);
+    if (to <= passed + node.length) range.setEnd(node, to - passed);
+  }
+  return range;
+}
+
 // From the selected mention to its antecedent.
 function paintArc(sheet, mark) {
   const arc = byId("arc");
