@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import jax
@@ -29,7 +29,6 @@ from evgraph.joint.scorers.potentials import Objective, Params
 from evgraph.joint.settings import JointSettings, Thresholds
 from evgraph.model import storage
 from evgraph.model.analysis import Analysis
-from evgraph.model.calibration import calibrated
 from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Source, checked_sources
 from evgraph.text.parse import Parse
@@ -60,9 +59,8 @@ class JointModel(Model):
         self._decoder = replace(
             Decoder.of(finder),
             thresholds=Thresholds(**metadata.thresholds),
-            calibrate=partial(_calibrated, metadata.calibration),
             least=thresholds or {},
-        )
+        ).calibrated(metadata.calibration, finder.recipe.inference.least_link_probability)
         self._parser = Parser(finder.recipe.pipeline)
 
     def pipe_parsed(
@@ -143,10 +141,6 @@ class JointModel(Model):
 
     def _solve(self, document: Document, passage: Passage, given: bool) -> Solution:
         return Solution(document, passage, self.finder, self.weights, self._decoder, given=given)
-
-
-def _calibrated(coefficients: Mapping[str, list[float]], kind: str, *beliefs: float) -> float:
-    return calibrated(coefficients.get(kind), *beliefs)
 
 
 def load_joint(

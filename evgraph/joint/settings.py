@@ -84,6 +84,7 @@ class Inference(Section):
     iterations: PositiveInt = 5
     most_iterations: PositiveInt | None = None
     label_weights: dict[str, PositiveFloat] = {}
+    least_link_probability: Rate = 0.0
     hard_constraints: bool = False
     decoding: Literal["chains", "variables"] = "chains"
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from evgraph.document import Document, Mention, free_id
 from evgraph.formats.core.offsets import pieces_of, words_at
@@ -11,6 +12,7 @@ from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.decoding.marginals import CandidateMarginals
 from evgraph.joint.settings import Thresholds
+from evgraph.model.calibration import calibrated
 
 _UNCORRECTED = Evidence()
 
@@ -21,19 +23,24 @@ class Decoder:
     thresholds: The least beliefs, as tuned on dev.
     by_variable: Take each variable's likeliest state, as the paper does, and use no thresholds.
     calibrate: Gives a probability for a kind of decision and the beliefs behind it.
-    least: The user's least probabilities, which replace either rule.
+    least_link: The recipe's least probability of a link, beside its threshold.
+    least: The user's least probabilities, which replace all these rules.
     """
 
     thresholds: Thresholds
     by_variable: bool = False
     calibrate: Callable[..., float] = lambda kind, belief, *others: belief
     combined: Combined = field(default_factory=dict)
+    least_link: float = 0.0
     least: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, finder: CandidateFinder) -> "Decoder":
         by_variable = finder.recipe.inference.decoding == "variables"
         return cls(finder.recipe.thresholds, by_variable, combined=finder.combined)
+
+    def calibrated(self, coefficients: Mapping[str, list[float]], least_link: float) -> "Decoder":
+        return replace(self, calibrate=partial(_calibrated, coefficients), least_link=least_link)
 
     def probability(self, candidate: CandidateMarginals) -> float:
         return round(self.calibrate("trigger", candidate.probability), 4)
@@ -163,7 +170,7 @@ class Decoder:
             elif self.by_variable:
                 linked = best[earlier] > 1 - sum(candidate.antecedents.values())
             else:
-                linked = share > getattr(self.thresholds, kind)
+                linked = share > getattr(self.thresholds, kind) and probability >= self.least_link
             if linked:
                 chains.join(earlier, row)
                 if mention.antecedent is None:
@@ -176,3 +183,7 @@ class Decoder:
         if self.by_variable and candidate.antecedents:
             return dict([max(candidate.antecedents.items(), key=lambda item: item[1])])
         return candidate.antecedents
+
+
+def _calibrated(coefficients: Mapping[str, list[float]], kind: str, *beliefs: float) -> float:
+    return calibrated(coefficients.get(kind), *beliefs)

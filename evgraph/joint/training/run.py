@@ -75,6 +75,9 @@ class JointTraining:
         data.learn_tables(self._seed, self._checkpoints)
         table, weights, decoder, of_dev = self._learn_graph(data, parsed["dev"])
         calibration = dict(init.metadata.calibration) if init else {}
+        for held_out in of_dev:
+            calibration |= held_out.calibration(held_out.marginals(weights), decoder)
+        decoder = decoder.calibrated(calibration, recipe.inference.least_link_probability)
         figures: dict[str, dict[str, Any]] = {}
         of_test = self._held_out(parsed["test"], data, table)
         for part, settings in (("dev", of_dev), ("test", of_test)):
@@ -83,7 +86,6 @@ class JointTraining:
                 marginals = held_out.marginals(weights)
                 scores.append(held_out.result(marginals, decoder).scores)
                 figures |= held_out.figures(part, marginals, decoder)
-                calibration |= held_out.calibration(marginals, decoder) if part == "dev" else {}
             if scores and part == "test":
                 report(self._progress, self._summary(part, *scores))
         if dev or not init:
