@@ -11,7 +11,7 @@ from evgraph.across.profiles import Profile
 from evgraph.across.terms import Bags, Frequencies, cosines
 from evgraph.document import Document
 
-LEAST_LIKENESS = 0.12  # the mean cosine within a cluster, chosen on ECB+ dev and GVC dev
+LEAST_LIKENESS = 0.2  # the mean cosine within a cluster, chosen on ECB+ dev and GVC dev
 
 
 def baseline_events(articles: Sequence[Profile]) -> list[Document]:

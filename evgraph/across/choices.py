@@ -92,7 +92,7 @@ def find_choices(
 
     own = np.array([target if isinstance(target, int) else -1 for target in targets])
     promise = _promise(pooled)
-    promise[own >= (np.arange(article.compared)[:, None] if article.given else 0)] = -np.inf
+    promise[own >= np.arange(article.compared)[:, None] * article.given] = -np.inf
     for chain, events in stated.items():
         promise[chain, [targets.index(event) for event in events if event in targets]] += 100
     best = np.argsort(-promise, axis=1, kind="stable")[:, :MOST_EVENTS]

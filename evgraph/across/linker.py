@@ -99,7 +99,7 @@ class Linking:
                 allowed = [target not in different for target in (None, *targets[rows])]
             if not all(allowed):
                 graph.add_factor(
-                    self.graph.variable(chain), np.where(allowed, 0, -np.inf), group="correction"
+                    [self.graph.variable(chain)], np.where(allowed, 0, -np.inf), group="correction"
                 )
         return graph, marginals(graph)
 

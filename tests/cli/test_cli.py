@@ -8,7 +8,7 @@ import pytest
 
 import evgraph
 from evgraph.cli import main, options
-from evgraph.cli.display import describe_chains
+from evgraph.cli.digest import describe_events
 from evgraph.formats.catalogue import READABLE
 from evgraph.formats.writing import WRITABLE
 from tests.cli.conftest import STORY
@@ -208,7 +208,7 @@ def test_chinese_lines_up_by_its_width():
     text = "昨天凌晨，一场突如其来的强烈地震袭击了这个小镇。据CNN报道，地震造成多人受伤。"
     starts = text.index("地震"), text.rindex("地震")
     mentions = [evgraph.Mention(at, at + 2, "地震", "灾害", None, 0.9) for at in starts]
-    rows = describe_chains(evgraph.Document(text, mentions)).splitlines()[3:]
+    rows = describe_events(evgraph.Document(text, mentions)).splitlines()[3:]
 
     def column(row, mark):
         return sum(1 + (east_asian_width(own) in "WF") for own in row[: row.index(mark)])

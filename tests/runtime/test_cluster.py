@@ -47,7 +47,7 @@ def client():
 def results(records, client, on_error=pytest.fail):
     address = client.scheduler.address
     pairs = resolve_corpus(records, BatchResolver(Job("model")), on_error=on_error, cluster=address)
-    return (result for _, result in pairs)
+    return (result for _, result, _ in pairs)
 
 
 def placed(documents):

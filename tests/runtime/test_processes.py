@@ -35,7 +35,7 @@ def run(archive, monkeypatch):
         records = ((name, evgraph.Document("x" * 150, id=name)) for name in names.split())
         resolver = BatchResolver(Job("model"))
         pairs = resolve_corpus(records, resolver, on_error=on_error, cluster=workers)
-        return (result.id for _, result in pairs)
+        return (result.id for _, result, _ in pairs)
 
     return run
 
