@@ -1,0 +1,157 @@
+import pytest
+
+import evgraph
+from evgraph.across.incidents.records import Record, score_table
+from evgraph.across.incidents.table import ranked
+from evgraph.tables.rows import Row
+from tests.across.conftest import article
+
+
+def one(text, date="2024-03-06"):
+    (row,) = evgraph.incidents([article("a", date, text)])
+    return row
+
+
+def test_the_example_gives_three_incidents(articles):
+    table = evgraph.incidents(articles.values())
+    columns = ("type", "date", "town", "region", "killed", "injured", "documents")
+    assert [tuple(row[column] for column in columns) for row in table] == [
+        ("fire", "2024-03-04", "Dayton", "Ohio", 3, 5, 3),
+        ("attack", "2024-03-08", "Akron", "Ohio", 1, 1, 2),
+        ("fire", "2024-03-06", "Toledo", "Ohio", None, 2, 1),
+    ]
+    fire, shooting, _ = table
+    assert sorted(fire.victims) == ["Alma Pruitt", "Denzel Pruitt", "Marta Okonski"]
+    assert fire.agents == ["Colby Rusnak (charged)"]
+    assert shooting.address == "1200 block of Copley Road"
+    assert "herald-1" not in shooting.sources  # which has only its headline, as a related story
+    tolls = {value.value: (value.chosen, value.sources) for value in fire.evidence("killed")}
+    assert tolls[2] == (False, ["courier-1"])
+    assert {"fire", "death", "arrest"} <= {event.type for event in fire.events}
+    assert of_fire(evgraph.events(articles.values())) == fire.id
+
+
+def of_fire(events):
+    return next(row.incident for row in events if row.type == "fire")
+
+
+@pytest.mark.parametrize("latest", [31, 9])
+def test_the_latest_toll_beats_one_that_more_articles_give(latest):
+    texts = [
+        "An earthquake struck Arica, Chile, on Monday and killed 12 people. Many houses collapsed.",
+        "Twelve people died when a strong earthquake hit Arica in northern Chile on Monday.",
+        f"The death toll from Monday's earthquake in Arica, Chile, is now {latest} people, "
+        "officials said.",
+    ]
+    dates = "2024-03-05", "2024-03-05", "2024-03-07"
+    (row,) = evgraph.incidents(map(article, "abc", dates, texts))
+    assert row.killed == latest
+
+
+def test_an_article_about_three_incidents_gives_three():
+    text = (
+        "A man was shot and killed in Dayton on Monday, police said.\n\n"
+        "In a separate incident, two people were injured in a car crash in Toledo on Tuesday.\n\n"
+        "A fire destroyed a warehouse in Akron on Sunday. No one was hurt."
+    )
+    table = evgraph.incidents([article("a", "2024-03-06", text)])
+    assert sorted((row.type, row.town, row.killed, row.injured) for row in table) == [
+        ("accident", "Toledo", None, 2),
+        ("attack", "Dayton", 1, None),
+        ("fire", "Akron", None, None),
+    ]
+    assert [row.main_sources for row in table] == [["a"], [], []]
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        "READ MORE: Five killed in a bus crash in Peoria on Sunday.",
+        "Related stories\nFive killed in Peoria bus crash\n- Nine hurt as bomb explodes in Lima.",
+        "Rescuers search the wreck of a bus in which five people died. (Photo: Agency)",
+        "Home | Five killed in crash | Sport | Weather",
+    ],
+)
+def test_a_pages_clutter_gives_no_row_and_no_cell(articles, clutter):
+    row = one(f"{articles['courier-2'].text}\n\n{clutter}", "2024-03-07")
+    assert (row.town, row.killed, row.injured) == ("Toledo", None, 2)
+
+
+@pytest.mark.parametrize(
+    ("sequel", "standing"),
+    [
+        ("Police arrested Colby Rusnak, 42, on Tuesday.", "suspected"),
+        ("Police arrested Colby Rusnak, 42. Rusnak has not been charged.", "suspected"),
+        ("Colby Rusnak, 42, was charged with murder. Rusnak pleaded not guilty.", "charged"),
+        ("Colby Rusnak, 42, was convicted of the murder on Tuesday.", "convicted"),
+        ("A jury acquitted Colby Rusnak, 42, of the murder on Tuesday.", "acquitted"),
+    ],
+)
+def test_an_accused_person_keeps_the_sources_standing(sequel, standing):
+    row = one(f"A woman was stabbed to death in Dayton on Monday, police said. {sequel}")
+    assert row.agents == [f"Colby Rusnak ({standing})"]
+    assert "Rusnak" not in row.label
+
+
+def test_an_accident_is_no_attack_and_an_allegation_is_listed():
+    assert one("A hunter accidentally shot and wounded his friend near Akron.").type == "accident"
+    assert one("A man was shot in Akron. Police say that it was not an accident.").type == "attack"
+    assert one("A man allegedly stabbed two people in Akron on Monday.").type == "attack"
+
+
+def test_what_no_article_says_is_empty():
+    row = one("A fire destroyed a barn.")
+    assert [row[name] for name in ("date", "address", "town", "region", "killed")] == [None] * 5
+
+
+def test_articles_without_a_row_are_listed(articles):
+    table = evgraph.incidents([articles["courier-2"], article("c", None, "The sky is blue.")])
+    assert (len(table), table.without_row) == (1, ["c"])
+
+
+def test_rows_with_one_victim_or_one_town_and_day_may_be_one():
+    def row(name, date, town, *victims):
+        cells = {"incident": name, "type": "fire", "date": date, "town": town, "victims": victims}
+        counts = {"documents": 1, "independent": 1, "sources": [name], "main_sources": [name]}
+        return Row(cells | counts, {}, [])
+
+    rows = [
+        row("a", "2024-03-04", "Hull", "Ana Lee"),
+        row("b", "2024-03-05", "Hull"),
+        row("c", "2024-03-09", "Hull"),
+        row("d", None, None, "ANA LEE"),
+    ]
+    assert [one.may_be_same_as for one in ranked(rows)] == [["b", "d"], ["a"], [], ["a"]]
+
+
+def test_a_table_is_scored_as_the_records_say():
+    def document(name, topic):
+        return evgraph.Document("Ana Lee and Bo Kim of Hull", id=name, extra={"topic": topic})
+
+    def row(sources, **cells):
+        return Row({"main_sources": sources, **cells}, {}, [])
+
+    documents = [document("a", "1"), document("b", "1"), document("c", "2"), document("d", "2")]
+    records = {
+        "1": Record(
+            topic="1", date="2024-03-04", town="Hull (East)", killed=1, victims=["Ana Lee"]
+        ),
+        "2": Record(topic="2", date="2024-03-05", town="York", injured=2, victims=["Cy Orr"]),
+    }
+    rows = [
+        row(["a", "b", "c"], date="2024-03-04", town="hull", killed=1, victims=["Ana Lee", "Bo"])
+    ]
+    assert score_table(rows, documents, records) == pytest.approx(
+        {
+            "B³": 2 * 66.667 * 75 / 141.667,
+            "B³ precision": 100 * (2 / 3 + 2 / 3 + 1 / 3 + 1) / 4,
+            "B³ recall": 75,
+            "date": 50,
+            "town": 100,
+            "killed": 50,
+            "injured": 50,
+            "victims' recall": 100,
+            "victims' precision": 25,
+        },
+        abs=0.01,
+    )

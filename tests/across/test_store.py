@@ -1,0 +1,139 @@
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import evgraph
+from evgraph import Correction
+from evgraph.across import linker, store
+from evgraph.runtime.batches import BatchResolver
+from tests.across.conftest import of_type, span, with_corrections
+
+
+def sources(table):
+    return {row.id: row.sources for row in table}
+
+
+@pytest.fixture
+def read(monkeypatch):
+    """The ids of the documents that the model has read."""
+    names, call = [], BatchResolver.__call__
+
+    def noting(self, documents):
+        names.extend(document.id for document in documents)
+        return call(self, documents)
+
+    monkeypatch.setattr(BatchResolver, "__call__", noting)
+    return names
+
+
+def test_a_store_grows_reads_nothing_twice_and_keeps_its_ids(articles, read):
+    pile = sorted(articles.values(), key=lambda one: one.date)
+    before = evgraph.events(pile[:3], store="s")
+    incidents = evgraph.incidents(store="s")
+    after = evgraph.events(pile, store="s")
+    assert read == [one.id for one in pile]
+    assert all(set(row.sources) <= set(after[row.id].sources) for row in before)
+    assert sorted(sources(after).values()) == sorted(sources(evgraph.events(pile)).values())
+    assert evgraph.incidents(store="s")[incidents[0].id].documents == 3
+
+
+def test_a_changed_article_replaces_its_old_self_and_keeps_its_ids(articles):
+    toledo = articles["courier-2"]
+    before = of_type(evgraph.events([toledo], store="s"), "fire")
+    changed = replace(toledo, text=toledo.text.replace("Two workers", "On Wednesday, six workers"))
+    after = of_type(evgraph.events([changed], store="s"), "fire")
+    assert sources(after) == sources(before)
+    assert (
+        "six workers" in evgraph.incidents(store="s")[0].evidence("injured")[0].quotes[0].sentence
+    )
+
+
+def test_tomorrows_row_3_does_not_replace_todays(articles):
+    for name in ("courier-1", "herald-2", "courier-1"):
+        Path("today.csv").write_text(f'text\n"{articles[name].text}"\n')
+        table = evgraph.incidents("today.csv", store="s")
+    assert sorted((row.type, row.documents) for row in table) == [("attack", 1), ("fire", 1)]
+    assert len({source for row in table for source in row.sources}) == 2
+
+
+def test_the_id_of_a_merged_event_leads_to_the_one_that_is_kept(articles):
+    first, second, third = (articles[name] for name in ("courier-1", "courier-2", "herald-1"))
+    ids = [row.id for row in of_type(evgraph.events([first, second], store="s"), "fire")]
+    joining = [
+        Correction(span(third, "fire"), same_as=span(other, "fire"), document=other.id)
+        for other in (first, second)
+    ]
+    table = evgraph.events([with_corrections(third, *joining)], store="s")
+    assert len(ids) == 2
+    assert table[ids[0]] is table[ids[1]]
+    assert table[ids[0]].documents == 3
+
+
+def test_models_are_never_mixed_and_a_rebuild_keeps_ids_and_corrections(articles):
+    first = articles["courier-1"]
+    first = with_corrections(first, Correction(span(first, "evacuated"), event=False))
+    fire = of_type(evgraph.events([first, articles["herald-1"]], store="s"), "fire")[0]
+    with pytest.raises(evgraph.EvgraphError, match="2 articles that another model read"):
+        evgraph.events([articles["wire-1"]], store="s", model="en-news")
+    table = evgraph.events(store="s", model="en-news", rebuild=True)
+    assert (table[fire.id].type, table[fire.id].documents) == ("occurrence", 2)
+    assert "evacuated" not in [mention.text for row in table for mention in row.mentions]
+
+
+def test_a_run_that_stops_while_linking_is_finished_by_the_next(articles, read, monkeypatch):
+    record = linker.Linking.record
+
+    def failing(self, decision):
+        record(self, decision)
+        if self.number == 3:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(linker.Linking, "record", failing)
+        evgraph.events(articles.values(), store="s")
+    table = evgraph.events(store="s")
+    assert len(read) == len(articles)
+    assert sources(table) == sources(evgraph.events(articles.values()))
+
+
+def test_a_full_disk_loses_nothing_that_was_added(articles, monkeypatch):
+    before = evgraph.events([articles["courier-1"]], store="s")
+    start = store.Store.__init__
+
+    def with_no_room(self, database):
+        database.execute("PRAGMA max_page_count = 1")  # which stops at the present size
+        start(self, database)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store.Store, "__init__", with_no_room)
+        with pytest.raises(evgraph.EvgraphError, match="disk is full"):
+            evgraph.events(articles.values(), store="s")
+    assert sources(evgraph.events(store="s")) == sources(before)
+
+
+def test_a_second_writer_is_told(monkeypatch):
+    monkeypatch.setattr(store, "_WAIT", 0.01)
+    with store.open_store(Path("s")), pytest.raises(evgraph.EvgraphError, match="another run"):
+        evgraph.events(["A flood hit Hull."], store="s")
+
+
+def test_other_files_are_refused_and_left_alone():
+    Path("notes.txt").write_text("not a database, and long enough to show that")
+    with closing(sqlite3.connect("other.db")) as database:
+        database.execute("CREATE TABLE own (x)")
+    for name in ("notes.txt", "other.db"):
+        before = Path(name).read_bytes()
+        with pytest.raises(evgraph.EvgraphError, match="not an evgraph store"):
+            evgraph.events(["A flood hit Hull."], store=name)
+        assert Path(name).read_bytes() == before
+
+
+def test_a_store_of_a_later_format_is_refused():
+    evgraph.events(["A flood hit Hull."], store="s")
+    with closing(sqlite3.connect("s")) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(evgraph.EvgraphError, match="format 2"):
+        evgraph.events(store="s")
