@@ -1,6 +1,6 @@
 """What an article may join: a few earlier stories, and for each chain a few earlier events."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -118,7 +118,7 @@ def find_choices(
         "one chain in the article": np.where(is_own, is_one_chain[chains, others], np.nan),
         "sentences apart": np.where(is_own, np.log1p(distance) / 3, np.nan),
     }
-    names = _names([label for profile in profiles for label in profile.labels], groups)
+    names = _names([label for profile in profiles for label in profile.labels], groups, columns)
     return Choices(
         stories,
         of_stories,
@@ -184,14 +184,16 @@ def _promise(pooled: Features) -> Floats:
     )
 
 
-def _names(labels: list[tuple[str, str]], groups: Ints) -> dict[int, tuple[str, str, str]]:
-    """Each event's two commonest stems, and its commonest type."""
-    stems: dict[int, Counter[str]] = defaultdict(Counter)
-    kinds: dict[int, Counter[str]] = defaultdict(Counter)
-    for (stem, kind), group in zip(labels, groups.tolist(), strict=True):
-        stems[group][stem] += 1
-        kinds[group][kind] += 1
-    tops = {group: [stem for stem, _ in counts.most_common(2)] for group, counts in stems.items()}
-    return {
-        group: (top[0], top[-1], kinds[group].most_common(1)[0][0]) for group, top in tops.items()
-    }
+def _names(
+    labels: list[tuple[str, str, str]], groups: Ints, wanted: Ints
+) -> dict[int, tuple[str, ...]]:
+    """For some of the events: the commonest stem, type and word, and the next stem and word."""
+    members: dict[int, list[tuple[str, str, str]]] = {group: [] for group in wanted.tolist()}
+    for label, group in zip(labels, groups.tolist(), strict=True):
+        if group in members:
+            members[group].append(label)
+    names = {}
+    for group, found in members.items():
+        stems, kinds, words = (Counter(at).most_common(2) for at in zip(*found, strict=True))
+        names[group] = tuple(at[0] for at in (stems[0], kinds[0], words[0], stems[-1], words[-1]))
+    return names

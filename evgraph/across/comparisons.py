@@ -13,7 +13,7 @@ from evgraph.arrays import Floats
 
 Features = dict[str, Floats]
 
-_UNWEIGHTED = ("stem", "type", "status", "weekdays", "main types")
+_UNWEIGHTED = ("stem", "form", "meaning", "type", "status", "weekdays", "main types")
 _SAME_WEEK = 6  # days by which two reports of one event may be at odds
 
 

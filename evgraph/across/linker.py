@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evgraph.across.article_graph import STORY, ArticleGraph
-from evgraph.across.choices import Target, find_choices
+from evgraph.across.choices import Earlier, Target, find_choices
 from evgraph.across.index import Index
 from evgraph.across.profiles import Profile
 from evgraph.across.scorer import Scorer
@@ -60,9 +60,15 @@ class Solved(NamedTuple):
 class Linking:
     """One article's graph, over what the index holds now."""
 
-    def __init__(self, number: int, index: Index, statements: Sequence[Statement] = ()) -> None:
+    def __init__(
+        self,
+        number: int,
+        index: Index,
+        statements: Sequence[Statement] = (),
+        earlier: list[Earlier] | None = None,
+    ) -> None:
         self.number, self.article, self._index = number, index.profile(number), index
-        self.earlier = index.nearest(self.article)
+        self.earlier = index.nearest(self.article) if earlier is None else earlier
         self._statements = statements
         self.same: dict[int, list[str]] = defaultdict(list)
         self.different: dict[int, set[Target]] = defaultdict(set)

@@ -10,10 +10,11 @@ from functools import cached_property
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from evgraph.across.terms import Bags, Words, combined, term, terms_of
+from evgraph.across.terms import BUCKETS, Bags, Words, combined, term, terms_of
 from evgraph.arrays import Floats, Ints
 from evgraph.document import Argument, Document, Mention
 from evgraph.model.notes import Notes
+from evgraph.text import wordnet
 from evgraph.text.dates import publication_date, weekday_in
 from evgraph.text.numbers import number_in
 
@@ -29,7 +30,7 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 class Profile:
     """Attributes:
     chains: Each one's mentions, by their places in the document's. Given mentions may follow a
-        finer scheme than the model's, so their chains are split by stem, and linked again.
+        finer scheme than the model's, so their chains are split by wording, and linked again.
     compared: How many of the chains, from the first, take part.
     """
 
@@ -46,9 +47,13 @@ class Profile:
         }
         chains: dict[object, list[int]] = {}
         for place in sorted(range(len(self.mentions)), key=lambda at: self.mentions[at].start):
-            label = self.mentions[place].chain
-            stem = notes.stems[place] if given and label not in stated else None
-            chains.setdefault(place if label is None else (label, stem), []).append(place)
+            mention = self.mentions[place]
+            is_split = given and mention.chain not in stated and len(self.mentions) <= MOST_CHAINS
+            words = (
+                (mention.text.lower(), *_argument_terms([mention], "patient")) if is_split else ()
+            )
+            key = place if mention.chain is None else (mention.chain, words)
+            chains.setdefault(key, []).append(place)
         self.chains = list(chains.values())
         self.compared = min(len(self.chains), MOST_CHAINS)
         if len(self.chains) > MOST_CHAINS:
@@ -112,6 +117,8 @@ class Profile:
         of_mentions: dict[str, Callable[[int], Iterable[int]]] = {
             "stem": lambda at: [term(notes.stems[at])],
             "spelling": lambda at: terms_of(mentions[at].text),
+            "form": lambda at: [term(f"{mentions[at].text}.")],
+            "meaning": lambda at: _synsets(notes.stems[at]),
             "type": lambda at: [term(mentions[at].type or "")],
             "status": lambda at: [term(mentions[at].attributes.get("status", ""))],
             "sentences": lambda at: terms[sentence(at)],
@@ -145,12 +152,13 @@ class Profile:
         return dict(zip(_FACTS, table.T, strict=True))
 
     @cached_property
-    def labels(self) -> list[tuple[str, str]]:
-        """Each chain's commonest stem and type."""
+    def labels(self) -> list[tuple[str, str, str]]:
+        """Each chain's commonest stem, type and word."""
         return [
             (
                 _commonest(self.notes.stems[at] for at in chain) or "",
                 _commonest(self.mentions[at].type for at in chain) or "",
+                _commonest(self.mentions[at].text.lower() for at in chain) or "",
             )
             for chain in self._chains
         ]
@@ -242,6 +250,12 @@ def _argument_terms(mentions: Iterable[Mention], role: str | None) -> list[int]:
             argument.text if argument.role == "time" else argument.value or argument.text
         )
     ]
+
+
+def _synsets(stem: str) -> list[int]:
+    verb, noun = (wordnet.senses(stem, verb=is_verb) for is_verb in (True, False))
+    near = (*verb.synsets, *verb.ancestors[:1], *noun.synsets, *noun.verbs, *noun.ancestors[:1])
+    return [synset % BUCKETS for synset in near]
 
 
 def _commonest(labels: Iterable[str | None]) -> str | None:

@@ -22,7 +22,7 @@ KINDS = ("story", "link")
 AGREEMENTS = 9
 """The kinds of cell in a factor between the story and a chain. The first has no weight."""
 
-_KNOTS, _HIDDEN, _LABEL_BUCKETS = 6, 48, 2**16
+_KNOTS, _HIDDEN, _LABEL_BUCKETS = 6, 48, 2**18
 
 
 @dataclass(frozen=True)
@@ -103,21 +103,23 @@ def terms(params: Params, kind: str, table: Any) -> Any:
 
 def label_names(labels: tuple[str, ...], given: bool) -> list[str]:
     """The features on the stems and types of a chain and an event."""
-    stem, kind, first, second, their_kind = labels
+    stem, kind, word, their_stem, their_kind, their_word, next_stem, next_word = labels
     setting = ", given" * given
+    likeness = "the same" if stem in (their_stem, next_stem) else "another"
 
     def pair(one: str, other: str) -> str:
         return " and ".join(sorted((one, other)))
 
     return [
-        f"stems {pair(stem, first)}",
-        f"stems {pair(stem, second)}",
-        f"stems {pair(stem, first)}{setting} again",
-        f"stem {stem} and type {their_kind}{setting}",
-        f"stem {first} and type {kind}{setting}",
+        f"stems {pair(stem, their_stem)}",
+        f"stems {pair(stem, next_stem)}",
+        f"words {pair(word, their_word)}{setting}",
+        f"words {pair(word, next_word)}{setting}",
+        f"word {word} and type {their_kind}{setting}",
+        f"word {their_word} and type {kind}{setting}",
         f"types {pair(kind, their_kind)}{setting}",
-        f"stem {stem}, {'the same' if stem in (first, second) else 'another'}{setting}",
-        f"type {kind}, {'the same' if stem in (first, second) else 'another'} stem{setting}",
+        f"stem {stem}, {likeness}{setting}",
+        f"type {kind}, {likeness} stem{setting}",
     ]
 
 
@@ -130,4 +132,4 @@ def label_keys(labels: Sequence[tuple[str, ...]], given: bool) -> Ints:
         ]
         for row in labels
     ]
-    return np.array(keys, np.int32).reshape(len(labels), len(label_names(("",) * 5, given)))
+    return np.array(keys, np.int32).reshape(len(labels), len(label_names(("",) * 8, given)))

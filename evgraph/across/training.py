@@ -28,6 +28,7 @@ from evgraph.learn.trainer import Trainer, shuffled_batches
 
 EPOCHS, BATCH, RATE, LABEL_RATE, DECAY = 6, 8, 0.01, 0.08, 0.05
 COST = 0.0
+_RESTARTS, _WITH_ONE = 0.7, 0.4
 _SWEEPS = 3  # enough for a star
 _LEAST_STORIES = 3  # a term in fewer may be one story's own name
 _SHARES = {"variables": 1 / 8, "story_event": 2.0}
@@ -60,7 +61,7 @@ class Pile:
         for number, (gold, article) in enumerate(read):
             if not (article.given or any(mention.type for mention in gold.mentions or [])):
                 # Its scheme may cut finer than the model's, which has one cause to a story.
-                for chain, (_, kind) in enumerate(article.labels):
+                for chain, (_, kind, _) in enumerate(article.labels):
                     if kind in CAUSES and events[number][chain]:
                         events[number][chain] = f"{stories[number]} {kind}"
         return cls(
@@ -91,7 +92,7 @@ class Step(NamedTuple):
 def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]) -> Scorer:
     """First on articles that were linked rightly, and then also after its own links."""
     prior = _prior(piles)
-    steps = [step for pile in piles for step in _steps(pile, prior, None)]
+    steps = [step for pile in piles for step in _steps(pile, prior, None, seed)]
     full = next(
         (step.graph.choices for step in steps if step.graph.choices.stories and step.graph.rows),
         None,
@@ -105,7 +106,9 @@ def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]
     )
     examples = [_example(step, blank) for step in steps]
     scorer = _fitted(blank, examples, EPOCHS // 2, seed, report)
-    examples += [_example(step, blank) for pile in piles for step in _steps(pile, prior, scorer)]
+    examples += [
+        _example(step, blank) for pile in piles for step in _steps(pile, prior, scorer, seed + 1)
+    ]
     return _fitted(blank, examples, EPOCHS // 2, seed, report)
 
 
@@ -147,28 +150,35 @@ def _prior(piles: Sequence[Pile]) -> Frequencies:
     return Frequencies(counts * (counts >= _LEAST_STORIES), stories)
 
 
-def _steps(pile: Pile, prior: Frequencies, scorer: Scorer | None) -> Iterator[Step]:
+def _step(pile: Pile, linking: Linking) -> Iterator[Step]:
+    graph, choices, wanted = linking.graph, linking.graph.choices, pile.events[linking.number]
+    stories: dict[int, Counter[int]] = defaultdict(Counter)
+    events: dict[object, Counter[str | None]] = defaultdict(Counter)
+    for one in linking.earlier:
+        stories[one.story][pile.stories[one.number]] += 1
+        for event, annotated in zip(one.events, pile.events[one.number], strict=True):
+            events[event][annotated] += annotated is not None
+    events |= {chain: Counter([annotated]) for chain, annotated in enumerate(wanted)}
+    observed = _allowed([stories[story] for story in choices.stories], pile.stories[linking.number])
+    for chain, rows in graph.rows.items():
+        observed += _allowed([events[target] for target in choices.targets[rows]], wanted[chain])
+    if choices.stories or graph.rows:
+        yield Step(graph, observed)
+
+
+def _steps(pile: Pile, prior: Frequencies, scorer: Scorer | None, seed: int) -> Iterator[Step]:
     """With no scorer, each article is then linked as the annotation says."""
-    index = _empty_index(pile.articles, prior)
+    index, rng = _empty_index(pile.articles, prior), np.random.default_rng(seed)
     story_ids: dict[int, int] = {}
     event_ids: dict[str | None, str] = {}
     for number, wanted in enumerate(pile.events):
-        linking = Linking(number, index)
-        graph, choices = linking.graph, linking.graph.choices
-        stories: dict[int, Counter[int]] = defaultdict(Counter)
-        events: dict[object, Counter[str | None]] = defaultdict(Counter)
-        for one in linking.earlier:
-            stories[one.story][pile.stories[one.number]] += 1
-            for event, annotated in zip(one.events, pile.events[one.number], strict=True):
-                events[event][annotated] += annotated is not None
-        events |= {chain: Counter([annotated]) for chain, annotated in enumerate(wanted)}
-        observed = _allowed([stories[story] for story in choices.stories], pile.stories[number])
-        for chain, rows in graph.rows.items():
-            observed += _allowed(
-                [events[target] for target in choices.targets[rows]], wanted[chain]
-            )
-        if choices.stories or graph.rows:
-            yield Step(graph, observed)
+        yield from _step(pile, linking := Linking(number, index))
+        # The hard choices come at a story's start, which is seldom seen. So more are made.
+        own = [one for one in linking.earlier if pile.stories[one.number] == pile.stories[number]]
+        if len(own) > 1 and rng.random() < _RESTARTS:
+            others = [one for one in linking.earlier if one not in own]
+            others += [own[rng.integers(len(own))]] * (rng.random() < _WITH_ONE)
+            yield from _step(pile, Linking(number, index, earlier=others))
         if scorer:
             linking.link(scorer)
             continue
