@@ -22,8 +22,8 @@ from evgraph.graph.inference.marginals import marginals
 
 _REPRINT = 0.6  # the share of the shorter text that is in the other
 LINK_ODDS = 1.0
-MERGE_ODDS = 8.0  # against a new one, from which a second event or story is the same too
-STORY_MERGE_ODDS = 8.0
+MERGE_ODDS = 4.0  # against a new one, from which a second event or story is the same too
+STORY_MERGE_ODDS = 50.0
 
 
 class Statement(NamedTuple):

@@ -26,7 +26,7 @@ from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.loss import softmax_margin
 from evgraph.learn.trainer import Trainer, shuffled_batches
 
-EPOCHS, BATCH, RATE, LABEL_RATE, DECAY = 6, 8, 0.01, 0.08, 0.05
+EPOCHS, BATCH, RATE, LABEL_RATE, DECAY = 6, 8, 0.01, 0.2, 0.05
 COST = 0.0
 _RESTARTS, _WITH_ONE = 0.7, 0.4
 _SWEEPS = 3  # enough for a star

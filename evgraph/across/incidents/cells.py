@@ -14,7 +14,6 @@ from evgraph.across.incidents.days import days
 from evgraph.across.incidents.kinds import CASUALTIES, CAUSES, CRIMES, core_type
 from evgraph.across.incidents.questions import Form, Offer, Question, Weights
 from evgraph.across.incidents.tolls import superseded, toll_form
-from evgraph.digests import is_pronoun
 from evgraph.tables.events import Report, event_row, quoted
 from evgraph.tables.rows import Cell, Columns, Row, Value, first_quotes
 
@@ -129,7 +128,7 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
             True,
             first_quotes(person.quotes),
         )
-        for person, standing in doers(incident.people, victims, incident.type)
+        for person, standing in doers(incident.people, victims, kind)
     ]
     if not values["agents"] and incident.type not in CAUSES | CASUALTIES:
         values["agents"] = core.values["agent"][:1]
@@ -141,7 +140,11 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
         cells[column] = (
             list(map(str, found)) if COLUMNS[column] is list else next(iter(found), None)
         )
-    cells |= {"incident": name, "label": _label(core, cells, kind), "sentence": core["sentence"]}
+    cells |= {
+        "incident": name,
+        "label": _label(incident, core, cells),
+        "sentence": core["sentence"],
+    }
     return Row(
         cells, {column: values[column] for column in COLUMNS if column in values}, core.mentions
     )
@@ -168,13 +171,17 @@ def _core(name: str, incident: Incident) -> Row:
     return event_row(name, chief or [report for _, report in reports if report.mentions])
 
 
-def _label(core: Row, cells: dict[str, Cell], kind: str) -> str:
+def _label(incident: Incident, core: Row, cells: dict[str, Cell]) -> str:
     """It names no doer of a crime, as a label has no room for their standing."""
-    words = Counter(one.text.lower() for one in core.mentions if not is_pronoun(one.text))
-    word = max(
-        words, key=lambda at: words[at] * (1 if at.endswith(("ed", "s")) else 2), default=kind
+    words = Counter(
+        mention.text.lower()
+        for account in incident.accounts
+        for token, mention in account.at_token.items()
+        if mention.type == incident.type and account.prose.tags[token] == "NN"
     )
-    word = word if kind == core["type"] else f"accidental {word}"
+    word = max(words, key=words.__getitem__, default=incident.type)
+    if cells["type"] != incident.type:
+        word = f"accidental {word}" if words else "accident"
     who = None if core["type"] in CAUSES | CASUALTIES else core["patient"] or core["agent"]
     return ", ".join(map(str, filter(None, (word, who, cells["town"] or cells["region"]))))
 

@@ -10,7 +10,20 @@ from evgraph.text import wordnet
 from evgraph.text.dates import is_calendar_word
 
 _JOINTS = ("-", "'", "’")
-_PLACE_KINDS = ("GPE", "LOC", "FAC")
+_PLACING = {"in", "near", "of", "outside", "from"}
+_COMPASS = {f"{one}{other}" for one in ("north", "south", "") for other in ("east", "west", "")} - {
+    ""
+}
+_BODIES = {"police", "fire", "firefighters", "officials", "mayor", "man", "woman", "teen", "home"}
+_STATES = frozenset(
+    name.replace("_", " ")
+    for name in """alabama alaska arizona arkansas california colorado connecticut delaware florida
+    georgia hawaii idaho illinois indiana iowa kansas kentucky louisiana maine maryland
+    massachusetts michigan minnesota mississippi missouri montana nebraska nevada new_hampshire
+    new_jersey new_mexico north_carolina north_dakota ohio oklahoma oregon pennsylvania
+    rhode_island south_carolina south_dakota tennessee texas utah vermont virginia west_virginia
+    wisconsin wyoming""".split()
+)
 _DATELINE = re.compile(r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:)")
 _PLACE_ENDINGS = {"county", "township", "parish", "province", "district", "city", "town", "village"}
 _SUFFIXES = {"jr", "jr.", "sr", "sr.", "ii", "iii"}
@@ -57,26 +70,24 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
     offers: dict[str, Offer] = {}
     for account in accounts:
         prose = account.prose
-        datelines = [prose.tokens(*line.span(1)) for line in _DATELINE.finditer(prose.text[:800])]
-        datelines = [tokens for tokens in datelines if account.is_main and tokens[0] < tokens[1]]
+        lines = _DATELINE.finditer(prose.text[:800] if account.is_main else "")
+        datelines = [at for line in lines if (at := prose.tokens(*line.span(1)))[0] < at[1]]
         for tokens in dict.fromkeys([*datelines, *_place_names(account)]):
             name = prose.spelling(tokens)
-            offer = offers.setdefault(
-                name.casefold(), Offer(name.title() if name.isupper() and len(name) > 3 else name)
-            )
-            features = [
-                *account.context(tokens),
-                *_of_place(prose, tokens),
-                *["dateline"] * (tokens in datelines),
-            ]
+            spelling = name.title() if name.isupper() and len(name) > 4 else name
+            features = _of_place(account, tokens, is_dateline=tokens in datelines)
+            offer = offers.setdefault(name.casefold(), Offer(spelling))
             offer.add(account, prose.span(tokens), features)
     for name, offer in offers.items():
         entry, last = wordnet.look_up(name), name.split()[-1]
-        offer.features.add(
-            f"in WordNet {entry.subcategory if entry.sense == 'location' else bool(entry.sense)}"
-        )
-        offer.features.add(f"ends in {last if last in _PLACE_ENDINGS or ' ' in name else 'itself'}")
-        offer.features.add(f"short {len(name) < 4 or name.endswith('.')}")
+        longer = {at.removeprefix(f"{name} ") for at in offers if at.startswith(f"{name} ")}
+        offer.features |= {
+            f"in WordNet {entry.subcategory if entry.sense == 'location' else bool(entry.sense)}",
+            f"ends in {last if last in _PLACE_ENDINGS else wordnet.look_up(last).sense}",
+            f"short {len(name) < 4 or name.endswith('.')}",
+            *(f"is also followed by {ending}" for ending in longer & _PLACE_ENDINGS),
+            *["is a state or country"] * (name in _STATES or entry.category == "district"),
+        }
     return with_support(offers.values(), accounts)
 
 
@@ -137,20 +148,31 @@ def _personal_names(account: Account) -> Iterator[Tokens]:
 
 def _place_names(account: Account) -> Iterator[Tokens]:
     prose = account.prose
-    for run in _runs(account):
-        yield from _entities_in(prose, run, _PLACE_KINDS)
-        if run[1] - run[0] <= 3 and (
-            prose.entities.get(run[0]) != "PERSON" or prose.word(run[0] - 1) in ("in", "of")
+    for first, after in _runs(account):
+        yield from _entities_in(prose, (first, after), ("GPE", "LOC"))
+        is_placed = prose.word(first - 1) in _PLACING or prose.word(after) in _BODIES
+        is_wider = prose.word(first - 1) == "," and prose.entities.get(first - 2) == "GPE"
+        is_common = wordnet.look_up(prose.words[after - 1]).sense in ("group", "artifact")
+        if after - first <= 3 and not is_common and (is_placed or prose.words[first] in _STATES):
+            yield first, after
+        elif after - first == 1 and (
+            is_wider or prose.word(after) == "," and _is_state(prose, after + 1)
         ):
-            yield run
-        # As in `Leeds Police Department`.
-        own = [
-            at
-            for at in range(run[0] + 1, run[1])
-            if wordnet.look_up(prose.words[at]).sense == "group"
-        ]
-        if own and own[0] - run[0] <= 3:
-            yield run[0], own[0]
+            yield first, after
+        for at in range(first + 1, min(after, first + 4)):
+            if prose.words[at] in _BODIES:  # as in `Leeds Police Department`
+                yield first, at
+                break
+
+
+def _is_state(prose: Prose, token: int) -> bool:
+    """By its name, or as a dateline shortens that."""
+    word = prose.word(token)
+    is_short = "." in (word[-1:], prose.word(token + 1)) or len(word) == 2
+    if not word or not prose.text[prose.starts[token]].isupper():
+        return False
+    is_named = word in _STATES or f"{word} {prose.word(token + 1)}" in _STATES
+    return is_named or (is_short and len(word) <= 6 and prose.tags[token] == "NNP")
 
 
 def _of_person(account: Account, tokens: Tokens) -> Iterator[str]:
@@ -174,18 +196,43 @@ def _of_person(account: Account, tokens: Tokens) -> Iterator[str]:
         yield f"has a {wordnet.look_up(prose.words[owned]).sense}"
 
 
-def _of_place(prose: Prose, tokens: Tokens) -> Iterator[str]:
-    first, after = tokens
-    if prose.word(after) == "," and prose.entities.get(after + 1) == "GPE":
-        yield "before a wider place"
-    if prose.word(first - 1) == "," and (
-        prose.entities.get(first - 2) == "GPE"
-        or prose.spelling((max(first - 2, 0), first)).isupper()
+def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterator[str]:
+    """Few, as records are too few to weigh many."""
+    prose, (first, after) = account.prose, tokens
+    place, before = account.place_of(first), prose.word(first - 1)
+    is_qualified = prose.word(after) == "," and (
+        prose.entities.get(after + 1) == "GPE" or _is_state(prose, after + 1)
+    )
+    if is_dateline:
+        yield f"a dateline, with a region {is_qualified}"
+        return
+    inside = account.sentences[min(place, len(account.sentences) - 1)]
+    classes = {class_of(account.at_token[at]) for at in inside if at in account.at_token}
+    is_harm, depth = bool(classes & {"cause", "death", "injury"}), binned(place, (0, 1, 3, 8))
+    link = before if before in _PLACING else "a compass point" if before in _COMPASS else "nothing"
+    head = prose.head(tokens)
+    above = prose.parents[prose.parents[head]] if before in _PLACING else prose.parents[head]
+    governor = prose.entities.get(above) or wordnet.look_up(prose.words[above]).sense
+    yield f"entity {prose.entities.get(after - 1)}"
+    yield f"sentence {depth}"
+    yield f"after {link}, in a sentence of harm {is_harm}"
+    yield f"after {link}, in sentence {depth}"
+    yield f"after {link}, under {class_of(account.at_token[above]) if above in account.at_token else governor}"
+    yield from (f"{role} of {class_of(mention)}" for role, mention in account.roles_of(tokens))
+    if prose.word(after) in _BODIES:
+        yield f"has its own {prose.word(after)}"
+    if is_qualified:
+        yield f"before a wider place, in a sentence of harm {is_harm}"
+    if before == "," and first > 1 and prose.text[prose.starts[first - 2]].isupper():
+        yield f"after a narrower place, as a state {_is_state(prose, first)}"
+    if any(
+        0 < prose.starts[first] - end < 40 for _, end in prose.addresses[prose.sentence_of(first)]
     ):
-        yield "after a narrower place"
-    yield f"next word {prose.word(after)}"
-    if prose.addresses[prose.sentence_of(first)]:
-        yield "in a sentence with an address"
+        yield "just after an address"
+    if not {"hospital", "center", "court", "jail"}.isdisjoint(
+        prose.words[max(first - 4, 0) : after + 3]
+    ):
+        yield "near a hospital or court"
 
 
 def _is_short_for(words: list[str], full: list[str]) -> bool:

@@ -5,21 +5,31 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from evgraph.across.incidents.kinds import CASUALTIES, CAUSES, CONSEQUENCES, core_type, took_place
-from evgraph.across.incidents.prose import Prose
+from evgraph.across.incidents.kinds import (
+    CASUALTIES,
+    CAUSES,
+    CONSEQUENCES,
+    CRIMES,
+    core_type,
+    took_place,
+)
+from evgraph.across.incidents.prose import Prose, street_words
 from evgraph.across.profiles import days_of
 from evgraph.digests import Digest
 from evgraph.document import Mention
 from evgraph.text.dates import weekday_in
 
 _SEPARATE = re.compile(
-    r"\b(?:separate(?:ly)?|unrelated|elsewhere)\b|\bin (?:an)?other (?:incident|case|news)|^\W*meanwhile\b",
+    r"\ban? (?:separate|unrelated) (?!case|warrant|charge|statement)|\bin another incident|"
+    r"^\W*(?:separately|elsewhere)\b",
     re.IGNORECASE,
 )
 _EARLIER = re.compile(
     r"\b(?:last (?:year|month)|(?:years?|months?) (?:ago|earlier|before)|in (?:19|20)\d\d)\b", re.I
 )
 _KNOWN = {"the", "this", "that", "these", "those", "his", "her", "their", "its"}
+_MARKS = ("det", "poss", "nummod")
+_COMPARED = ("types", "towns", "streets", "weekdays")
 _RECENT = 14  # days before the main incident, beyond which another is its background
 
 
@@ -40,7 +50,6 @@ class _Setting:
     """What some sentences say of the harm that they report."""
 
     types: set[str] = field(default_factory=set)
-    chains: set[str | None] = field(default_factory=set)
     towns: set[str] = field(default_factory=set)
     streets: set[str] = field(default_factory=set)
     days: list[tuple[int, int]] = field(default_factory=list)
@@ -48,7 +57,7 @@ class _Setting:
     names: set[str] = field(default_factory=set)
 
     def add(self, other: "_Setting") -> None:
-        for name in ("types", "chains", "towns", "streets", "weekdays", "names"):
+        for name in (*_COMPARED, "names"):
             getattr(self, name).update(getattr(other, name))
         self.days += other.days
 
@@ -58,14 +67,12 @@ class _Setting:
         return min(gaps, key=abs, default=0)
 
     def differences(self, other: "_Setting") -> int:
-        pairs = [
-            (getattr(self, name), getattr(other, name)) for name in ("types", "towns", "streets")
-        ]
-        unlike = sum(bool(own and theirs and own.isdisjoint(theirs)) for own, theirs in pairs)
-        is_other_weekday = (
-            self.weekdays and other.weekdays and self.weekdays.isdisjoint(other.weekdays)
+        """Another street counts twice."""
+        types, towns, streets, weekdays = (
+            bool(own and theirs and own.isdisjoint(theirs))
+            for own, theirs in ((getattr(self, at), getattr(other, at)) for at in _COMPARED)
         )
-        return unlike + bool(self.days_from(other) or is_other_weekday)
+        return types + towns + 2 * streets + bool(self.days_from(other) or weekdays)
 
 
 def divide(prose: Prose) -> list[Part]:
@@ -75,32 +82,12 @@ def divide(prose: Prose) -> list[Part]:
         by_sentence[prose.notes.sentence_at(mention.start)].append(place)
     parts, settings, current = [Part()], [_Setting()], 0
     for sentence in prose.body:
-        harms = [
-            mentions[at]
-            for at in by_sentence[sentence]
-            if mentions[at].type in CAUSES | CASUALTIES and took_place(mentions[at])
-        ]
+        inside = (mentions[at] for at in by_sentence[sentence])
+        harms = [one for one in inside if one.type in CAUSES | CASUALTIES and took_place(one)]
         setting = _setting(prose, sentence, harms)
-        words = prose.text[slice(*prose.notes.sentences[sentence])]
-        is_recalled = bool(harms) and (
-            bool(_EARLIER.search(words)) or setting.days_from(settings[0]) < -_RECENT
-        )
-        is_shared = any(setting.names & known.names for known in settings)
-        needed = 0 if _SEPARATE.search(words) else 1 if setting.streets or is_recalled else 2
-        is_new = (
-            (settings[0].types or settings[0].towns or settings[0].days)
-            and harms
-            and not is_shared
-            and (not needed or any(_introduces(prose, harm) for harm in harms))
-            and (needed or setting.towns or setting.streets or setting.types or setting.days)
-            and all(
-                setting.differences(known) + is_recalled * (at > 0) >= needed
-                for at, known in enumerate(settings)
-            )
-        )
-        if is_new:
+        if part := _opened(prose, sentence, harms, setting, settings):
             current = len(parts)
-            parts.append(Part(is_background=is_recalled))
+            parts.append(part)
             settings.append(_Setting())
         elif len(parts) > 1:
             current = _resumed(setting, settings, 0 if parts[current].is_background else current)
@@ -108,6 +95,25 @@ def divide(prose: Prose) -> list[Part]:
         parts[current].mentions += by_sentence[sentence]
         settings[current].add(setting)
     return parts if core_type(mentions[at] for at in parts[0].mentions) else []
+
+
+def _opened(
+    prose: Prose, sentence: int, harms: list[Mention], setting: _Setting, known: list[_Setting]
+) -> Part | None:
+    """A new part, if the sentence tells of another incident than the known ones."""
+    main = known[0]
+    if not (harms and (main.types or main.towns or main.days)):
+        return None
+    if any(setting.names & other.names for other in known):
+        return None
+    words = prose.text[slice(*prose.notes.sentences[sentence])]
+    is_earlier = setting.days_from(main) < -_RECENT
+    is_recalled = is_earlier or bool(_EARLIER.search(words) and (main.days or main.weekdays))
+    is_news = any(_introduces(prose, harm) for harm in harms)
+    if is_recalled and is_news and (main.types or main.towns - setting.towns):
+        return Part(is_background=True)
+    is_unlike = is_news and all(setting.differences(other) > 1 for other in known)
+    return Part() if is_unlike or _SEPARATE.search(words) else None
 
 
 def parts_of_chains(prose: Prose, parts: list[Part]) -> Iterator[tuple[int | None, bool]]:
@@ -133,44 +139,31 @@ def parts_of_chains(prose: Prose, parts: list[Part]) -> Iterator[tuple[int | Non
 
 def _setting(prose: Prose, sentence: int, harms: list[Mention]) -> _Setting:
     tokens = range(*prose.tokens(*prose.notes.sentences[sentence]))
-    names = {
-        prose.words[at]
-        for at in tokens
-        if prose.entities.get(at) == "PERSON" and prose.tags[at] == "NNP"
-    }
-    streets = {prose.text[slice(*span)].lower().split()[-2] for span in prose.addresses[sentence]}
-    towns = {
-        prose.words[at]
-        for at in tokens
-        if prose.entities.get(at) == "GPE" and prose.tags[at] == "NNP"
-    }
+    proper = [(prose.words[at], prose.entities.get(at)) for at in tokens if prose.tags[at] == "NNP"]
+    streets = (street_words(prose.text[slice(*span)]) for span in prose.addresses[sentence])
     times = [one for harm in harms for one in harm.arguments or () if one.role == "time"]
     days = [days_of(time.value) for time in times]
     return _Setting(
-        {harm.type for harm in harms if harm.type in CAUSES},
-        {harm.chain for harm in harms},
-        towns,
-        streets,
+        # One deed is often several crimes.
+        {"attack" if at.type in CRIMES else str(at.type) for at in harms if at.type in CAUSES},
+        {word for word, kind in proper if kind == "GPE"},
+        set().union(*streets) if harms else set(),
         [(first, last) for first, last in days if first and last],
         set(filter(None, (weekday_in(time.text) for time in times))),
-        names,
+        {word for word, kind in proper if kind == "PERSON"},
     )
 
 
 def _introduces(prose: Prose, harm: Mention) -> bool:
-    """Whether it is told as news: `a fire`, or `two men were hurt`, and not `the fire`."""
+    """Whether it is told as news: `a fire spread`, or `two men were hurt`, and not `the fire`."""
     head = prose.head_of(harm)
-    heads = [head] if prose.tags[head].startswith("NN") else []
-    heads += [
-        prose.head_of(one) for one in harm.arguments or () if one.role == "patient" and not heads
-    ]
+    if prose.tags[head].startswith("NN"):
+        heads = [head] if prose.relations[head].startswith("nsubj") else []
+    else:
+        heads = [prose.head_of(one) for one in harm.arguments or () if one.role == "patient"]
     for token in heads:
-        marks = [
-            prose.words[at]
-            for at in prose.children[token]
-            if prose.relations[at] in ("det", "poss", "nummod")
-        ]
-        if marks and _KNOWN.isdisjoint(marks):
+        marks = {prose.words[at] for at in prose.children[token] if prose.relations[at] in _MARKS}
+        if marks and marks.isdisjoint(_KNOWN):
             return True
     return False
 

@@ -32,6 +32,7 @@ _STREETS = (
     "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Boulevard|Blvd|Lane|Ln|Court|Ct|Circle|Way|Place|Pl|"
     "Terrace|Parkway|Pkwy|Highway|Hwy|Trail|Loop|Pike|Square|Expressway|Freeway|Crescent|Close"
 )
+_ADDRESS_WORDS = {*_STREETS.lower().split("|"), "block", "of", "north", "south", "east", "west"}
 _NAME = r"(?:[A-Z][\w'’-]*\.?|\d+(?:st|nd|rd|th))"
 _ADDRESS = re.compile(
     rf"\b\d+[- ](?:[Bb]lock|section) (?:of |on )?{_NAME}(?:(?<![a-z]{{3}}\.) {_NAME}){{0,4}}(?<!\.)|"
@@ -87,12 +88,12 @@ class Prose:
                 children[parent].append(token)
         return children
 
+    def is_nominal(self, token: int) -> bool:
+        return self.tags[token].startswith(("NN", "PRP", "CD", "DT"))
+
     def first_conjunct(self, token: int) -> int:
         """Also past an apposition: in `a man, Lee, and his son` it is `man` for each."""
-        while (
-            self.relations[token] in ("conj", "appos")
-            and self.tags[self.parents[token]][:1] in "NPC"
-        ):
+        while self.relations[token] in ("conj", "appos") and self.is_nominal(self.parents[token]):
             token = self.parents[token]
         return token
 
@@ -142,3 +143,8 @@ class Prose:
             if is_list or is_headline or is_menu or (number and _CAPTION.search(words[-300:])):
                 yield line.span()
             has_begun = has_begun or (bool(_ENDED.search(words)) and len(words.split()) > 5)
+
+
+def street_words(address: str) -> set[str]:
+    """Those that tell it from another street."""
+    return set(re.findall(r"\w*[a-z]\w+", address.casefold())) - _ADDRESS_WORDS

@@ -6,14 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from evgraph.across.incidents.accounts import Account
 from evgraph.across.incidents.cells import Incident
 from evgraph.across.incidents.parts import divide
-from evgraph.across.incidents.prose import Prose
+from evgraph.across.incidents.prose import Prose, street_words
 from evgraph.across.incidents.questions import Form, Question, fit
 from evgraph.across.incidents.records import Record, words_of
 from evgraph.across.incidents.tolls import toll_form
 from evgraph.across.profiles import Profile
 
-L2 = {"people": 3.0, "setting": 3.0, "tolls": 3.0}
-_STREET_WORDS = words_of("block of street st avenue ave road rd drive dr north south east west and")
+L2 = {"people": 3.0, "setting": 5.0, "tolls": 3.0}
 
 
 def train_cells(
@@ -66,33 +65,32 @@ def _people(record: Record, form: Form) -> tuple[Form, dict[str, list[bool]]]:
 
 
 def _setting(record: Record, form: Form) -> tuple[Form, dict[str, list[bool]]]:
-    state, street = (record.state or "").casefold(), words_of(record.address or "") - _STREET_WORDS
+    state, street = (record.state or "").casefold(), street_words(record.address or "")
     towns = {part.strip() for part in (record.town or "").casefold().rstrip(")").split("(")}
+    dates = [offer.value for offer in form.questions["date"].offers]
 
     def is_state(name: str) -> bool:
         letters = iter(state)
         is_short = (name.endswith(".") or len(name) == 2) and name[0] == state[:1]
         return name == state or (is_short and all(at in letters for at in name.replace(".", "")))
 
-    dates = [offer.value for offer in form.questions["date"].offers]
-    offered = {offer.value.casefold() for offer in form.questions["town"].offers}
+    def is_date(value: str) -> bool:
+        return value == record.date if record.date in dates else str(record.date).startswith(value)
+
     tests: dict[str, Callable[[str], bool]] = {
-        "date": lambda value: (
-            value == record.date
-            or (record.date not in dates and (record.date or "").startswith(value))
-        ),
-        "address": lambda value: any(not word.isdigit() for word in words_of(value) & street),
-        "town": lambda value: (
-            value == record.bare_town or (record.bare_town not in offered and value in towns)
-        ),
+        "date": is_date,
+        "address": lambda value: bool(street_words(value) & street),
+        "town": towns.__contains__,
         "region": is_state,
     }
     right = {}
     for name, test in tests.items():
-        found = [test(offer.value.casefold()) for offer in form.questions[name].offers]
-        # The record's town or date may be one that no article gives, though theirs is not wrong.
-        is_open = not any(found) and name == "address" and not street - {"n/a"}
-        right[name] = [not any(found), *(at or is_open for at in found)]
+        offers = form.questions[name].offers
+        found = [test(offer.value.casefold()) for offer in offers]
+        right[name] = [not any(found), *found]
+        # A record may give a postal town or a street that no article does. Theirs is not wrong.
+        if name in ("town", "address") and not any(found):
+            right[name][1:] = (not is_state(offer.value.casefold()) for offer in offers)
     return form, right
 
 
