@@ -144,7 +144,7 @@ def _settings(job: Job) -> dict[str, str]:
         "the model": hashlib.sha256(files).hexdigest(),
         "--given-mentions": str(job.given_mentions),
         "a threshold": json.dumps(job.thresholds, sort_keys=True),
-        "the output's format, or --across": job.notes,
+        "--across or the output's format": job.notes,
     }
 
 

@@ -15,6 +15,8 @@ from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.scoring.comparison import COMPARED, Comparison, Difference, compared_figures
 from evgraph.scoring.corpus import Anaphors, tallies_by_document
+from evgraph.scoring.details import detail_tallies
+from evgraph.scoring.documents import pair_documents
 from evgraph.scoring.protocol import Protocol
 from evgraph.scoring.scores import scores_from
 from evgraph.scoring.tally import Tally, add_up
@@ -58,6 +60,7 @@ def compare(
     gold, anaphors = list(gold), anaphors or {}
     _check(systems, [*anaphors, *([] if baseline is None else [baseline])], len(gold), samples)
     baseline = next(iter(systems)) if baseline is None else baseline
+    systems = {name: list(documents) for name, documents in systems.items()}
     protocol = Protocol.of(typed, singletons, match, types, threshold)
     tallies = {
         name: tallies_by_document(
@@ -65,7 +68,10 @@ def compare(
         )
         for name, documents in systems.items()
     }
-    scores = {name: scores_from(add_up(rows), str(protocol)) for name, rows in tallies.items()}
+    scores = {}
+    for name, rows in tallies.items():
+        pairs = pair_documents(gold, systems[name], warn=lambda said_already: None)
+        scores[name] = scores_from(add_up(rows), str(protocol), detail_tallies(pairs, protocol))
     observed = {name: compared_figures(system) for name, system in scores.items()}
     resampled = dict(zip(tallies, _resampled(tallies.values(), samples, seed), strict=True))
     differences = {

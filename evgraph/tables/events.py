@@ -125,12 +125,16 @@ def _labels(
 
 
 def _arguments(mention: Mention) -> dict[str, Argument]:
-    """Those that can fill a cell: a time with a date, and anything else but a bare pronoun."""
-    return {
-        one.role.lower(): one
-        for one in reversed(mention.arguments or ())
-        if one.value or not (one.role.lower() == "time" or is_pronoun(one.text))
-    }
+    """By role, what can fill a cell: a time with a date, and anything else but a bare pronoun."""
+    found: dict[str, Argument] = {}
+    for one in mention.arguments or ():
+        role, words = one.role.lower(), one.value or one.text
+        if role in found:
+            words = f"{found[role].value or found[role].text}; {words}"
+            found[role] = replace(found[role], value=words)
+        elif one.value or not (role == "time" or is_pronoun(words)):
+            found[role] = one
+    return found
 
 
 def _fillers(mentions: list[Mention], voters: list[Mention], role: str) -> list[Value]:

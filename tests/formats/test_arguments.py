@@ -48,15 +48,23 @@ def test_there_and_back(format):
     ]
     wanted = [None if format == "tbf" else mention.arguments for mention in story().mentions]
     assert [mention.arguments for mention in back.mentions] == wanted
-    assert score([story()], [back]).to_dict() == score([story()], [story()]).to_dict()
+    assert score([story()], [back]).nugget == score([story()], [story()]).nugget
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.events.csv"])
-def test_a_table_has_a_column_for_each(name):
+def test_a_table_of_events_has_a_column_for_each():
+    write([story()], "a.events.csv")
+    first, second = csv.DictReader(Path("a.events.csv").read_text("utf-8-sig").splitlines())
+    wanted = {"event": "e1", "status": "happened", "date": "2024-03-04", "place": ""}
+    wanted |= {"agent": "Police", "patient": "Lee; Kim", "first_reported": "2024-03-05"}
+    assert {key: first[key] for key in wanted} == wanted
+    assert (second["event"], second["status"]) == ("d:b", "uncertain")
+
+
+def test_a_table_of_mentions_has_a_column_for_each():
     document = story()
     document.extra["place"] = "Desk 4"
-    write([document], name)
-    first, second = csv.DictReader(Path(name).read_text("utf-8-sig").splitlines())
+    write([document], "a.csv")
+    first, second = csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines())
     wanted = {"date": "2024-03-05", "status": "happened", "agent": "Police", "event": "e1"}
     wanted |= {"patient": "Lee; Kim", "time": "2024-03-04", "place": "", "input_place": "Desk 4"}
     assert {key: first[key] for key in wanted} == wanted

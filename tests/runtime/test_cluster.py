@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import evgraph
 from evgraph.runtime import cluster, worker
-from evgraph.runtime.batches import BatchResolver, Job, batched
+from evgraph.runtime.batches import BatchResolver, Found, Job, batched
 from evgraph.runtime.corpus import resolve_corpus
 
 
@@ -58,7 +58,7 @@ def test_only_the_document_that_kills_workers_is_blamed(archive, client, monkeyp
     def deadly(documents, parcel):
         if any(document.id == "d3-2" for document in documents):
             os._exit(1)
-        return worker.Answer([[] for _ in documents], ["a worker's warning"])
+        return worker.Answer([Found([]) for _ in documents], ["a worker's warning"])
 
     monkeypatch.setattr(worker, "resolve", deadly)
     warned, errors = [], []

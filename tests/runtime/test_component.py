@@ -113,6 +113,8 @@ def test_the_entry_point_needs_no_import_and_loads_nothing_heavy():
         "evgraph",
         "evgraph.errors",
         "evgraph.forks",
+        "evgraph.model",
+        "evgraph.model.shipped",
         "evgraph.runtime",
         "evgraph.runtime.component",
         "evgraph.version",

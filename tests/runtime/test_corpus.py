@@ -21,7 +21,7 @@ def test_an_endless_input_streams(archive):
     numbers = count()
     records = (("", evgraph.Document("Lee died.", id=str(number))) for number in numbers)
     pairs = resolve_corpus(records, BatchResolver(Job("model")), on_error=print)
-    assert [result.id for _, result in islice(pairs, 7)] == list("0123456")
+    assert [result.id for _, result, _ in islice(pairs, 7)] == list("0123456")
     assert next(numbers) == 10  # two batches
 
 

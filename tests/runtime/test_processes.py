@@ -9,7 +9,7 @@ import pytest
 
 import evgraph
 from evgraph.runtime import worker
-from evgraph.runtime.batches import BatchResolver, Job
+from evgraph.runtime.batches import BatchResolver, Found, Job
 from evgraph.runtime.corpus import resolve_corpus
 
 
@@ -24,7 +24,7 @@ def stand_in(documents, parcel):
             os._exit(1)
         if document.id == "slow":
             time.sleep(600)
-    return worker.Answer([[] for _ in documents], [])
+    return worker.Answer([Found([]) for _ in documents], [])
 
 
 @pytest.fixture

@@ -115,7 +115,7 @@ def test_the_keyboard_reaches_mentions_chains_and_documents(show):
     assert page.text_content("#text") == "d"
     page.reload()
     opened(page, 1)
-    page.get_by_label("Document", exact=True).select_option("Document 1")
+    page.get_by_label("Document", exact=True).select_option(index=0)
     opened(page, 0)
 
 
@@ -146,7 +146,7 @@ def test_a_users_text_stays_text(show):
     assert page.evaluate("Array.from(text.textContent, own => own.codePointAt(0))") == [
         *map(ord, text)
     ]
-    assert page.title().startswith(f"</title>{HOSTILE}")
+    assert page.title().endswith(f"</title>{HOSTILE} · evgraph")
     mark(page, f"{HOSTILE}2").click()
     page.get_by_role("button", name="Event", exact=True).click()
     assert selected(page) == f"{HOSTILE}2"

@@ -57,7 +57,7 @@ def best_elimination(
     best = _measured(sizes, next(tries), ceiling)
     work = one_try = _WORK_OF_A_NEIGHBOUR * sum(map(len, best.families))
     fruitless = 0
-    for number, families in enumerate(tries):
+    for number, families in enumerate(tries if near else ()):
         is_far = best.cells > _WITHIN_REACH * limit and number >= 3
         is_enough = work > best.cells and best.cells <= limit
         if is_far or is_enough or fruitless >= _MOST_FRUITLESS_TRIES or work > 4 * limit:

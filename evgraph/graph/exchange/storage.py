@@ -35,8 +35,9 @@ def refuse_folder(path: Path) -> None:
 def save(graph: BaseGraph, path: Path) -> None:
     refuse_folder(path)
     known, groups = graph._variables, graph._groups()
+    needs_rules = any(group.kind in ("or", "and", "parity") for group in groups.values())
     header = {
-        "graph_format_version": FORMAT_VERSION,
+        "graph_format_version": FORMAT_VERSION if needs_rules else 1,
         "variables": known.names,
         "states": [known.domain(number) for number in range(len(known))],
         "groups": [

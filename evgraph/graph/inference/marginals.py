@@ -48,7 +48,7 @@ def marginals(
         iterations: The most sweeps, by default 50. News crosses at least one factor a sweep.
         damping: The share of each old message that is kept, in [0, 1). By default none.
         tolerance: If above 0, stop as soon as the residual is no larger than this, and no
-            log-belief has risen by more than this share of its size.
+            log-belief has moved by more than this share of its size.
 
     Raises:
         ValueError: If no assignment is possible. Propagation may fail to notice that.

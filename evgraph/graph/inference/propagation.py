@@ -26,6 +26,7 @@ from evgraph.graph.inference.numerics import (
 from evgraph.graph.inference.packed_graph import PackedGraph
 from evgraph.graph.inference.stages import GatedStage, Messages, TableStage
 
+_NEGLIGIBLE = -20.0  # a log-belief
 _NOISE = 16  # rounding errors by which a settled log-belief may still move
 _SETTLED = 1e-4  # the residual of a fixed number of sweeps that counts as convergence
 _LARGEST_MESSAGE = 1e17
@@ -98,7 +99,7 @@ def sweep(
         offsets: `[state]`, added to the unary log-potentials: -inf for evidence, or costs.
         damping: The share of each old message, in log space, that is kept; or one for each sweep.
         tolerance: Stop early once no belief changes by more than this, and no logarithm of one
-            rises by more than this share of its size. Such a loop has no reverse-mode gradient.
+            moves by more than this share of its size. Such a loop has no reverse-mode gradient.
     """
     states, stages = packed.states, packed.stages
     unary_cells, tables = _tables(packed, cells)
@@ -186,7 +187,9 @@ def _is_settled(now: Array, before: Array, tolerance: Any) -> Array:
     """A probability near 0 hides a log-belief that is on its way to overturning its rivals."""
     noise = _NOISE * jnp.finfo(now.dtype).eps
     slack = jnp.maximum(tolerance, noise) * jnp.maximum(1, -now)
-    return ((jnp.abs(jnp.exp(now) - jnp.exp(before)) <= tolerance) & (now - before <= slack)).all()
+    # One that is negligible may fall for ever, as round a cycle of hard constraints.
+    moved = jnp.where(now < _NEGLIGIBLE, now - before, jnp.abs(now - before))
+    return ((jnp.abs(jnp.exp(now) - jnp.exp(before)) <= tolerance) & (moved <= slack)).all()
 
 
 def _reach(cells: ArrayLike, offsets: ArrayLike) -> Array:

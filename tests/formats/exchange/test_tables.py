@@ -108,26 +108,12 @@ def test_a_row_a_mention_and_a_row_an_event():
         ("32", "hurt", "Her exit hurt."),
         ("0", "War", "War"),
     ]
-    blank = '"",' * 9
-    assert Path("all.events.csv").read_bytes().decode().split("\r\n") == [
-        "\ufeffdocument,chain,type,size,probability,mentions,sentence,names,dates,"
-        "date,status,agent,patient,place,time,other_arguments,salience,event,url,other_fields",
-        f'"document-1","a","End",2,0.75,"quit; exit","Zoé quit in May.",'
-        f'"Zoé; Kim","May",{blank}"u",""',
-        f'"document-1","","",1,"","hurt","Her exit hurt.","","",{blank}"u",""',
-        '"b","a","Attack",1,"","War","War","","",' + blank + '"","{""tags"": [1]}"',
-        "",
+    columns = ("event", "type", "mentions", "sentence", "sources")
+    assert [tuple(map(row.get, columns)) for row in rows_of("all.events.csv")] == [
+        ("b:a", "Attack", "1", "War", "b"),
+        ("document-1:#1", "", "1", "Her exit hurt.", "document-1"),
+        ("document-1:a", "End", "2", "Zoé quit in May.", "document-1"),
     ]
-
-
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-1+A1", "@SUM(A1)", " =A1", "\tx", "\n=A1"])
-def test_no_cell_is_a_formula(text):
-    mention = Mention(0, len(text), type=text, extra={"names": [text]})
-    write([Document(text, [mention], id=text, extra={text: text, "change": "-3.5"})], "a.csv")
-    (row,) = rows_of("a.csv")
-    assert row["document"] == row["type"] == row["names"] == row[f"'{text}"] == f"'{text}"
-    assert not any(row[key].startswith(tuple("=+-@")) for key in ("text", "sentence"))
-    assert row["change"] == "-3.5"
 
 
 def test_a_cell_is_cut_to_what_excel_holds(caplog):

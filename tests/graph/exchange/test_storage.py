@@ -45,8 +45,8 @@ def test_format_1_still_opens():
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
-    path = rewritten(tmp_path / "new.npz", {"graph_format_version": 2})
-    with pytest.raises(evgraph.EvgraphError, match=r"new\.npz: the graph has format 2"):
+    path = rewritten(tmp_path / "new.npz", {"graph_format_version": 3})
+    with pytest.raises(evgraph.EvgraphError, match=r"new\.npz: the graph has format 3"):
         evgraph.FactorGraph.load(path)
 
 

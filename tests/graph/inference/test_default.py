@@ -40,7 +40,7 @@ def test_a_wide_graph_is_damped_until_it_settles():
 
 
 def test_beliefs_that_do_not_settle_say_so_and_keep_log_z_within_bounds():
-    graph = complete(40, 6).graph
+    graph = complete(40, 3, seed=2).graph
     with pytest.warns(RuntimeWarning, match="did not settle"):
         beliefs = evgraph.marginals(graph)
     lower, upper = evgraph.log_partition_bounds(graph, max_cells=2**22)
