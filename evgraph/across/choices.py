@@ -10,12 +10,13 @@ import numpy as np
 from evgraph.across.comparisons import (
     Features,
     are_apart,
+    compare_ahead,
     compare_articles,
     compare_chains,
     describe_chains,
 )
 from evgraph.across.profiles import Profile
-from evgraph.across.terms import Frequencies
+from evgraph.across.terms import Bags, Frequencies
 from evgraph.arrays import Flags, Floats, Ints
 
 MOST_STORIES, MOST_EVENTS = 6, 10
@@ -23,8 +24,13 @@ MOST_STORIES, MOST_EVENTS = 6, 10
 Target = str | int
 """An earlier event's id, or the number of an earlier chain of the same article."""
 
-_OF_ARTICLES = ("shared words", "shared names", "days between publication")
-_AT_BEST = ("shared", "likeness", "rare", "main", "its main", "the event's sal")
+_OF_ARTICLES = (
+    "shared words",
+    "shared names",
+    "later articles' leaning",
+    "days between publication",
+)
+_AT_BEST = ("shared", "likeness", "rare", "main", "its main", "later", "the event's sal")
 
 
 class Earlier(NamedTuple):
@@ -34,6 +40,13 @@ class Earlier(NamedTuple):
     profile: Profile
     story: int
     events: list[str]
+
+
+class Neighbours(NamedTuple):
+    """The linked articles that are like one, and the words of those that are still to come."""
+
+    earlier: list[Earlier]
+    ahead: list[Bags]
 
 
 @dataclass(frozen=True)
@@ -56,12 +69,13 @@ class Choices:
 
 def find_choices(
     article: Profile,
-    earlier: Sequence[Earlier],
+    around: Neighbours,
     known: Frequencies,
     stated: Mapping[int, Sequence[str]],
 ) -> Choices:
     """`stated` has, by chain, the events that a correction makes candidates."""
     wanted = {event for events in stated.values() for event in events}
+    earlier = around.earlier
     votes: Counter[int] = Counter()
     for one in earlier:
         votes[one.story] += 1 if are_apart(article, one.profile) else -1
@@ -69,7 +83,9 @@ def find_choices(
 
     # The article itself comes last: its chains are candidates too, if their mentions were given.
     profiles = [*(one.profile for one in earlier), article]
-    of_articles = compare_articles(article, profiles, known)
+    of_articles = compare_articles(article, profiles, known) | compare_ahead(
+        around.ahead, profiles, known
+    )
     stories, of_stories = _stories(earlier, {name: at[:-1] for name, at in of_articles.items()})
     if not article.compared:
         return Choices(

@@ -40,6 +40,7 @@ def compare_articles(article: Profile, others: Sequence[Profile], known: Frequen
             "its main places in this text": _named_in(one.main_places, article),
             "main people in the other text": _named_in(article.main_people, one),
             "its main people in this text": _named_in(one.main_people, article),
+            "main names in each other's texts": _in_each_other(article, one),
             "length of the shorter": _scaled(
                 min(len(article.words.terms), len(one.words.terms)) / 30, 30
             ),
@@ -47,6 +48,22 @@ def compare_articles(article: Profile, others: Sequence[Profile], known: Frequen
         for one in others
     ]
     return features | {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
+
+
+def compare_ahead(ahead: list[Bags], profiles: Sequence[Profile], known: Frequencies) -> Features:
+    """`[profile]`, of which the last is the article's own.
+
+    The first report of a story may be much like another story. Its later ones show the difference.
+    """
+    likeness = np.full(len(profiles), np.nan, np.float32)
+    if ahead:
+        words = [profile.article_bags["words"] for profile in profiles]
+        likeness = _likeness("words", Bags.joined(ahead), words, known).mean(axis=0)
+    return {
+        "later articles' likeness to it": likeness,
+        "later articles' likeness to this": np.full_like(likeness, likeness[-1]),
+        "later articles' leaning": 0.7 + 2 * (likeness - likeness[-1]),
+    }
 
 
 def are_apart(article: Profile, other: Profile) -> bool:
@@ -125,6 +142,12 @@ def _days_apart(article: Profile, other: Profile) -> float:
     kinds = article.main_days.keys() & other.main_days.keys()
     gaps = (abs(article.main_days[kind] - other.main_days[kind]) for kind in kinds)
     return min(gaps, default=np.nan)
+
+
+def _in_each_other(article: Profile, other: Profile) -> float:
+    pairs = (article, other), (other, article)
+    found = [_named_in([{name} for name in one.leading_names], two) for one, two in pairs]
+    return sum(share > 0 for share in found) / 2 + 0 * sum(found)  # NaN if either has none
 
 
 def _named_in(names: list[set[int]], article: Profile) -> float:

@@ -1,21 +1,22 @@
 """What has been linked so far, in SQLite: stories, events, and the way to alike articles."""
 
-import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from evgraph.across.choices import Earlier
+from evgraph.across.choices import Earlier, Neighbours
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import Bags, Frequencies, cosines
 
 SCHEMA = """
-    CREATE TABLE linked (article INTEGER PRIMARY KEY, turn INTEGER, story INTEGER, original INTEGER);
+    CREATE TABLE turns (
+        turn INTEGER PRIMARY KEY AUTOINCREMENT, article INTEGER UNIQUE, terms BLOB, weights BLOB
+    );
+    CREATE TABLE linked (article INTEGER PRIMARY KEY, story INTEGER, original INTEGER);
     CREATE INDEX linked_by_story ON linked (story);
-    CREATE INDEX linked_by_turn ON linked (turn);
     CREATE TABLE chains (
         article INTEGER, chain INTEGER, event TEXT, PRIMARY KEY (article, chain)
     ) WITHOUT ROWID;
@@ -26,8 +27,11 @@ SCHEMA = """
     CREATE INDEX aliases_by_event ON aliases (event);
 """
 
-_POSTED, _ASKED, _READ = 50, 100, 30  # terms of an article, terms of a query, postings of a term
-_SHORTLIST, _NEAREST = 24, 16
+_POSTED, _ASKED = 50, 100  # terms of an article, and of a query
+_BEFORE = "SELECT turn FROM postings WHERE term = ? AND turn < ? ORDER BY turn DESC LIMIT 30"
+_AFTER = "SELECT turn FROM postings WHERE term = ? AND turn > ? ORDER BY turn LIMIT 15"
+_SHORTLIST, _NEAREST, _AHEAD = 24, 16, 3
+_LEAST_LIKENESS, _LEAST_SHARE = 0.05, 0.25  # a cosine, and its share of the highest
 _PROFILES_HELD = 512
 
 
@@ -43,33 +47,55 @@ class Index:
         self._run_many = database.executemany
         self.profile = lru_cache(_PROFILES_HELD)(load)
         self.fresh: set[str] = set()
-        # A removed article leaves its postings behind, so its turn is never used again.
-        (self._turn,) = self._run("SELECT coalesce(max(turn), 0) FROM postings").fetchone()
-        self._turn = max(
-            self._turn, *self._run("SELECT coalesce(max(turn), 0) FROM linked").fetchone()
-        )
 
-    def nearest(self, article: Profile) -> list[Earlier]:
-        """The likest linked articles, among the latest that share a rare word with it."""
-        votes: Counter[int] = Counter()
-        query = "SELECT turn FROM postings WHERE term = ? ORDER BY turn DESC LIMIT ?"
-        for term, weight in self._key_terms(article, _ASKED):
-            for (turn,) in self._run(query, (term, _READ)):
+    def expect(self, numbers: Iterable[int]) -> None:
+        """Give these articles their turns, and post their rare words."""
+        for number in numbers:
+            article = self.profile(number)
+            _, _, terms, weights = article.article_bags["words"]
+            row = number, terms.astype("<i4").tobytes(), weights.astype("<f4").tobytes()
+            turn = self._run("INSERT INTO turns VALUES (NULL, ?, ?, ?)", row).lastrowid
+            postings = [(term, turn) for term, _ in self._key_terms(article, _POSTED)]
+            self._run_many("INSERT INTO postings VALUES (?, ?)", postings)
+
+    def around(self, number: int) -> Neighbours:
+        """The likest articles, among the nearest in turn that share a rare word with it."""
+        key_terms = self._key_terms(self.profile(number), _ASKED)
+        before = self._likest(number, key_terms, _BEFORE)[:_NEAREST]
+        after = self._likest(number, key_terms, _AFTER)[:_AHEAD]
+        return Neighbours([self.earlier(at) for at, _ in before], [words for _, words in after])
+
+    def _likest(
+        self, number: int, key_terms: list[tuple[int, int]], query: str
+    ) -> list[tuple[int, Bags]]:
+        votes, own = Counter(), self._turn_of(number)  # type: ignore[var-annotated]
+        for term, weight in key_terms:
+            for (turn,) in self._run(query, (term, own)):
                 votes[turn] += weight
-        turns = json.dumps([turn for turn, _ in votes.most_common(_SHORTLIST)])
-        query = "SELECT article FROM linked WHERE turn IN (SELECT value FROM json_each(?)) ORDER BY turn"
-        if not (numbers := [number for (number,) in self._run(query, (turns,))]):
+        found = []
+        for turn, _ in votes.most_common(_SHORTLIST):
+            # A removed article leaves its postings behind.
+            rows = self._run("SELECT article, terms, weights FROM turns WHERE turn = ?", (turn,))
+            for article, stored, weights in rows:
+                terms = np.frombuffer(stored, "<i4")
+                found.append((article, Bags(1, 0 * terms, terms, np.frombuffer(weights, "<f4"))))
+        if not found:
             return []
-        bags = Bags.joined([self.profile(number).article_bags["words"] for number in numbers])
-        likeness = cosines(article.article_bags["words"], bags, self.known)[0]
-        return [self.earlier(numbers[at]) for at in np.argsort(-likeness, kind="stable")[:_NEAREST]]
+        words = self.profile(number).article_bags["words"]
+        likeness = cosines(words, Bags.joined([bags for _, bags in found]), self.known)[0]
+        least = max(_LEAST_LIKENESS, _LEAST_SHARE * likeness.max())
+        return [found[at] for at in np.argsort(-likeness, kind="stable") if likeness[at] >= least]
+
+    def _turn_of(self, number: int) -> int:
+        return int(self._run("SELECT turn FROM turns WHERE article = ?", (number,)).fetchone()[0])
 
     def has(self, number: int) -> bool:
         return bool(self._run("SELECT 1 FROM linked WHERE article = ?", (number,)).fetchone())
 
     def is_taken(self, event: str) -> bool:
-        query = "SELECT 1 FROM chains WHERE event = ?1 UNION ALL SELECT 1 FROM aliases WHERE former = ?1"
-        return event in self.fresh or bool(self._run(query, (event,)).fetchone())
+        places = "chains WHERE event", "aliases WHERE former"
+        found = (self._run(f"SELECT 1 FROM {at} = ?", (event,)).fetchone() for at in places)
+        return event in self.fresh or any(found)
 
     def earlier(self, number: int) -> Earlier:
         (story,) = self._run("SELECT story FROM linked WHERE article = ?", (number,)).fetchone()
@@ -80,18 +106,15 @@ class Index:
         self, number: int, story: int | None, events: Sequence[str], reprints: int | None
     ) -> None:
         """`reprints` is the article that this one repeats."""
-        article, self._turn = self.profile(number), self._turn + 1
-        self._run(
-            "INSERT INTO linked VALUES (?, ?, ?, coalesce((SELECT original FROM linked WHERE article = ?), ?))",
-            (number, self._turn, story or self._turn, reprints, number),
-        )
+        query = "SELECT original FROM linked WHERE article = ?"
+        (original,) = self._run(query, (reprints,)).fetchone() or (number,)
+        row = number, story or self._turn_of(number), original
+        self._run("INSERT INTO linked VALUES (?, ?, ?)", row)
         self._run_many(
             "INSERT INTO chains VALUES (?, ?, ?)", [(number, *at) for at in enumerate(events)]
         )
-        postings = [(term, self._turn) for term, _ in self._key_terms(article, _POSTED)]
-        self._run_many("INSERT INTO postings VALUES (?, ?)", postings)
         if story is None:
-            self.known.add(article.counted_terms)
+            self.known.add(self.profile(number).counted_terms)
 
     def keep_apart(self, one: tuple[int, int], other: tuple[int, int]) -> None:
         """No merge will join these two chains, each given as its article and its number."""

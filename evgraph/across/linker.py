@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evgraph.across.article_graph import STORY, ArticleGraph
-from evgraph.across.choices import Earlier, Target, find_choices
+from evgraph.across.choices import Neighbours, Target, find_choices
 from evgraph.across.index import Index
 from evgraph.across.profiles import Profile
 from evgraph.across.scorer import Scorer
@@ -21,9 +21,8 @@ from evgraph.graph.inference.beliefs import Beliefs
 from evgraph.graph.inference.marginals import marginals
 
 _REPRINT = 0.6  # the share of the shorter text that is in the other
-LINK_ODDS = 1.0
-MERGE_ODDS = 4.0  # against a new one, from which a second event or story is the same too
-STORY_MERGE_ODDS = 50.0
+# The odds against a new one, from which a second event or story is the same too.
+_MERGE_ODDS, _STORY_MERGE_ODDS = 4, 50
 
 
 class Statement(NamedTuple):
@@ -65,10 +64,11 @@ class Linking:
         number: int,
         index: Index,
         statements: Sequence[Statement] = (),
-        earlier: list[Earlier] | None = None,
+        around: Neighbours | None = None,
     ) -> None:
         self.number, self.article, self._index = number, index.profile(number), index
-        self.earlier = index.nearest(self.article) if earlier is None else earlier
+        self.around = around or index.around(number)
+        self.earlier = self.around.earlier
         self._statements = statements
         self.same: dict[int, list[str]] = defaultdict(list)
         self.different: dict[int, set[Target]] = defaultdict(set)
@@ -87,7 +87,7 @@ class Linking:
             chain: events for chain, events in self.same.items() if chain < self.article.compared
         }
         self.graph = ArticleGraph(
-            self.article, find_choices(self.article, self.earlier, index.known, stated)
+            self.article, find_choices(self.article, self.around, index.known, stated)
         )
 
     def link(self, scorer: Scorer) -> Solved:
@@ -116,7 +116,7 @@ class Linking:
         stories = [
             choices.stories[at]
             for rank, at in enumerate(order)
-            if of_story[1 + at] > of_story[0] * (STORY_MERGE_ODDS if rank else 1)
+            if of_story[1 + at] > of_story[0] * (_STORY_MERGE_ODDS if rank else 1)
         ]
         roots: list[Target] = []  # each chain's event, or the first chain of its new one
         merges = {}
@@ -133,9 +133,9 @@ class Linking:
             ranked = sorted(shares, key=lambda target: -shares[target])
             if same := self.same.get(chain):
                 root, merges[chain] = same[0], same[1:]
-            elif ranked and shares[ranked[0]] > new * LINK_ODDS:
+            elif ranked and shares[ranked[0]] > new:
                 root = ranked[0]
-                further = (at for at in ranked[1:] if shares[at] > new * MERGE_ODDS)
+                further = (at for at in ranked[1:] if shares[at] > new * _MERGE_ODDS)
                 merges[chain] = [at for at in further if isinstance(at, str)]
             else:
                 root = chain

@@ -18,6 +18,7 @@ def link_store(store: Store, scorer: Scorer) -> Iterator[Solved]:
     if not (numbers := store.unlinked()):
         return
     index = Index(store.database, store.profile, store.frequencies(scorer.prior))
+    index.expect(numbers)
     for number in numbers:
         linking = Linking(number, index, list(_statements(number, store, index)))
         yield linking.link(scorer)

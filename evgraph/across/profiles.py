@@ -189,6 +189,17 @@ class Profile:
         return self._names_in(self._main_arguments("patient"), ("PERSON",))
 
     @cached_property
+    def leading_names(self) -> set[int]:
+        """The last word of each name that recurs, and has a part in a main event."""
+        spans = self._main_arguments("patient") + self._main_arguments("agent")
+        names = (
+            terms_of(self.document.text[start:end].removesuffix("'s"))
+            for start, end, kind in self.notes.entities
+            if kind == "PERSON" and any(one.start < end and start < one.end for one in spans)
+        )
+        return {name[-1] for name in names if name and (self.words.terms == name[-1]).sum() > 1}
+
+    @cached_property
     def vocabulary(self) -> frozenset[int]:
         return frozenset(self.words.terms.tolist())
 

@@ -69,7 +69,7 @@ _RESEMBLES = 0.5
 
 class Store:
     """Attributes:
-    counts: Of this run's articles: `added`, `replaced` and `known`.
+    counts: Of this run's articles: `added`, `replaced` and `there already`.
     """
 
     def __init__(self, database: sqlite3.Connection) -> None:
@@ -101,7 +101,7 @@ class Store:
             ]
             self._met.update(same)
             if same or (key := hash((document.id, digest))) in seen:
-                self.counts["known"] += 1
+                self.counts["there already"] += 1
             else:
                 seen.add(key)
                 yield place, document
@@ -283,7 +283,7 @@ class Store:
         (name,) = self._run("SELECT name FROM articles WHERE number = ?", (number,)).fetchone()
         former = [(name, *placed) for placed in self._placed(number)]
         self.database.executemany("INSERT INTO former VALUES (?, ?, ?)", former)
-        self._delete(number, "linked", "chains")
+        self._delete(number, "turns", "linked", "chains")
         self._run("DELETE FROM apart WHERE ? IN (article, other)", (number,))
 
     def _delete(self, number: int, *tables: str) -> None:

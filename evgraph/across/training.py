@@ -1,18 +1,19 @@
 """Training the graph across documents, with the loss and the trainer of a document's graph."""
 
 import sqlite3
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import jax.numpy as jnp
 import numpy as np
 import optax
 from jax import Array
 from scipy.cluster.hierarchy import DisjointSet
 
 from evgraph.across.article_graph import ArticleGraph
+from evgraph.across.choices import Neighbours
 from evgraph.across.incidents.kinds import CAUSES
 from evgraph.across.index import SCHEMA, Index
 from evgraph.across.linker import Decision, Linking, turn_of
@@ -26,9 +27,9 @@ from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.loss import softmax_margin
 from evgraph.learn.trainer import Trainer, shuffled_batches
 
-EPOCHS, BATCH, RATE, LABEL_RATE, DECAY = 6, 8, 0.01, 0.2, 0.05
-COST = 0.0
-_RESTARTS, _WITH_ONE = 0.7, 0.4
+_EPOCHS, _BATCH, _RATE, _LABEL_RATE, _DECAY = 4, 8, 0.01, 0.2, 0.05
+# How often an example is varied: see `_steps` and `_example`.
+_RESTARTS, _WITH_ONE, _LAST_OF_A_RUN, _WITHOUT_VECTORS = 0.7, 0.4, 0.25, 0.06
 _SWEEPS = 3  # enough for a star
 _LEAST_STORIES = 3  # a term in fewer may be one story's own name
 _SHARES = {"variables": 1 / 8, "story_event": 2.0}
@@ -90,9 +91,8 @@ class Step(NamedTuple):
 
 
 def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]) -> Scorer:
-    """First on articles that were linked rightly, and then also after its own links."""
     prior = _prior(piles)
-    steps = [step for pile in piles for step in _steps(pile, prior, None, seed)]
+    steps = [step for pile in piles for step in _steps(pile, prior, seed)]
     full = next(
         (step.graph.choices for step in steps if step.graph.choices.stories and step.graph.rows),
         None,
@@ -104,26 +104,24 @@ def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]
     blank = Scorer.untrained(
         {"story": list(full.of_stories), "link": list(full.of_links)}, prior, seed
     )
-    examples = [_example(step, blank) for step in steps]
-    scorer = _fitted(blank, examples, EPOCHS // 2, seed, report)
-    examples += [
-        _example(step, blank) for pile in piles for step in _steps(pile, prior, scorer, seed + 1)
-    ]
-    return _fitted(blank, examples, EPOCHS // 2, seed, report)
+    return _fitted(blank, [_example(step, blank) for step in steps], seed, report)
 
 
 def with_events(articles: Sequence[Profile], scorer: Scorer) -> list[Document]:
     """Their documents, linked as a store would link them."""
-    index = _empty_index(articles, scorer.prior)
-    for number in sorted(range(len(articles)), key=lambda at: turn_of(articles[at])):
+    order = sorted(range(len(articles)), key=lambda at: turn_of(articles[at]))
+    index = _index(articles, order, scorer.prior)
+    for number in order:
         Linking(number, index).link(scorer)
     return [article.with_events(index.earlier(at).events) for at, article in enumerate(articles)]
 
 
-def _empty_index(articles: Sequence[Profile], prior: Frequencies) -> Index:
+def _index(articles: Sequence[Profile], order: Iterable[int], prior: Frequencies) -> Index:
     database = sqlite3.connect(":memory:")
     database.executescript(SCHEMA)
-    return Index(database, articles.__getitem__, Frequencies(prior.counts, prior.stories))
+    index = Index(database, articles.__getitem__, Frequencies(prior.counts, prior.stories))
+    index.expect(order)
+    return index
 
 
 def _annotated(gold: Document, article: Profile, number: int) -> list[str | None]:
@@ -166,22 +164,24 @@ def _step(pile: Pile, linking: Linking) -> Iterator[Step]:
         yield Step(graph, observed)
 
 
-def _steps(pile: Pile, prior: Frequencies, scorer: Scorer | None, seed: int) -> Iterator[Step]:
-    """With no scorer, each article is then linked as the annotation says."""
-    index, rng = _empty_index(pile.articles, prior), np.random.default_rng(seed)
+def _steps(pile: Pile, prior: Frequencies, seed: int) -> Iterator[Step]:
+    """Each article is then linked as the annotation says."""
+    index, rng = (
+        _index(pile.articles, range(len(pile.articles)), prior),
+        np.random.default_rng(seed),
+    )
     story_ids: dict[int, int] = {}
     event_ids: dict[str | None, str] = {}
     for number, wanted in enumerate(pile.events):
-        yield from _step(pile, linking := Linking(number, index))
+        earlier, ahead = index.around(number)
+        ahead = ahead[: rng.integers(2)] if rng.random() < _LAST_OF_A_RUN else ahead
+        yield from _step(pile, linking := Linking(number, index, around=Neighbours(earlier, ahead)))
         # The hard choices come at a story's start, which is seldom seen. So more are made.
         own = [one for one in linking.earlier if pile.stories[one.number] == pile.stories[number]]
         if len(own) > 1 and rng.random() < _RESTARTS:
             others = [one for one in linking.earlier if one not in own]
             others += [own[rng.integers(len(own))]] * (rng.random() < _WITH_ONE)
-            yield from _step(pile, Linking(number, index, earlier=others))
-        if scorer:
-            linking.link(scorer)
-            continue
+            yield from _step(pile, Linking(number, index, around=Neighbours(others, ahead)))
         targets = [
             event
             and event_ids.get(event, wanted.index(event) if wanted.index(event) < chain else None)
@@ -207,6 +207,8 @@ def _example(step: Step, scorer: Scorer) -> Example:
     packed = factor_graph.pack(_SHARES, method="bp")
     size, slices = len(packed.flatten(factor_graph.log_potentials)), packed.group_slices()
     of_stories, of_links = graph.tables(scorer)
+    if zlib.crc32(of_links.tobytes()) % 100 < 100 * _WITHOUT_VECTORS:  # for models that borrow this
+        of_links[:, ["vectors" in name for name in scorer.names["link"]]] = np.nan
     rows = 4 ** int(np.ceil(np.log2(max(len(of_links), 32) / 2) / 2)) * 2
 
     def padded(values: Any, length: int, filler: int = 0) -> Any:
@@ -239,24 +241,23 @@ def _loss(params: Params, example: Example) -> Array:
         .at[example.link_cells]
         .add(links, mode="drop")
     )
-    costs = COST * jnp.logical_not(example.observed)
-    return softmax_margin(example.packed, cells, example.observed, costs, iterations=_SWEEPS)
+    return softmax_margin(example.packed, cells, example.observed, iterations=_SWEEPS)
 
 
 def _fitted(
-    blank: Scorer, examples: list[Example], epochs: int, seed: int, report: Callable[[str], None]
+    blank: Scorer, examples: list[Example], seed: int, report: Callable[[str], None]
 ) -> Scorer:
-    schedule = optax.linear_schedule(RATE, 0, epochs * -(-len(examples) // BATCH))
+    schedule = optax.linear_schedule(_RATE, 0, _EPOCHS * -(-len(examples) // _BATCH))
     optimiser = optax.partition(
         {
-            "dense": optax.adamw(schedule, weight_decay=DECAY),
-            "sparse": optax.adagrad(LABEL_RATE, 1.0),
+            "dense": optax.adamw(schedule, weight_decay=_DECAY),
+            "sparse": optax.adagrad(_LABEL_RATE, 1.0),
         },
         {name: "sparse" if name == "labels" else "dense" for name in blank.params},
     )
     trainer = Trainer(_loss, blank.params, optimiser, Checkpoints(), "across")
-    for epoch in range(1, epochs + 1):
-        batches = shuffled_batches(len(examples), BATCH, seed, epoch)
+    for epoch in range(1, _EPOCHS + 1):
+        batches = shuffled_batches(len(examples), _BATCH, seed, epoch)
         loss = sum(trainer.step([examples[at] for at in batch]) for batch in batches)
-        report(f"epoch {epoch} of {epochs}: loss {loss / len(examples):.3f} an article")
+        report(f"epoch {epoch} of {_EPOCHS}: loss {loss / len(examples):.3f} an article")
     return replace(blank, params=trainer.params)

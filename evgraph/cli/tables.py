@@ -156,10 +156,8 @@ def _filled(
             store, with_progress(records, lambda: reading.count(inputs)), rebuild=table.rebuild
         )
         if table.store:
-            counts = store.counts
-            _say(
-                f"{table.store}: {counts['added']:,} added, {counts['replaced']:,} replaced, {counts['known']:,} there already."
-            )
+            counts = (f"{store.counts[at]:,} {at}" for at in ("added", "replaced", "there already"))
+            _say(f"{table.store}: {', '.join(counts)}.")
         yield store, reader, types
     skipped.finish()
 

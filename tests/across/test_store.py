@@ -91,7 +91,7 @@ def test_a_run_that_stops_while_linking_is_finished_by_the_next(articles, read, 
         if self.number == 3:
             raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(linker.Linking, "record", failing)
         evgraph.events(articles.values(), store="s")
     table = evgraph.events(store="s")

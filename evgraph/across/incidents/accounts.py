@@ -30,7 +30,7 @@ class Account:
 
     @cached_property
     def roles(self) -> dict[int, list[tuple[str, Mention]]]:
-        """For each token, the roles that it fills: itself, or by heading a list or an apposition."""
+        """The roles that each token fills: itself, or by heading a list or an apposition."""
         prose, roles = self.prose, defaultdict(list)
         for mention in self.mentions:
             for argument in mention.arguments or ():
@@ -48,7 +48,7 @@ class Account:
         return self._places.get(self.prose.sentence_of(token), len(self._places))
 
     def shown(self, token: int) -> str:
-        """A word, or its class if it is an event, a name or a number: what holds for any incident."""
+        """A word, or the class of an event, a name or a number, which holds for any incident."""
         if not 0 <= token < len(self.prose.words):
             return "<edge>"
         if mention := self.at_token.get(token):
@@ -67,8 +67,8 @@ class Account:
         yield f"after {self.shown(first - 2)} {self.shown(first - 1)}"
         yield f"before {self.shown(after)}"
         yield f"before {self.shown(after)} {self.shown(after + 1)}"
-        yield f"{prose.relations[head]} of {self.shown(parent)}"
-        yield f"{prose.relations[head]} of {self.shown(parent)} of {self.shown(prose.parents[parent])}"
+        yield (relation := f"{prose.relations[head]} of {self.shown(parent)}")
+        yield f"{relation} of {self.shown(prose.parents[parent])}"
         yield f"under {self.shown(prose.parents[parent])}"
         yield from (f"{role} of {class_of(mention)}" for role, mention in self.roles_of(tokens))
         if place < len(self.sentences):

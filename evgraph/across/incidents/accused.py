@@ -14,8 +14,11 @@ _CLEARED = re.compile(
     r"\bacquit|\bfound (?:\w+ ){0,3}not guilty|\boverturn|\bquash|\bexonerat|\bcleared of",
     re.IGNORECASE,
 )
+_SURE = 0.9  # the least belief in a role, since a wrong name here does harm
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_EARLIER = re.compile(r"\b(?:previous|prior\b|unrelated)", re.IGNORECASE)
 _PLEA = re.compile(r"\bple[ad]", re.IGNORECASE)
-_DENIED = re.compile(r"\bnot guilty|\bif\b|\bprevious|\bprior\b", re.IGNORECASE)
+_DENIED = re.compile(r"\bnot guilty|\bif\b", re.IGNORECASE)
 _UNMEANT = re.compile(
     r"\b(?:accident(?:al(?:ly)?)?|unintention\w+|inadvertent\w*|by mistake)\b", re.IGNORECASE
 )
@@ -31,51 +34,52 @@ def doers(
     """Each person named as the doer, with a standing if the deed is a crime or they are accused."""
     for person in filter(_is_named, people):
         roles = list(_roles(person))
-        cases = [
-            (mention, account)
-            for role, mention, account in roles
-            if mention.type in ACCUSATIONS
-            and (
-                role == "patient"
-                or _PLEA.search(account.prose.text[max(mention.start - 12, 0) : mention.end])
-            )
-        ]
+        cases = [(one, account) for role, one, account in roles if _accuses(role, one, account)]
         deeds = [
-            mention
-            for role, mention, _ in roles
-            if role == "agent" and mention.type in {kind, *CASUALTIES} and took_place(mention)
+            one
+            for role, one, _ in roles
+            if role == "agent" and one.type in {kind, *CASUALTIES} and took_place(one)
         ]
-        is_crime = kind in CRIMES | CASUALTIES | {"fire"}
         # Judges, lawyers and victims stand near these words too, so one sign is not enough.
         is_doubtful = "has a title" in person.features or person in victims
         signs = len(cases) + len(deeds) * (kind != "accident")
-        if signs > is_doubtful and (cases or person not in victims or len(victims) > 1):
+        if signs > is_doubtful and (cases or victims != [person]):
+            is_crime = kind in CRIMES | CASUALTIES | {"fire"}
             yield person, _standing(cases) if cases or is_crime else None
 
 
 def _is_named(person: Offer) -> bool:
     last = wordnet.look_up(person.value.lower().split()[-1])
-    is_person = "entity PERSON" in person.features or "has an age" in person.features
-    is_common = last.sense in ("artifact", "group") and "has an age" not in person.features
-    return is_person and not is_common and (" " in person.value or not last.sense)
+    has_age = "has an age" in person.features
+    is_person = "entity PERSON" in person.features and last.sense not in ("artifact", "group")
+    return (is_person or has_age) and (" " in person.value or not last.sense)
 
 
 def _roles(person: Offer) -> Iterator[tuple[str, Mention, Account]]:
-    """Those that the name itself fills, or a list of names that it is in."""
+    """Those that the name, or a list of names that it is in, fills beyond much doubt."""
     for account, span in person.found:
         prose = account.prose
         head = prose.head(prose.tokens(*span))
-        while (
-            prose.relations[head] == "conj" and prose.entities.get(prose.parents[head]) == "PERSON"
-        ):
+        while prose.relations[head] == "conj":
+            if prose.entities.get(prose.parents[head]) != "PERSON":
+                break
             head = prose.parents[head]
         for mention in account.mentions:
-            for argument in mention.arguments or ():
-                if (
-                    prose.head_of(argument) == head
-                    and mention.attributes.get("status") != "generic"
-                ):
-                    yield argument.role, mention, account
+            if (mention.probability or 1) > 0.5 and mention.attributes.get("status") != "generic":
+                sure = (one for one in mention.arguments or () if (one.probability or 1) >= _SURE)
+                yield from (
+                    (one.role, mention, account) for one in sure if prose.head_of(one) == head
+                )
+
+
+def _accuses(role: str, mention: Mention, account: Account) -> bool:
+    """Whether it is a step in a case against whoever has the role, and not in an earlier case."""
+    sentence = account.prose.quote((mention.start, mention.end)).sentence
+    is_plea = _PLEA.search(account.prose.text[max(mention.start - 12, 0) : mention.end])
+    years = map(int, _YEAR.findall(sentence))
+    is_old = account.published and any(year < account.published.year - 1 for year in years)
+    is_record = is_old or _EARLIER.search(sentence)
+    return mention.type in ACCUSATIONS and bool(role == "patient" or is_plea) and not is_record
 
 
 def was_unmeant(accounts: Sequence[Account]) -> list[tuple[Account, int]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -31,7 +32,7 @@ COLUMNS: Columns = {
 MOST_ACCOUNTS = 60
 """That an incident's cells are read from: its earliest and its latest."""
 
-VICTIM_BELIEF = 0.4
+_VICTIM_BELIEF = 0.4
 _MOST_LOSERS = 8
 
 
@@ -61,18 +62,16 @@ class Incident:
         offers = {
             "date": days(self.accounts),
             "address": names.addresses(self.accounts),
-            "town": places,
+            "town": names.towns(places),
             "region": places,
         }
-        count = len(places) + 1
+        pairs = product([None, *offers["town"]], [None, *places])
         clash = [
-            ["one place is town and region"] * (0 < at // count == at % count)
-            for at in range(count**2)
+            ["one place is town and region"] * (town is region is not None)
+            for town, region in pairs
         ]
-        return Form(
-            {kind: Question(kind, found) for kind, found in offers.items()},
-            {("town", "region"): clash},
-        )
+        questions = {kind: Question(kind, found) for kind, found in offers.items()}
+        return Form(questions, {("town", "region"): clash})
 
     def victims(self, weights: Weights) -> list[Offer]:
         """Only where someone came to harm."""
@@ -85,7 +84,7 @@ class Incident:
         return [
             one
             for one, (_, belief) in zip(self.people, beliefs, strict=True)
-            if belief >= VICTIM_BELIEF
+            if belief >= _VICTIM_BELIEF
         ]
 
 

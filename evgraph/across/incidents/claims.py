@@ -123,9 +123,9 @@ def _kind_beside(
     """That of `killing three`, of `three are dead`, or of `the toll rose to three`."""
     prose = account.prose
     before = [at for at in kinds if number - 2 * _REACH <= at < number]
-    if before and number - before[-1] <= 3 and prose.tags[before[-1]].startswith("V"):
-        if {",", "and", "in", "on"}.isdisjoint(prose.words[before[-1] : number]):
-            return kinds[before[-1]]
+    follows_verb = before and number - before[-1] <= 3 and prose.tags[before[-1]].startswith("V")
+    if follows_verb and {",", "and", "in", "on"}.isdisjoint(prose.words[before[-1] : number]):
+        return kinds[before[-1]]
     for at in range(number + 1, number + _REACH):
         if at in kinds:
             return kinds[at]

@@ -14,35 +14,35 @@ _NEAR_DAYS = ("today", "yesterday", "tonight")
 def days(accounts: Sequence[Account]) -> list[Offer]:
     offers: dict[str, Offer] = {}
     for account in accounts:
-        prose, seen = account.prose, set()
-        for tokens, value in _dated(account):
-            place, words = account.place_of(tokens[0]), prose.spelling(tokens)
-            sentence = account.sentences[min(place, len(account.sentences) - 1)]
-            features = [
-                *account.context(tokens),
-                f"written as a {'weekday' if weekday_in(words) else 'date' if any(map(str.isdigit, words)) else 'word'}",
-                f"with a time of day {is_clock_time(prose.spelling((sentence.start, sentence.stop)))}",
-                *["an article's first"] * (not seen),
-            ]
-            seen.add(value)
-            offers.setdefault(value, Offer(value)).add(account, prose.span(tokens), features)
+        for number, (tokens, value) in enumerate(_dated(account)):
+            features = [*_of_words(account, tokens), *["an article's first"] * (not number)]
+            offer = offers.setdefault(value, Offer(value))
+            offer.add(account, account.prose.span(tokens), features)
     first = min((account.published for account in accounts if account.published), default=None)
-    exact = sorted(value for value in offers if len(value) == 10)
+    exact = {value: date.fromisoformat(value) for value in offers if len(value) == 10}
     for value, offer in offers.items():
         offer.features.add(f"of {len(value)} characters, with {'other' if exact else 'no'} days")
-        if value in exact:
-            day = date.fromisoformat(value)
-            later = [(day - date.fromisoformat(other)).days for other in exact]
-            offer.features.add(
-                f"days on offer in the week before: {min(sum(0 < gap < 8 for gap in later), 2)}"
-            )
-            offer.features.add(f"the next day is on offer: {-1 in later}")
-            offer.features.add(f"the earliest: {max(later) == 0}")
-            if first:
-                offer.features.add(
-                    f"days before the first article: {binned((first - day).days, (0, 1, 2, 3, 5, 8, 60))}"
-                )
+        if day := exact.get(value):
+            offer.features.update(_of_day(day, list(exact.values()), first))
     return with_support(offers.values(), accounts)
+
+
+def _of_words(account: Account, tokens: Tokens) -> Iterator[str]:
+    prose, words = account.prose, account.prose.spelling(tokens)
+    form = "weekday" if weekday_in(words) else "date" if any(map(str.isdigit, words)) else "word"
+    yield from account.context(tokens)
+    yield f"written as a {form}"
+    yield f"with a time of day {is_clock_time(prose.quote(prose.span(tokens)).sentence)}"
+
+
+def _of_day(day: date, others: list[date], first_article: date | None) -> Iterator[str]:
+    later = [(day - other).days for other in others]
+    yield f"days on offer in the week before: {min(sum(0 < gap < 8 for gap in later), 2)}"
+    yield f"the next day is on offer: {-1 in later}"
+    yield f"the earliest: {max(later) == 0}"
+    if first_article:
+        gap = binned((first_article - day).days, (0, 1, 2, 3, 5, 8, 60))
+        yield f"days before the first article: {gap}"
 
 
 def _dated(account: Account) -> Iterator[tuple[Tokens, str]]:

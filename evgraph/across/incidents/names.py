@@ -15,15 +15,15 @@ _COMPASS = {f"{one}{other}" for one in ("north", "south", "") for other in ("eas
     ""
 }
 _BODIES = {"police", "fire", "firefighters", "officials", "mayor", "man", "woman", "teen", "home"}
-_STATES = frozenset(
-    name.replace("_", " ")
-    for name in """alabama alaska arizona arkansas california colorado connecticut delaware florida
+_AMERICAN = """
+    alabama alaska arizona arkansas california colorado connecticut delaware florida
     georgia hawaii idaho illinois indiana iowa kansas kentucky louisiana maine maryland
     massachusetts michigan minnesota mississippi missouri montana nebraska nevada new_hampshire
     new_jersey new_mexico north_carolina north_dakota ohio oklahoma oregon pennsylvania
     rhode_island south_carolina south_dakota tennessee texas utah vermont virginia west_virginia
-    wisconsin wyoming""".split()
-)
+    wisconsin wyoming
+"""
+_STATES = {name.replace("_", " ") for name in _AMERICAN.split()}
 _DATELINE = re.compile(r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:)")
 _PLACE_ENDINGS = {"county", "township", "parish", "province", "district", "city", "town", "village"}
 _SUFFIXES = {"jr", "jr.", "sr", "sr.", "ii", "iii"}
@@ -54,9 +54,9 @@ def people(accounts: Sequence[Account]) -> list[Offer]:
         for mention in account.mentions:
             for argument in mention.arguments or ():
                 if argument.role != "time" and (
-                    offer := by_name.get((argument.value or "-").lower().split()[-1])
+                    person := by_name.get((argument.value or "-").lower().split()[-1])
                 ):
-                    offer.features.add(f"a pronoun is {argument.role} of {class_of(mention)}")
+                    person.features.add(f"a pronoun is {argument.role} of {class_of(mention)}")
     for _, offer in offers:  # the commonest full spelling
         spellings = [" ".join(at.prose.text[slice(*span)].split()) for at, span in offer.found]
         offer.value = max(
@@ -78,6 +78,12 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
             features = _of_place(account, tokens, is_dateline=tokens in datelines)
             offer = offers.setdefault(name.casefold(), Offer(spelling))
             offer.add(account, prose.span(tokens), features)
+    people_words = {
+        one.prose.words[at]
+        for one in accounts
+        for at, kind in one.prose.entities.items()
+        if kind == "PERSON"
+    }
     for name, offer in offers.items():
         entry, last = wordnet.look_up(name), name.split()[-1]
         longer = {at.removeprefix(f"{name} ") for at in offers if at.startswith(f"{name} ")}
@@ -87,8 +93,15 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
             f"short {len(name) < 4 or name.endswith('.')}",
             *(f"is also followed by {ending}" for ending in longer & _PLACE_ENDINGS),
             *["is a state or country"] * (name in _STATES or entry.category == "district"),
+            *["only a dateline"] * (not any(at.startswith("entity") for at in offer.features)),
+            *["also a person"] * (name in people_words),
         }
     return with_support(offers.values(), accounts)
+
+
+def towns(offers: Sequence[Offer]) -> list[Offer]:
+    """Those of the places that may be one."""
+    return [offer for offer in offers if offer.value.casefold() not in _STATES]
 
 
 def addresses(accounts: Sequence[Account]) -> list[Offer]:
@@ -153,11 +166,9 @@ def _place_names(account: Account) -> Iterator[Tokens]:
         is_placed = prose.word(first - 1) in _PLACING or prose.word(after) in _BODIES
         is_wider = prose.word(first - 1) == "," and prose.entities.get(first - 2) == "GPE"
         is_common = wordnet.look_up(prose.words[after - 1]).sense in ("group", "artifact")
-        if after - first <= 3 and not is_common and (is_placed or prose.words[first] in _STATES):
-            yield first, after
-        elif after - first == 1 and (
-            is_wider or prose.word(after) == "," and _is_state(prose, after + 1)
-        ):
+        is_placed = (is_placed or prose.words[first] in _STATES) and not is_common
+        is_qualified = prose.word(after) == "," and _is_state(prose, after + 1)
+        if after - first <= (3 if is_placed else 1 if is_wider or is_qualified else 0):
             yield first, after
         for at in range(first + 1, min(after, first + 4)):
             if prose.words[at] in _BODIES:  # as in `Leeds Police Department`
@@ -217,10 +228,19 @@ def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterato
     yield f"sentence {depth}"
     yield f"after {link}, in a sentence of harm {is_harm}"
     yield f"after {link}, in sentence {depth}"
-    yield f"after {link}, under {class_of(account.at_token[above]) if above in account.at_token else governor}"
+    if above in account.at_token:
+        governor = class_of(account.at_token[above])
+    yield f"after {link}, under {governor}"
     yield from (f"{role} of {class_of(mention)}" for role, mention in account.roles_of(tokens))
     if prose.word(after) in _BODIES:
         yield f"has its own {prose.word(after)}"
+    if {"neighborhood", "neighbourhood", "side", "area"} & {
+        prose.word(after),
+        prose.word(after - 1),
+    }:
+        yield "is a part of a town"
+    if prose.word(after) in ("'s", "’s"):
+        yield "has a part"
     if is_qualified:
         yield f"before a wider place, in a sentence of harm {is_harm}"
     if before == "," and first > 1 and prose.text[prose.starts[first - 2]].isupper():

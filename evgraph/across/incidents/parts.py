@@ -20,7 +20,8 @@ from evgraph.document import Mention
 from evgraph.text.dates import weekday_in
 
 _SEPARATE = re.compile(
-    r"\ban? (?:separate|unrelated) (?!case|warrant|charge|statement)|\bin another incident|"
+    r"\ban? (?:separate|unrelated) (?:\w+ )?(?:incident|attack|\w+ing|crash|accident|fire)\b|"
+    r"\bin another incident|"
     r"^\W*(?:separately|elsewhere)\b",
     re.IGNORECASE,
 )

@@ -34,10 +34,11 @@ _STREETS = (
 )
 _ADDRESS_WORDS = {*_STREETS.lower().split("|"), "block", "of", "north", "south", "east", "west"}
 _NAME = r"(?:[A-Z][\w'’-]*\.?|\d+(?:st|nd|rd|th))"
+_WITHIN = r"(?<![a-z]{3}\.)"  # no sentence has ended here
 _ADDRESS = re.compile(
-    rf"\b\d+[- ](?:[Bb]lock|section) (?:of |on )?{_NAME}(?:(?<![a-z]{{3}}\.) {_NAME}){{0,4}}(?<!\.)|"
-    rf"\b(?:\d{{1,6}} )?(?:{_NAME}(?<![a-z]{{3}}\.) ){{1,4}}(?:{_STREETS})\b(?: \d{{1,5}}\b)?(?!\.? [A-Z][a-z]+ [A-Z])|"
-    r"\b(?:Highway|Interstate|Route) \d+"
+    rf"\b\d+[- ](?:[Bb]lock|section) (?:of |on )?{_NAME}(?:{_WITHIN} {_NAME}){{0,4}}(?<!\.)|"
+    rf"\b(?:\d{{1,6}} )?(?:{_NAME}{_WITHIN} ){{1,4}}(?:{_STREETS})\b(?: \d{{1,5}}\b)?"
+    r"(?!\.? [A-Z][a-z]+ [A-Z])|\b(?:Highway|Interstate|Route) \d+"
 )
 
 

@@ -96,9 +96,10 @@ def with_support(offers: Iterable[Offer], accounts: Sequence[Account]) -> list[O
     sources = len({account.source for account in accounts})
     for rank, offer in enumerate(ranked):
         holders = {account.source for account, _ in offer.found}
+        share = binned(len(holders) / sources, (0, 0.5, 1))
         offer.features |= {
             f"found {binned(len(offer.found) / sources, (0, 0.6, 1, 2, 4))} times an article",
-            f"in {binned(len(holders) / sources, (0, 0.5, 1))} of {'several' if sources > 1 else 'one'}",
+            f"in {share} of {'several' if sources > 1 else 'one'}",
             f"rank {binned(rank, (0, 1, 2, 4))}",
         }
     return ranked
@@ -108,7 +109,7 @@ def fit(
     answered: Sequence[tuple[Form, Mapping[str, Sequence[bool]]]], l2: float
 ) -> dict[str, float]:
     """The weights, from forms and the states that are right for each question."""
-    graph, alone, paired, observed = FactorGraph(), [], [], []  # type: ignore[var-annotated]
+    graph, alone, paired, observed = FactorGraph(), [], [], []
     counts: Counter[str] = Counter()
     for number, (form, right) in enumerate(answered):
         if not form.questions:

@@ -68,7 +68,7 @@ def topic_of(document: Document) -> str:
 def score_table(
     rows: Iterable[Row], documents: Sequence[Document], records: Mapping[str, Record]
 ) -> dict[str, float | None]:
-    """In percent, or None where nothing could be scored. Each record gets the row with most of its articles."""
+    """In percent, or None if nothing counts. Each record gets the row with most of its articles."""
     rows, by_topic = list(rows), defaultdict(list)
     row_of = {source: number for number, row in enumerate(rows) for source in row["main_sources"]}
     for document in documents:

@@ -73,13 +73,15 @@ class Incidents:
 
     def without_row(self) -> list[str]:
         """The articles that report no event."""
-        query = "SELECT name FROM articles WHERE number NOT IN (SELECT article FROM parts) ORDER BY name"
-        return [name for (name,) in self._run(query)]
+        query = "SELECT name FROM articles WHERE number NOT IN (SELECT article FROM parts)"
+        return sorted(name for (name,) in self._run(query))
 
     def of_event(self, event: str) -> str | None:
         """The incident that has most of its chains."""
-        query = "SELECT article, part FROM chains NATURAL JOIN reports WHERE event = ? AND part NOT NULL"
-        votes = Counter(self._by_part[found] for found in self._run(query, (event,)))
+        query = "SELECT article, part FROM chains NATURAL JOIN reports WHERE event = ?"
+        votes = Counter(
+            self._by_part[found] for found in self._run(query, (event,)) if found[1] is not None
+        )
         return min(votes, key=lambda name: (-votes[name], name), default=None)
 
     def events(self, incident: str) -> list[str]:
@@ -117,7 +119,8 @@ class Incidents:
 
     def _group_of(self, member: Member) -> object:
         query = """
-            SELECT other.event, iif(theirs.part = 0, story, NULL) FROM reports own NATURAL JOIN chains
+            SELECT other.event, iif(theirs.part = 0, story, NULL)
+            FROM reports own NATURAL JOIN chains
             JOIN chains other USING (event) JOIN linked ON linked.article = other.article
             JOIN reports theirs ON (theirs.article, theirs.chain) = (other.article, other.chain)
             WHERE own.article = ?1 AND own.part = ?2 AND own.is_core AND other.article != ?1

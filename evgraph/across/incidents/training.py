@@ -12,13 +12,13 @@ from evgraph.across.incidents.records import Record, words_of
 from evgraph.across.incidents.tolls import toll_form
 from evgraph.across.profiles import Profile
 
-L2 = {"people": 3.0, "setting": 5.0, "tolls": 3.0}
+_L2 = {"people": 3.0, "setting": 10.0, "tolls": 3.0}
 
 
 def train_cells(
     articles: Sequence[tuple[str, Profile]], records: Mapping[str, Record]
 ) -> dict[str, float]:
-    """From articles, each after its topic. Each is also an example alone, as an incident's first is."""
+    """From articles, each after its topic. Each is also an example on its own."""
     by_topic = defaultdict(list)
     for number, (topic, article) in enumerate(articles):
         if topic in records and (parts := divide(prose := Prose(article))):
@@ -31,14 +31,14 @@ def train_cells(
         for one in at.accounts
     ]
     incidents = whole + alone
-    weights = fit([_people(record, at.people_form) for record, at in incidents], L2["people"])
-    weights |= fit([_setting(record, at.setting_form) for record, at in incidents], L2["setting"])
+    weights = fit([_people(record, at.people_form) for record, at in incidents], _L2["people"])
+    weights |= fit([_setting(record, at.setting_form) for record, at in incidents], _L2["setting"])
     # Most records have one death. The others count twice, or the weights would expect that.
     incidents += [pair for pair in incidents if (pair[0].killed, pair[0].injured) != (1, 0)]
     forms = [
         _tolls(record, toll_form(at.accounts, at.victims(weights))) for record, at in incidents
     ]
-    return weights | fit(forms, L2["tolls"])
+    return weights | fit(forms, _L2["tolls"])
 
 
 def _people(record: Record, form: Form) -> tuple[Form, dict[str, list[bool]]]:
