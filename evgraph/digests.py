@@ -85,6 +85,7 @@ def ranked(arguments: list[Argument]) -> list[Argument]:
         total = support[own] + sum(votes for other, votes in common if other < own)
         if is_pronoun(text):
             return total / 100
-        return total * (1 if text.islower() else 2)
+        opens_headline = argument.start == 0 and " " not in text
+        return total * (1 if text.islower() or opens_headline else 2)
 
     return sorted(arguments, key=worth, reverse=True)

@@ -1,6 +1,6 @@
 """One article's factor graph: which story it belongs to, and which event each chain is.
 
-`story` is new or an earlier story, and `x{i}` is new or an earlier event. A factor joins each chain
+`story` is new or an earlier story, and each chain's variable is new or an earlier event. A factor joins each chain
 to the story, so the chains weigh in on the story and, through it, on each other. It is a tree.
 """
 
@@ -32,9 +32,8 @@ class ArticleGraph:
             )
         }
 
-    @staticmethod
-    def variable(chain: int) -> str:
-        return f"x{chain}"
+    def variable(self, chain: int) -> str:
+        return f"{self.article.labels[chain][2]}_{chain}"
 
     @cached_property
     def keys(self) -> Ints:

@@ -22,16 +22,16 @@ def analysis_across(solved: Solved) -> Analysis:
         beliefs = dict(zip(states, solved.beliefs[name].tolist(), strict=True))
         linked = 1 - beliefs.pop("new")
         span = first.start, first.end
-        candidates.append(
-            Candidate(first.id or name, span, 1.0, {}, linked, beliefs, {"event": name})
-        )
+        candidates.append(Candidate(name, span, 1.0, {}, linked, beliefs, {"event": name}))
 
     def explain(span: Span, antecedent: Span | None = None, task: str | None = None) -> Explanation:
         if antecedent or task not in (None, STORY):
             raise EvgraphError("Across documents, name one span. The only other task is `story`.")
         return _of_story(solved) if task else _of_chain(solved, span)
 
-    return Analysis(article.document, solved.graph, solved.beliefs, candidates, explain)
+    analysis = Analysis(article.document, solved.graph, solved.beliefs, candidates, explain)
+    analysis.graph.columns = ()  # it is drawn as a star around the story, not as a row of mentions
+    return analysis
 
 
 def _of_chain(solved: Solved, span: Span) -> Explanation:

@@ -50,8 +50,8 @@ _SCHEMA = f"""
     CREATE INDEX articles_by_digest ON articles (digest);
     CREATE TABLE contents (article INTEGER PRIMARY KEY, source BLOB, result BLOB, notes BLOB);
     CREATE TABLE reports (
-        article INTEGER, chain INTEGER, salience REAL, part INTEGER, is_core INTEGER, mentions TEXT,
-        PRIMARY KEY (article, chain)
+        article INTEGER, chain INTEGER, salience REAL, part INTEGER, is_core INTEGER,
+        is_clutter INTEGER, mentions TEXT, PRIMARY KEY (article, chain)
     );
     CREATE TABLE parts (
         article INTEGER, part INTEGER, is_background INTEGER, PRIMARY KEY (article, part)
@@ -194,30 +194,34 @@ class Store:
             )
             yield article.with_events([event for (event,) in events]), article.notes
 
-    def events(self) -> Iterator[Row]:
-        """In the order of `rank`, one at a time."""
+    def events(self) -> Iterator[tuple[Row, bool]]:
+        """In the order of `rank`, each with whether it is met only in the clutter of pages."""
         query = """
-            SELECT event FROM chains JOIN linked USING (article) JOIN reports USING (article, chain)
+            SELECT event, is_clutter FROM chains NATURAL JOIN reports NATURAL JOIN linked
+            NATURAL JOIN (
+                SELECT event, min(is_clutter) AS is_clutter FROM chains NATURAL JOIN reports
+                GROUP BY event
+            )
             JOIN articles ON number = article GROUP BY event
             ORDER BY count(DISTINCT name) DESC, count(DISTINCT original) DESC,
-                coalesce(max(salience), 0) DESC, event
+                max(salience) DESC, event
         """
-        return (self.event(event) for (event,) in self._run(query))
+        return ((self.event(event), bool(is_clutter)) for event, is_clutter in self._run(query))
 
     def event(self, event: str) -> Row:
+        """Clutter lends no support to what an article reports."""
         query = """
-            SELECT name, published, original, mentions FROM chains JOIN linked USING (article)
-            JOIN reports USING (article, chain) JOIN articles ON number = article
-            WHERE event = ? ORDER BY text_digest, chain
+            SELECT name, published, original, mentions, is_clutter
+            FROM chains NATURAL JOIN reports NATURAL JOIN linked JOIN articles ON number = article
+            WHERE event = ? ORDER BY is_clutter, text_digest, chain
         """
+        rows = self._run(query, (event,)).fetchall()
         reports = [
             Report(
-                name,
-                None if day == "none" else date.fromisoformat(day),
-                original,
-                _mentions(mentions),
+                name, None if day == "none" else date.fromisoformat(day), source, _mentions(text)
             )
-            for name, day, original, mentions in self._run(query, (event,))
+            for name, day, source, text, is_clutter in rows
+            if is_clutter == rows[0][-1]
         ]
         return event_row(event, reports)
 
@@ -301,6 +305,7 @@ class Store:
     def _add_reports(self, number: int, article: Profile) -> None:
         document, notes = article.document, article.notes
         parts = divide(prose := Prose(article))
+        body = set(prose.body)
         rows = [(number, place, part.is_background) for place, part in enumerate(parts)]
         self.database.executemany("INSERT INTO parts VALUES (?, ?, ?)", rows)
         for chain, (places, placed) in enumerate(
@@ -310,10 +315,11 @@ class Store:
                 quoted(one, document, document.id or "", notes.sentence_around(one.start))
                 for one in (article.mentions[place] for place in places)
             ]
+            is_clutter = body.isdisjoint(notes.sentence_at(one.start) for one in mentions)
             salience = max((one.salience or 0 for one in mentions), default=0)
             text = json.dumps(_MENTIONS.dump_python(mentions, exclude_defaults=True))
-            row = number, chain, salience, *placed, text
-            self._run("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?)", row)
+            row = number, chain, salience, *placed, is_clutter, text
+            self._run("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         if monotonic() - self._committed > _COMMIT_EVERY:
             self.database.commit()
             self._committed = monotonic()

@@ -113,7 +113,7 @@ def incidents(
 
 
 def _summary(rows: str, store: "Store", left_out: Mapping[str, int]) -> str:
-    omitted = " and ".join(counted(number, kind) for kind, number in sorted(left_out.items()))
+    omitted = ", ".join(counted(number, kind) for kind, number in sorted(left_out.items()))
     rest = f" Left out: {omitted}, which --all lists." if omitted else ""
     return f"{rows} in {counted(len(store), 'article')}.{rest}"
 

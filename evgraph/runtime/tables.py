@@ -112,9 +112,15 @@ def analyse_across(
 def listed_events(
     store: Store, left_out: Counter[str], types: Sequence[str] | None, *, everything: bool
 ) -> Iterator[Row]:
-    incidents = Incidents(store)
-    rows = (_with_incident(row, incidents) for row in of_types(store.events(), types))
-    return rows if everything else event_rows.worth_listing(rows, left_out)
+    def rows() -> Iterator[Row]:
+        for row, is_clutter in store.events():
+            if everything or not is_clutter:
+                yield _with_incident(row, incidents)
+            else:
+                left_out["aside"] += 1
+
+    incidents, wanted = Incidents(store), of_types(rows(), types)
+    return wanted if everything else event_rows.worth_listing(wanted, left_out)
 
 
 def listed_incidents(

@@ -14,7 +14,7 @@ from evgraph.across.incidents.accused import doers, was_unmeant
 from evgraph.across.incidents.days import days
 from evgraph.across.incidents.kinds import CASUALTIES, CAUSES, CRIMES, core_type
 from evgraph.across.incidents.questions import Form, Offer, Question, Weights
-from evgraph.across.incidents.tolls import superseded, toll_form
+from evgraph.across.incidents.tolls import settled, toll_form
 from evgraph.tables.events import Report, event_row, quoted
 from evgraph.tables.rows import Cell, Columns, Row, Value, first_quotes
 
@@ -104,8 +104,8 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
                 np.argsort(-np.array(beliefs[1:]), kind="stable"),
             )
             chosen = offers[order[0]] if np.argmax(beliefs) else None
-            if chosen and column in ("killed", "injured"):
-                chosen = superseded(offers, chosen)
+            if column in ("killed", "injured"):
+                chosen = settled([offers[at] for at in order], chosen)
             losers = [offers[at] for at in order if offers[at] is not chosen][:_MOST_LOSERS]
             values[column] = [
                 _value(offer, offer is chosen) for offer in filter(None, [chosen, *losers])

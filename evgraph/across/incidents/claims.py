@@ -22,12 +22,16 @@ _GROUPS = {"both": 2, "couple": 2, "pair": 2, "twins": 2, "parents": 2, "trio": 
 _RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8}
 _ONE = {"he", "she", "him", "her", "himself", "herself", "self", "another", "one", "someone", "old"}
 _PEOPLE = {"people", "others", "more", "deaths", "crew", "staff", "police", *_WORDS}
+_FURTHER = {"another", "other", *_RANKS}
 _NOT_COUNTS = ("DATE", "TIME", "MONEY", "QUANTITY", "PERCENT", "ORDINAL", "FAC")
 _REACH = 9  # tokens from a number to the word that it counts
 
 
 class Claim(NamedTuple):
-    """`how` is `number` for one that is written out, and `list` for people counted one by one."""
+    """`how` is `number` if it is written out, and `list` for people counted one by one.
+
+    It is `other` for `another man`, and `rank` for `a fourth victim`.
+    """
 
     account: Account
     sentence: int
@@ -49,6 +53,10 @@ def claims_of(account: Account) -> Iterator[Claim]:
                 if argument.role == "patient" and (members := list(_members(prose, head, numbers))):
                     counted |= {(token, kind) for token, _ in members}
                     how = "number" if len(members) == 1 and members[0][0] in numbers else "list"
+                    if not _FURTHER.isdisjoint(
+                        prose.words[at] for at in (head, *prose.children[head])
+                    ):
+                        how = "other" if members[0][1] == 1 else how
                     span = prose.span((members[0][0], members[-1][0] + 1))
                     yield Claim(account, place, span, kind, sum(at for _, at in members), how)
         for at, count in numbers.items():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evgraph.across.incidents.accounts import Account, binned, class_of
-from evgraph.across.incidents.prose import Prose, Tokens
+from evgraph.across.incidents.prose import Prose, Tokens, street_words
 from evgraph.across.incidents.questions import Offer, with_support
 from evgraph.text import wordnet
 from evgraph.text.dates import is_calendar_word
@@ -105,17 +105,18 @@ def towns(offers: Sequence[Offer]) -> list[Offer]:
 
 
 def addresses(accounts: Sequence[Account]) -> list[Offer]:
-    offers: dict[str, Offer] = {}
+    """One for each street, in its fullest spelling."""
+    offers: dict[frozenset[str], Offer] = {}
     for account in accounts:
         prose = account.prose
-        for span in (
-            span for sentence in account.part.sentences for span in prose.addresses[sentence]
-        ):
+        for span in (span for at in account.part.sentences for span in prose.addresses[at]):
             name = " ".join(prose.text[slice(*span)].split())
+            offer = offers.setdefault(frozenset(street_words(name) or [name]), Offer(name))
             features = [*account.context(prose.tokens(*span)), f"numbered {name[0].isdigit()}"]
-            offers.setdefault(name.casefold().replace("-", " "), Offer(name)).add(
-                account, span, features
-            )
+            offer.add(account, span, features)
+            if len(name) > len(offer.value):
+                offer.value = name
+                offer.found.insert(0, offer.found.pop())
     return with_support(offers.values(), accounts)
 
 

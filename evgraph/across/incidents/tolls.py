@@ -18,7 +18,7 @@ _FATES = {
     "injured": {"patient of injury", "a pronoun is patient of injury", "patient of treatment"},
 }
 _OPENING, _MOST_TOTALS = 4, 16  # sentences, in which a toll is seldom another incident's
-_FIRM = "an article's highest number"
+_FIRM, _PLAIN = "an article's highest number", "plainly stated"
 
 
 def toll_form(accounts: Sequence[Account], victims: Sequence[Offer]) -> Form:
@@ -29,8 +29,13 @@ def toll_form(accounts: Sequence[Account], victims: Sequence[Offer]) -> Form:
     return Form(questions, {("killed", "injured"): pairs})
 
 
-def superseded(offers: Sequence[Offer], chosen: Offer) -> Offer:
-    """The figure of a later article, if that one raises or revises the chosen figure."""
+def settled(offers: Sequence[Offer], chosen: Offer | None) -> Offer | None:
+    """What the graph chose, unless the articles plainly state a toll, or a later one updates it.
+
+    `offers` has the likeliest first.
+    """
+    if not (chosen := chosen or next((one for one in offers if _PLAIN in one.features), None)):
+        return None
 
     def latest(offer: Offer) -> date:
         return max(account.published or date.min for account, _ in offer.found)
@@ -67,7 +72,7 @@ class _Tolls:
             if count > 0 and grounds:
                 offer = offers.setdefault(count, Offer(count))
                 size = "several" if count > 1 else "one, beside more" if several else "one"
-                offer.features |= {name} if name == _FIRM else {f"{name}, {size}"}
+                offer.features |= {name} if name in (_FIRM, _PLAIN) else {f"{name}, {size}"}
                 found = (*offer.found, *((claim.account, claim.span) for claim in grounds))
                 offer.found = list(dict.fromkeys(found))
         if named and len(named) not in offers:
@@ -103,6 +108,11 @@ class _Tolls:
             by_account[claim.account].append(claim)
             by_sentence[claim.account, claim.sentence][claim.span] = claim
             how = f"{claim.kind} by {claim.how}"
+            # One person who was hurt may be the one who died.
+            is_distinct = kind == "killed" or not self._dead or claim.how == "other"
+            is_distinct = is_distinct or (claim.how == "number" and claim.count > 1)
+            if claim.kind == kind and claim.sentence < _OPENING and is_distinct:
+                yield claim.count, [claim], _PLAIN
             yield claim.count, [claim], how
             yield claim.count, [claim], f"{how} in sentence {binned(claim.sentence, (0, 1, 3))}"
         last = max((account.published or date.min for account in by_account), default=None)

@@ -3,6 +3,7 @@
 A candidate has a variable for each role that some span may fill.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -20,6 +21,7 @@ from evgraph.joint.tasks.alignment import Alignment
 from evgraph.joint.tasks.task import Family, Mask, Task
 
 _OF_SPANS = ("head.lemma", "head.entity", "head.dep", "head.tag", "head.category")
+_DATELINE = re.compile(r"[A-Z]{2}[^\n]{0,40}?(?: -+ | ?[–—] ?)(?=[A-Z0-9])")
 _ODDS = (-4, -2, -1, 0, 1, 2, 4)
 
 
@@ -153,6 +155,9 @@ class Arguments(Task):
                 continue
             filler = int(self._filler_of[best])
             start, end = self.fillers.offsets[filler]
+            dateline = _DATELINE.match(text, start, end)
+            if dateline and row not in self.evidence.arguments:  # the parser takes it for a name
+                start = dateline.end()
             value = self._meanings.value(filler, mention.attributes.get("status"))
             if self._meanings.is_sound(filler) or beliefs[best] == 1:
                 probability = round(float(beliefs[best]), 4)
