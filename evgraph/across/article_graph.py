@@ -1,7 +1,7 @@
 """One article's factor graph: which story it belongs to, and which event each chain is.
 
-`story` is new or an earlier story, and each chain's variable is new or an earlier event. A factor joins each chain
-to the story, so the chains weigh in on the story and, through it, on each other. It is a tree.
+`story` is new or an earlier story, and each chain's variable is new or an earlier event. A factor
+joins each chain to the story, so the chains weigh in on the story and, through it, on each other.
 """
 
 from functools import cached_property

@@ -76,8 +76,8 @@ def _kinds(account: Account, sentence: range) -> dict[int, str]:
         kind, mention = _WORDS.get(account.prose.words[at]), account.at_token.get(at)
         if mention:
             kind = _KINDS.get(class_of(mention), kind) if took_place(mention) else None
-        if kind:
-            kinds[at] = kind
+        if kind:  # the dead have wounds too
+            kinds[at] = "struck" if account.prose.words[at] in ("wound", "wounds") else kind
     return kinds
 
 

@@ -88,7 +88,7 @@ async function openTable(index, source, go) {
   function quote([name, start, end, sentence]) {
     const document = documents.get(name);
     const link = { href: addressOf({ document, at: `${start}-${end}` }), "data-go": "" };
-    return html("li", {}, html(document ? "a" : "span", document ? link : {}, sentence), quiet(` ${name}`));
+    return html("li", {}, html(document ? "a" : "span", document ? link : {}, sentence), " ", quiet(name));
   }
 
   function values(column, found, isOpen) {
@@ -117,6 +117,7 @@ async function openTable(index, source, go) {
     const path = `[data-row="${CSS.escape(row.id)}"] [data-cell="${CSS.escape(place.cell ?? "")}"]`;
     byId("rows").querySelector(path)?.setAttribute("aria-current", "true");
     const evidence = Object.entries(await source.evidence(row.number)).filter(([, found]) => found.length);
+    evidence.sort(([a], [b]) => (b === place.cell) - (a === place.cell));
     const article = (name) =>
       html("a", { class: "chip cut", href: addressOf({ document: documents.get(name) }), "data-go": "" }, name);
     const other = (id) => html("a", { class: "chip", href: addressOf({ row: id }), "data-go": "" }, id);
