@@ -85,7 +85,11 @@ def compare_chains(article: Profile, others: Sequence[Profile], known: Frequenci
         have = [one.vectors.get(name) for one in others if one.compared]
         vectors = [rows for rows in have if rows is not None]
         is_known = name in article.vectors and len(vectors) == len(have)
-        products = article.vectors[name] @ np.concatenate(vectors).T if is_known else blank
+        products = (
+            np.einsum("id,jd->ij", article.vectors[name], np.concatenate(vectors))
+            if is_known
+            else blank
+        )
         features[f"likeness of {name} vectors"] = products
     own = {name: values[:, None] for name, values in article.facts.items()}
     their = {name: np.concatenate([one.facts[name] for one in others]) for name in own}

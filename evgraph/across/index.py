@@ -32,6 +32,7 @@ _BEFORE = "SELECT turn FROM postings WHERE term = ? AND turn < ? ORDER BY turn D
 _AFTER = "SELECT turn FROM postings WHERE term = ? AND turn > ? ORDER BY turn LIMIT 15"
 _SHORTLIST, _NEAREST, _AHEAD = 24, 16, 3
 _LEAST_LIKENESS, _LEAST_SHARE = 0.05, 0.25  # a cosine, and its share of the highest
+_FAINT, _CLEAR = 4, 0.12  # how many may be faintly alike, and the cosine that is more than that
 _PROFILES_HELD = 512
 
 
@@ -84,7 +85,11 @@ class Index:
         words = self.profile(number).article_bags["words"]
         likeness = cosines(words, Bags.joined([bags for _, bags in found]), self.known)[0]
         least = max(_LEAST_LIKENESS, _LEAST_SHARE * likeness.max())
-        return [found[at] for at in np.argsort(-likeness, kind="stable") if likeness[at] >= least]
+        order = np.argsort(-likeness, kind="stable")
+        is_kept = likeness[order] >= np.where(
+            np.arange(len(order)) < _FAINT, least, max(least, _CLEAR)
+        )
+        return [found[at] for at in order[is_kept]]
 
     def _turn_of(self, number: int) -> int:
         return int(self._run("SELECT turn FROM turns WHERE article = ?", (number,)).fetchone()[0])

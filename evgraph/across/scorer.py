@@ -97,7 +97,9 @@ def terms(params: Params, kind: str, table: Any) -> Any:
     inputs = xp.concat(
         [xp.where(is_missing, 0, 3 * values - 1), is_missing - np.float32(0.5)], axis=1
     )
-    together = (inputs @ params[f"{kind}.hidden"]).clip(0) @ params[f"{kind}.top"]
+    together = (
+        xp.einsum("rf,fh->rh", inputs, params[f"{kind}.hidden"]).clip(0) * params[f"{kind}.top"]
+    ).sum(axis=1)
     return xp.concat([alone, together[:, None]], axis=1)
 
 

@@ -112,14 +112,16 @@ class Frequencies:
 
 def cosines(first: Bags, second: Bags, frequencies: Frequencies | None = None) -> Floats:
     """`[first, second]`, with NaN where either bag is empty."""
-    shared = np.intersect1d(first.terms, second.terms)
+    own = np.append(np.unique(first.terms), np.int32(BUCKETS))
     tables = []
     for bags in (first, second):
-        weights = bags.weights * (frequencies.rarity(bags.terms) if frequencies else 1)
-        lengths = np.sqrt(np.bincount(bags.rows, weights**2, bags.size))
-        columns = np.searchsorted(shared, bags.terms)
-        is_shared = np.append(shared, -1)[columns] == bags.terms
-        table = np.zeros((bags.size, len(shared) + 1), np.float32)
-        table[bags.rows[is_shared], columns[is_shared]] = weights[is_shared]
-        tables.append(table / np.where(lengths > 0, lengths, np.nan).astype(np.float32)[:, None])
-    return tables[0] @ tables[1].T
+        weights = bags.weights * frequencies.rarity(bags.terms) if frequencies else bags.weights
+        lengths = np.sqrt(np.bincount(bags.rows, weights * weights, bags.size), dtype=np.float32)
+        columns = np.searchsorted(own, bags.terms)
+        shared = np.flatnonzero(own[columns] == bags.terms)
+        table = np.zeros((bags.size, len(own)), np.float32)
+        table[bags.rows[shared], columns[shared]] = weights[shared]
+        tables.append((table, np.where(lengths > 0, lengths, np.nan)))
+    (one, lengths), (other, their_lengths) = tables
+    # These are too small for BLAS, whose threads would wait on each other.
+    return np.einsum("it,jt->ij", one, other) / lengths[:, None] / their_lengths
