@@ -78,9 +78,9 @@ def _is_ordinary(word: str) -> bool:
 
 
 def _is_stressed(text: str, word: re.Match[str]) -> bool:
-    """As in "Man KILLED", and not a name such as CERT or a label such as "UPDATE:"."""
+    """As in "Man KILLED", and not a name such as CERT, or a label that opens a paragraph."""
     entry, (start, end) = wordnet.look_up(word[0].lower()), word.span()
-    if text[start - 1 : start] == "-" or text[end : end + 1] in (":", "-"):
+    if not start or text[start - 1] == "-" or text[end : end + 1] in (":", "-"):
         return False
     return entry.eventness not in ("", "0") or bool(entry.stem and not entry.sense)
 

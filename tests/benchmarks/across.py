@@ -90,8 +90,8 @@ def scale(path, *counts):
             command = [sys.executable, __file__, "fill", folder, size]
             seconds, memory, disk = json.loads(subprocess.check_output(command))
             print(
-                f"{int(size):,} articles: {1000 * seconds:.0f} ms each, {seconds / resolving:.0%} of "
-                f"resolving; peak {memory:.0f} MB; store {disk:.0f} MB",
+                f"{int(size):,} articles: {1000 * seconds:.0f} ms each, "
+                f"{seconds / resolving:.0%} of resolving; peak {memory:.0f} MB; store {disk:.0f} MB",
                 flush=True,
             )
 

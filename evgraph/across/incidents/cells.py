@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from evgraph.across.incidents import names
 from evgraph.across.incidents.accounts import Account
 from evgraph.across.incidents.accused import doers, was_unmeant
 from evgraph.across.incidents.days import days
-from evgraph.across.incidents.kinds import CASUALTIES, CAUSES, CRIMES, core_type
+from evgraph.across.incidents.kinds import CASUALTIES, HARMS, core_type
 from evgraph.across.incidents.questions import Form, Offer, Question, Weights
 from evgraph.across.incidents.tolls import settled, toll_form
 from evgraph.tables.events import Report, event_row, quoted
@@ -65,79 +66,41 @@ class Incident:
             "town": names.towns(places),
             "region": places,
         }
-        pairs = product([None, *offers["town"]], [None, *places])
-        clash = [
-            ["one place is town and region"] * (town is region is not None)
-            for town, region in pairs
-        ]
+        if self.type not in HARMS:  # the weights know only harms, and would guess
+            offers = {kind: list(filter(self._is_of_core, found)) for kind, found in offers.items()}
+        pairs = product([None, *offers["town"]], [None, *offers["region"]])
         questions = {kind: Question(kind, found) for kind, found in offers.items()}
-        return Form(questions, {("town", "region"): clash})
+        return Form(questions, {("town", "region"): [_of_places(*pair) for pair in pairs]})
 
     def victims(self, weights: Weights) -> list[Offer]:
         """Only where someone came to harm."""
-        if (
-            not any(mention.type in CASUALTIES | CRIMES for mention in self.mentions)
-            or self.type not in CAUSES | CASUALTIES
-        ):
+        is_harmed = any(one.type in CASUALTIES | {"attack", "abduction"} for one in self.mentions)
+        if not (is_harmed and self.type in HARMS):
             return []
-        beliefs = self.people_form.beliefs(weights).values()
-        return [
-            one
-            for one, (_, belief) in zip(self.people, beliefs, strict=True)
-            if belief >= _VICTIM_BELIEF
-        ]
+        beliefs = zip(self.people, self.people_form.beliefs(weights).values(), strict=True)
+        return [person for person, (_, belief) in beliefs if belief >= _VICTIM_BELIEF]
+
+    def _is_of_core(self, offer: Offer) -> bool:
+        roles = (at.roles_of(at.prose.tokens(*span)) for at, span in offer.found)
+        return any(
+            role in ("place", "time") and mention.type == self.type
+            for role, mention in chain.from_iterable(roles)
+        )
 
 
 def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     """The cells that tell who reports it are left to the caller."""
-    victims = incident.victims(weights)
-    values = {
-        "victims": [
-            _value(one, one in victims)
-            for one in [*victims, *(p for p in incident.people[:_MOST_LOSERS] if p not in victims)]
-        ]
-    }
-    for form in (incident.setting_form, toll_form(incident.accounts, victims)):
-        for column, beliefs in form.beliefs(weights).items():
-            offers, order = (
-                form.questions[column].offers,
-                np.argsort(-np.array(beliefs[1:]), kind="stable"),
-            )
-            chosen = offers[order[0]] if np.argmax(beliefs) else None
-            if column in ("killed", "injured"):
-                chosen = settled([offers[at] for at in order], chosen)
-            losers = [offers[at] for at in order if offers[at] is not chosen][:_MOST_LOSERS]
-            values[column] = [
-                _value(offer, offer is chosen) for offer in filter(None, [chosen, *losers])
-            ]
-    core = _core(name, incident)
-    values |= {column: core.values[column] for column in ("type", "status")}
-    if incident.type == "attack" and (unmeant := was_unmeant(incident.accounts)):
-        quotes = first_quotes(
-            at.prose.quote(at.prose.notes.sentences[sentence]) for at, sentence in unmeant
-        )
-        values["type"] = [
-            Value("accident", True, quotes),
-            Value("attack", False, values["type"][0].quotes),
-        ]
-    kind = str(values["type"][0].value)
-    values["agents"] = [
-        Value(
-            f"{person.value} ({standing})" if standing else person.value,
-            True,
-            first_quotes(person.quotes),
-        )
-        for person, standing in doers(incident.people, victims, kind)
-    ]
-    if not values["agents"] and incident.type not in CAUSES | CASUALTIES:
-        values["agents"] = core.values["agent"][:1]
-    chosen_values = {
-        column: [one.value for one in found if one.chosen] for column, found in values.items()
-    }
+    victims, core = incident.victims(weights), _core(name, incident)
+    others = [person for person in incident.people if person not in victims][:_MOST_LOSERS]
+    values = {"victims": [_value(person, person in victims) for person in (*victims, *others)]}
+    values |= _setting(incident, core, weights) | _tolls(incident, victims, weights)
+    values |= {"type": _types(incident, core), "status": core.values["status"]}
+    values["agents"] = _agents(incident, victims, core, str(values["type"][0].value))
     cells: dict[str, Cell] = dict.fromkeys(COLUMNS)
-    for column, found in chosen_values.items():
+    for column, found in values.items():
+        chosen = [one.value for one in found if one.chosen]
         cells[column] = (
-            list(map(str, found)) if COLUMNS[column] is list else next(iter(found), None)
+            list(map(str, chosen)) if COLUMNS[column] is list else next(iter(chosen), None)
         )
     cells |= {
         "incident": name,
@@ -147,6 +110,67 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     return Row(
         cells, {column: values[column] for column in COLUMNS if column in values}, core.mentions
     )
+
+
+def _of_places(town: Offer | None, region: Offer | None) -> list[str]:
+    if region is None:
+        return []
+    return ["one place is both" if town is region else f"its region {names.follows(region, town)}"]
+
+
+def _ranked(form: Form, weights: Weights) -> dict[str, tuple[Offer | None, list[Offer]]]:
+    """For each question: the likeliest answer, and the offers from the likeliest down."""
+    ranked = {}
+    for column, (none, *beliefs) in form.beliefs(weights).items():
+        offers = [
+            form.questions[column].offers[at]
+            for at in np.argsort(np.negative(beliefs), kind="stable")
+        ]
+        ranked[column] = offers[0] if offers and max(beliefs) > none else None, offers
+    return ranked
+
+
+def _setting(incident: Incident, core: Row, weights: Weights) -> dict[str, list[Value]]:
+    ranked = _ranked(incident.setting_form, weights)
+    (town, _), (region, places) = ranked["town"], ranked["region"]
+    after_town = next((place for place in places if names.follows(place, town)), None)
+    is_sound = region and region is not town and names.is_scene(region)
+    ranked["region"] = after_town or (region if is_sound else None), places
+    values = {column: _values(*answer) for column, answer in ranked.items()}
+    return values if incident.type in HARMS else values | {"date": core.values["date"]}
+
+
+def _tolls(incident: Incident, victims: list[Offer], weights: Weights) -> dict[str, list[Value]]:
+    if incident.type not in HARMS | {"illness"}:
+        return {"killed": [], "injured": []}
+    ranked = _ranked(toll_form(incident.accounts, victims), weights)
+    return {column: _values(settled(offers, at), offers) for column, (at, offers) in ranked.items()}
+
+
+def _types(incident: Incident, core: Row) -> list[Value]:
+    if incident.type != "attack" or not (unmeant := was_unmeant(incident.accounts)):
+        return core.values["type"]
+    quotes = (at.prose.quote(at.prose.notes.sentences[sentence]) for at, sentence in unmeant)
+    return [
+        Value("accident", True, first_quotes(quotes)),
+        replace(core.values["type"][0], chosen=False),
+    ]
+
+
+def _agents(incident: Incident, victims: list[Offer], core: Row, kind: str) -> list[Value]:
+    if kind not in HARMS:
+        return core.values["agent"][:1]
+    return [
+        Value(
+            f"{one.value} ({standing})" if standing else one.value, True, first_quotes(one.quotes)
+        )
+        for one, standing in doers(incident.people, victims, kind)
+    ]
+
+
+def _values(chosen: Offer | None, offers: list[Offer]) -> list[Value]:
+    losers = [offer for offer in offers if offer is not chosen][:_MOST_LOSERS]
+    return [_value(offer, offer is chosen) for offer in filter(None, [chosen, *losers])]
 
 
 def _core(name: str, incident: Incident) -> Row:
@@ -178,10 +202,11 @@ def _label(incident: Incident, core: Row, cells: dict[str, Cell]) -> str:
         for token, mention in account.at_token.items()
         if mention.type == incident.type and account.prose.tags[token] == "NN"
     )
-    word = max(words, key=words.__getitem__, default=incident.type)
+    plain = incident.type if incident.type != "other" else core["label"].split(",")[0]
+    word = max(words, key=words.__getitem__, default=plain)
     if cells["type"] != incident.type:
         word = f"accidental {word}" if words else "accident"
-    who = None if core["type"] in CAUSES | CASUALTIES else core["patient"] or core["agent"]
+    who = None if core["type"] in HARMS else core["patient"] or core["agent"]
     return ", ".join(map(str, filter(None, (word, who, cells["town"] or cells["region"]))))
 
 

@@ -12,6 +12,8 @@ ACCUSATIONS = frozenset({"arrest", "charge", "trial", "verdict", "penalty"})
 CONSEQUENCES = (
     CASUALTIES | ACCUSATIONS | {"damage", "outage", "rescue", "treatment", "investigation"}
 )
+HARMS = CAUSES | CONSEQUENCES
+"""The cores of the incidents that can have casualties and culprits."""
 
 _LEAST_CAUSE = 0.2  # of the weight of its chief consequence
 

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 
 from evgraph.across.incidents.accounts import Account, binned, class_of
 from evgraph.across.incidents.prose import Prose, Tokens, street_words
 from evgraph.across.incidents.questions import Offer, with_support
+from evgraph.across.incidents.regions import REGIONS
+from evgraph.document import Span
 from evgraph.text import wordnet
 from evgraph.text.dates import is_calendar_word
 
@@ -15,17 +18,14 @@ _COMPASS = {f"{one}{other}" for one in ("north", "south", "") for other in ("eas
     ""
 }
 _BODIES = {"police", "fire", "firefighters", "officials", "mayor", "man", "woman", "teen", "home"}
-_AMERICAN = """
-    alabama alaska arizona arkansas california colorado connecticut delaware florida
-    georgia hawaii idaho illinois indiana iowa kansas kentucky louisiana maine maryland
-    massachusetts michigan minnesota mississippi missouri montana nebraska nevada new_hampshire
-    new_jersey new_mexico north_carolina north_dakota ohio oklahoma oregon pennsylvania
-    rhode_island south_carolina south_dakota tennessee texas utah vermont virginia west_virginia
-    wisconsin wyoming
-"""
-_STATES = {name.replace("_", " ") for name in _AMERICAN.split()}
 _DATELINE = re.compile(r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:)")
 _PLACE_ENDINGS = {"county", "township", "parish", "province", "district", "city", "town", "village"}
+_WATERS = {"gulf", "sea", "strait", "ocean"}
+_OF_A_SCENE = (
+    *("place of cause", "place of death", "place of injury", "a dateline", "sentence from 0"),
+    *(f"after {link}, in a sentence of harm True" for link in ("in", "near", "outside")),
+)
+_OF_A_TOWN = (*_OF_A_SCENE, "place of", "has its own", "just after an address", "after in,")
 _SUFFIXES = {"jr", "jr.", "sr", "sr.", "ii", "iii"}
 
 
@@ -92,7 +92,7 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
             f"ends in {last if last in _PLACE_ENDINGS else wordnet.look_up(last).sense}",
             f"short {len(name) < 4 or name.endswith('.')}",
             *(f"is also followed by {ending}" for ending in longer & _PLACE_ENDINGS),
-            *["is a state or country"] * (name in _STATES or entry.category == "district"),
+            *["is a state or country"] * (name in REGIONS or entry.category == "district"),
             *["only a dateline"] * (not any(at.startswith("entity") for at in offer.features)),
             *["also a person"] * (name in people_words),
         }
@@ -100,8 +100,34 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
 
 
 def towns(offers: Sequence[Offer]) -> list[Offer]:
-    """Those of the places that may be one."""
-    return [offer for offer in offers if offer.value.casefold() not in _STATES]
+    """Those of the places that may be one: no state, and not only part of `the Gulf of Aden`."""
+
+    def stands_alone(prose: Prose, span: Span) -> bool:
+        first = prose.tokens(*span)[0]
+        return not (prose.word(first - 1) == "of" and prose.word(first - 2) in _WATERS)
+
+    return [
+        offer
+        for offer in offers
+        if offer.value.casefold().removeprefix("the ") not in REGIONS
+        and not _WATERS & set(offer.value.casefold().split()[:2])
+        and any(feature.startswith(_OF_A_TOWN) for feature in offer.features)
+        and any(stands_alone(account.prose, span) for account, span in offer.found)
+    ]
+
+
+def follows(region: Offer, town: Offer | None) -> bool:
+    """As in `Dayton, Ohio`."""
+    ends = {(account, end) for account, (_, end) in town.found} if town else set()
+    name = region.value.casefold()
+    is_region = name in REGIONS or "after a narrower place, as a state True" in region.features
+    return is_region and any((at, start - 2) in ends for at, (start, _) in region.found)
+
+
+def is_scene(region: Offer) -> bool:
+    """Whether it is a state or country in which the harm is said to be."""
+    is_region = region.value.casefold().removeprefix("the ") in REGIONS
+    return is_region and any(feature.startswith(_OF_A_SCENE) for feature in region.features)
 
 
 def addresses(accounts: Sequence[Account]) -> list[Offer]:
@@ -167,7 +193,7 @@ def _place_names(account: Account) -> Iterator[Tokens]:
         is_placed = prose.word(first - 1) in _PLACING or prose.word(after) in _BODIES
         is_wider = prose.word(first - 1) == "," and prose.entities.get(first - 2) == "GPE"
         is_common = wordnet.look_up(prose.words[after - 1]).sense in ("group", "artifact")
-        is_placed = (is_placed or prose.words[first] in _STATES) and not is_common
+        is_placed = (is_placed or prose.words[first] in REGIONS) and not is_common
         is_qualified = prose.word(after) == "," and _is_state(prose, after + 1)
         if after - first <= (3 if is_placed else 1 if is_wider or is_qualified else 0):
             yield first, after
@@ -183,7 +209,7 @@ def _is_state(prose: Prose, token: int) -> bool:
     is_short = "." in (word[-1:], prose.word(token + 1)) or len(word) == 2
     if not word or not prose.text[prose.starts[token]].isupper():
         return False
-    is_named = word in _STATES or f"{word} {prose.word(token + 1)}" in _STATES
+    is_named = word in REGIONS or f"{word} {prose.word(token + 1)}" in REGIONS
     return is_named or (is_short and len(word) <= 6 and prose.tags[token] == "NNP")
 
 
@@ -257,7 +283,8 @@ def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterato
 
 
 def _is_short_for(words: list[str], full: list[str]) -> bool:
-    """A middle name may be left out, and the first may be shortened or misspelt."""
+    """A middle name may be left out, and the others shortened or misspelt."""
     if len(words) < 2:
         return bool(words) and words[0] in (full[0], full[-1])
-    return set(words) <= set(full) or (words[-1] == full[-1] and words[0][:3] == full[0][:3])
+    is_alike = SequenceMatcher(None, words[-1], full[-1]).ratio() > 0.85
+    return set(words) <= set(full) or (is_alike and words[0][:3] == full[0][:3])

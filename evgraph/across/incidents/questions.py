@@ -25,7 +25,7 @@ MOST_OFFERS = 40
 _LEAST_COUNT = 2  # of the incidents in which a feature must fire
 
 
-@dataclass
+@dataclass(eq=False)
 class Offer:
     """A value, where it was found, and the features of all those places."""
 
