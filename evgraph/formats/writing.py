@@ -48,7 +48,7 @@ def write(
         write_rows(documents.columns, documents, path, format)
         return
     format = output_format(path, format)
-    new_writer = FORMATS[format].writer
+    new_writer, documents = FORMATS[format].writer, _not_emptying(documents, Path(path))
     assert new_writer is not None
     with _explaining(path):
         if isinstance(writer := new_writer(), FolderWriter):
@@ -60,6 +60,16 @@ def write(
         else:
             with _target(path, "Name a file, or pass --to brat.") as file:
                 writer.write(documents, file, on_error)
+
+
+def _not_emptying(documents: Iterable[Document], path: Path) -> Iterator[Document]:
+    """No documents at all are more often a failed export than a result."""
+    is_empty = True
+    for document in documents:
+        is_empty = False
+        yield document
+    if is_empty and path not in _STANDARD_OUTPUT and path.is_file() and path.stat().st_size:
+        raise EvgraphError(f"There are no documents, so {path} is left as it was.")
 
 
 def write_rows(

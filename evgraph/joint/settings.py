@@ -82,7 +82,7 @@ class AntecedentOptions(Section):
 
 class Inference(Section):
     iterations: PositiveInt = 5
-    most_iterations: PositiveInt | None = None
+    most_iterations: NonNegativeInt = 0
     label_weights: dict[str, PositiveFloat] = {}
     least_link_probability: Rate = 0.0
     hard_constraints: bool = False

@@ -91,7 +91,8 @@ def scale(path, *counts):
             seconds, memory, disk = json.loads(subprocess.check_output(command))
             print(
                 f"{int(size):,} articles: {1000 * seconds:.0f} ms each, "
-                f"{seconds / resolving:.0%} of resolving; peak {memory:.0f} MB; store {disk:.0f} MB",
+                f"{seconds / resolving:.0%} of resolving; peak {memory:.0f} MB; "
+                f"store {disk:.0f} MB",
                 flush=True,
             )
 

@@ -103,3 +103,10 @@ def test_the_content_reaches_the_disk_before_the_name(run, monkeypatch, name):
     steps = [(status.st_ino, is_named) for status, is_named in synced]
     assert steps[0] == (Path(name).stat().st_ino, False)
     assert steps[-1] == (Path("new").stat().st_ino, True)
+
+
+def test_writing_no_documents_from_python_keeps_an_earlier_output(tmp_path):
+    evgraph.write([evgraph.Document("kept")], path := tmp_path / "out.jsonl")
+    with pytest.raises(evgraph.EvgraphError, match="left as it was"):
+        evgraph.write([], path)
+    assert "kept" in path.read_text()

@@ -63,10 +63,11 @@ def marginals(
     sweeps = sweep(packed, cells, clamps(packed, allowed, "evidence"), *(schedule or SETTLING), SUM)
     if is_zero(np.asarray(sweeps.log_mass)[: len(graph._variables)]).any():
         raise ImpossibleError(bool(evidence))
-    if schedule is None and not sweeps.settled:
+    if sweeps.settled:
+        return PropagatedBeliefs(graph, packed, cells, sweeps)
+    if schedule is None:
         warnings.warn(_NOT_CONVERGED, RuntimeWarning, stacklevel=2)
-        return _UnsettledBeliefs(graph, packed, cells, sweeps, evidence)
-    return PropagatedBeliefs(graph, packed, cells, sweeps)
+    return _UnsettledBeliefs(graph, packed, cells, sweeps, evidence, is_named=bool(schedule))
 
 
 class PropagatedBeliefs(Beliefs):
@@ -158,18 +159,30 @@ class _UnsettledBeliefs(PropagatedBeliefs):
         cells: Any,
         sweeps: Sweeps,
         evidence: Evidence | None,
+        *,
+        is_named: bool,
     ) -> None:
         super().__init__(graph, packed, cells, sweeps)
+        self._is_named = is_named
         self._problem = copy.copy(graph), copy.deepcopy(evidence)
 
     @property
     def log_partition(self) -> float:
+        # Whoever names the sweeps gets their estimate, unless no such graph could have it.
+        if self._is_named and super().log_partition <= _ceiling(self._problem[0]):
+            return super().log_partition
         lower, upper = self._bounds
         return upper if lower == -np.inf else min(max(super().log_partition, lower), upper)
 
     @cached_property
     def _bounds(self) -> tuple[float, float]:
         return log_partition_bounds(*self._problem, max_cells=_BOUNDING_CELLS)
+
+
+def _ceiling(graph: BaseGraph) -> float:
+    """log Z if every assignment had every factor's highest value."""
+    highest = (group.cells.max(initial=0) * len(group) for group in graph._groups().values())
+    return float(sum(highest) + np.log(graph._variables.sizes).sum())
 
 
 def _normalised(weights: Probabilities) -> Probabilities:

@@ -51,7 +51,7 @@ def sample(
     require_count("burn_in", burn_in, 0)
     allowed, rng = graph.allowed_states(evidence or {}), np.random.default_rng(seed)
     choose = exact_plan if method == "exact" else affordable_plan
-    if plan := None if method == "gibbs" else choose(graph, allowed):
+    if plan := None if method == "gibbs" and graph.variables else choose(graph, allowed):
         places = plan.restriction.places(plan.summed().sample(n, rng))
     else:
         restriction = restrict(graph, allowed)

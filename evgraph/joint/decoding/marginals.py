@@ -40,7 +40,7 @@ class CandidateMarginals:
 def run_sweeps(graph: DocumentGraph, packed: PackedGraph, cells: Any) -> Sweeps:
     no_offsets = np.zeros(packed.states.capacity, np.float32)
     options = graph.recipe.inference
-    if options.most_iterations is None:
+    if not options.most_iterations:
         return sweep(packed, cells, no_offsets, options.iterations, None, None, SUM)
     return sweep(packed, cells, no_offsets, options.most_iterations, _DAMPING, _TOLERANCE, SUM)
 

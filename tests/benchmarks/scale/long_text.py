@@ -1,15 +1,16 @@
-"""Time and peak memory for one text of 100,000 words, beside one of 10,000.
+"""Time and peak memory for one text of 990,000 characters, beside a tenth of it.
 
     python tests/benchmarks/scale/long_text.py CORPUS MODEL...
 
 The texts are the corpus's documents, joined and repeated as needed. The short one takes every
-tenth paragraph of the long one. Two Chinese characters count as a word.
+tenth paragraph of the long one.
 """
 
 import re
 import sys
 import tempfile
-from itertools import cycle
+from bisect import bisect
+from itertools import accumulate, cycle
 from pathlib import Path
 
 from measuring import resolve, write_texts
@@ -30,8 +31,9 @@ def first_words(paragraphs, count):
 
 def main(corpus, *models):
     lines = [line for own in evgraph.read(corpus) for line in own.text.splitlines() if line.strip()]
-    long = first_words(lines, 100_000)
-    texts = first_words(long, 20), first_words(long[::10], 10_000), long
+    long = first_words(lines, 500_000)
+    long = long[: bisect(list(accumulate(len(line) + 2 for line in long)), 990_000)]
+    texts = first_words(long, 20), long[::10], long
     with tempfile.TemporaryDirectory() as scratch:
         for model in models:
             costs = []

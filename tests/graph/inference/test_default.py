@@ -73,3 +73,13 @@ def test_graphs_are_refitted_only_while_that_pays(monkeypatch):
 
     monkeypatch.setattr(_Prepared, "patience", 1)
     assert [layouts(calls) for calls in (1, 2, 2, 2, 20, 2)] == [1, 2, 1, 1, 2, 2]
+
+
+def test_named_sweeps_that_run_away_give_a_log_z_that_is_possible(shared):
+    path = shared / "uai/Pedigree_11.uai"
+    graph, evidence = evgraph.read_uai(path), evgraph.read_uai_evidence(f"{path}.evid")
+    assert evgraph.marginals(graph, evidence, iterations=1000).log_partition < 0
+
+
+def test_an_empty_graph_can_be_sampled_in_any_way():
+    assert evgraph.sample(evgraph.FactorGraph(), 3, method="gibbs") == {}
