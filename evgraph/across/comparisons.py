@@ -14,6 +14,7 @@ from evgraph.arrays import Floats
 Features = dict[str, Floats]
 
 _UNWEIGHTED = ("stem", "form", "meaning", "type", "status", "weekdays", "main types")
+_DEEDS = {"attack", "accident"}
 _SAME_WEEK = 6  # days by which two reports of one event may be at odds
 
 
@@ -71,7 +72,25 @@ def are_apart(article: Profile, other: Profile) -> bool:
     if _named_in(article.main_people, other) > 0 or _named_in(other.main_people, article) > 0:
         return False
     places = _named_in(article.main_places, other), _named_in(other.main_places, article)
-    return places == (0, 0) or _days_apart(article, other) > _SAME_WEEK
+    if places == (0, 0) or _days_apart(article, other) > _SAME_WEEK:
+        return True
+    return _seems_another(article, other) and _seems_another(other, article)
+
+
+def _seems_another(article: Profile, other: Profile) -> bool:
+    """Its street, region or kind of harm is not in the other, and they name no person in common."""
+    if not article.surnames.isdisjoint(other.vocabulary):
+        return False
+    regions = (article.regions[town] for town in article.regions.keys() & other.regions.keys())
+    kinds = {mention.type for mention in other.mentions}
+    # What one report calls an attack, another may call an accident.
+    causes = article.main_causes if (article.main_causes | other.main_causes) - _DEEDS else set()
+    streets = article.opening_streets
+    return (
+        any(region.isdisjoint(other.vocabulary) for region in regions)
+        or bool(causes and other.main_causes and causes.isdisjoint(kinds))
+        or bool(streets and other.opening_streets and streets.isdisjoint(other.vocabulary))
+    )
 
 
 def compare_chains(article: Profile, others: Sequence[Profile], known: Frequencies) -> Features:

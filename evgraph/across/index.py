@@ -126,7 +126,13 @@ class Index:
         self._run("INSERT INTO apart VALUES (?, ?, ?, ?)", (*one, *other))
 
     def merge_stories(self, kept: int, other: int) -> None:
-        self._run("UPDATE linked SET story = ? WHERE story = ?", (kept, other))
+        query = """
+            SELECT 1 FROM apart CROSS JOIN linked one USING (article)
+            CROSS JOIN linked two ON two.article = other
+            WHERE one.story != two.story AND one.story IN (?1, ?2) AND two.story IN (?1, ?2)
+        """
+        if not self._run(query, (kept, other)).fetchone():
+            self._run("UPDATE linked SET story = ? WHERE story = ?", (kept, other))
 
     def merge_events(self, first: str, second: str) -> tuple[str, str] | None:
         """The id that is kept and the one that goes, unless a correction keeps them apart."""

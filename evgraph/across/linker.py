@@ -2,16 +2,17 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
-from typing import NamedTuple
+from itertools import count, product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evgraph.across.article_graph import STORY, ArticleGraph
-from evgraph.across.choices import Neighbours, Target, find_choices
+from evgraph.across.choices import Earlier, Neighbours, Target, find_choices
+from evgraph.across.comparisons import are_apart
 from evgraph.across.index import Index
 from evgraph.across.profiles import Profile
 from evgraph.across.scorer import Scorer
@@ -70,6 +71,7 @@ class Linking:
         self.around = around or index.around(number)
         self.earlier = self.around.earlier
         self._statements = statements
+        self._stories: dict[int, bool] = {}  # whether it is of each, if its main event says so
         self.same: dict[int, list[str]] = defaultdict(list)
         self.different: dict[int, set[Target]] = defaultdict(set)
         for chain, other, other_chain, is_same in statements:
@@ -77,6 +79,8 @@ class Linking:
                 self.different[max(chain, other_chain)].add(min(chain, other_chain))
                 continue
             earlier = index.earlier(other)
+            if chain in self.article.main_chains and other_chain in earlier.profile.main_chains:
+                self._stories[earlier.story] = is_same
             if not is_same:
                 self.different[chain].add(earlier.events[other_chain])
                 continue
@@ -118,6 +122,13 @@ class Linking:
             for rank, at in enumerate(order)
             if of_story[1 + at] > of_story[0] * (_STORY_MERGE_ODDS if rank else 1)
         ]
+        stories[1:] = [
+            story
+            for story in stories[1:]
+            if self._agree(lambda one, story: one.story == story, stories[0], story)
+        ]
+        stated = [story for story, is_same in self._stories.items() if is_same]
+        stories = stated or [story for story in stories if story not in self._stories]
         roots: list[Target] = []  # each chain's event, or the first chain of its new one
         merges = {}
         root: Target
@@ -136,12 +147,25 @@ class Linking:
             elif ranked and shares[ranked[0]] > new:
                 root = ranked[0]
                 further = (at for at in ranked[1:] if shares[at] > new * _MERGE_ODDS)
-                merges[chain] = [at for at in further if isinstance(at, str)]
+                merges[chain] = [
+                    event
+                    for event in further
+                    if isinstance(event, str)
+                    and self._agree(lambda one, event: event in one.events, root, event)
+                ]
             else:
                 root = chain
             roots.append(root)
         targets = [None if root == chain else root for chain, root in enumerate(roots)]
         return Decision(stories, targets, merges)
+
+    def _agree(self, holds: Callable[[Earlier, Any], bool], first: object, second: object) -> bool:
+        """Whether the articles of two stories, or of two events, are not plainly about two."""
+        sides = (
+            [one.profile for one in self.earlier if holds(one, at)][:3] for at in (first, second)
+        )
+        verdicts = [are_apart(one, other) for one, other in product(*sides)]
+        return 2 * sum(verdicts) <= len(verdicts)
 
     def record(self, decision: Decision) -> None:
         index = self._index

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from dateutil.relativedelta import relativedelta
@@ -15,6 +16,7 @@ from evgraph.arrays import Floats, Ints
 from evgraph.document import Argument, Document, Mention
 from evgraph.model.notes import Notes
 from evgraph.text import wordnet
+from evgraph.text.addresses import ADDRESS, street_words
 from evgraph.text.dates import publication_date, weekday_in
 from evgraph.text.numbers import number_in
 
@@ -23,6 +25,8 @@ MOST_CHAINS = 150
 
 VECTORS = ("word", "trigger", "context")
 
+_UNLIKE_CAUSES = {"accident", "attack", "disaster", "fire"}
+_OPENING = 500  # characters
 _LEAD, _WINDOW = 60, 4  # words
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -198,6 +202,38 @@ class Profile:
             if kind == "PERSON" and any(one.start < end and start < one.end for one in spans)
         )
         return {name[-1] for name in names if name and (self.words.terms == name[-1]).sum() > 1}
+
+    @cached_property
+    def main_causes(self) -> set[str]:
+        return {self.labels[chain][1] for chain in self.main_chains} & _UNLIKE_CAUSES
+
+    @cached_property
+    def opening_streets(self) -> set[int]:
+        found = ADDRESS.findall(self.document.text[:_OPENING])
+        return {term(word) for address in found for word in street_words(address)}
+
+    @cached_property
+    def regions(self) -> dict[str, set[int]]:
+        """For each place that is written as `Dayton, Ohio`, the terms of the wider one."""
+        text, places = self.document.text, [at for at in self.notes.entities if at[2] == "GPE"]
+        return {
+            text[start:end].casefold(): set(terms_of(text[first:last]))
+            for (start, end, _), (first, last, _) in pairwise(places)
+            if text[end:first] == ", "
+            and start < _OPENING
+            and last - first > 3
+            and text[last - 1] != "."
+        }
+
+    @cached_property
+    def surnames(self) -> set[int]:
+        text = self.document.text
+        names = (
+            terms_of(text[start:end])
+            for start, end, kind in self.notes.entities
+            if kind == "PERSON"
+        )
+        return {name[-1] for name in names if len(name) > 1}
 
     @cached_property
     def vocabulary(self) -> frozenset[int]:

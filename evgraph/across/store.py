@@ -21,11 +21,12 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from evgraph.across import index
-from evgraph.across.incidents.parts import divide, parts_of_chains
+from evgraph.across.incidents.parts import divide, keys_of, parts_of_chains
 from evgraph.across.incidents.prose import Prose
 from evgraph.across.linker import turn_of
 from evgraph.across.profiles import Profile
-from evgraph.across.terms import Frequencies, Words, containment
+from evgraph.across.terms import Frequencies
+from evgraph.across.versions import predecessor, with_corrections_of
 from evgraph.document import Document, MadeUpId, Mention
 from evgraph.errors import EvgraphError
 from evgraph.files import refuse_protected
@@ -54,7 +55,8 @@ _SCHEMA = f"""
         is_clutter INTEGER, mentions TEXT, PRIMARY KEY (article, chain)
     );
     CREATE TABLE parts (
-        article INTEGER, part INTEGER, is_background INTEGER, PRIMARY KEY (article, part)
+        article INTEGER, part INTEGER, is_background INTEGER, key TEXT, opening TEXT,
+        PRIMARY KEY (article, part)
     ) WITHOUT ROWID;
     CREATE TABLE statements (article INTEGER, other TEXT);
     CREATE INDEX statements_by_other ON statements (other);
@@ -64,7 +66,6 @@ _SCHEMA = f"""
 _NOTES, _MENTIONS = TypeAdapter(Notes), TypeAdapter(list[Mention])
 _CONTENTS = "contents JOIN articles ON number = article WHERE number = ?"
 _WAIT, _COMMIT_EVERY = 5, 2  # seconds
-_RESEMBLES = 0.5
 
 
 class Store:
@@ -104,7 +105,8 @@ class Store:
                 self.counts["there already"] += 1
             else:
                 seen.add(key)
-                yield place, document
+                old = self._predecessor(document)
+                yield place, with_corrections_of(self.source(old)[0], document) if old else document
 
     def add(
         self, source: Document, result: Document, notes: Notes, *, given: bool, model: str
@@ -112,24 +114,17 @@ class Store:
         """It takes the place of an earlier run's article of that id."""
         name, digest = source.id or "", _digest(source, given)
         contents = _packed(dumps(source)), _packed(dumps(result))
-        namesakes = self._run("SELECT number FROM articles WHERE name = ?", (name,)).fetchall()
-        replaced = [
-            number
-            for (number,) in namesakes
-            if number <= self._last_old
-            and number not in self._met
-            and self._is_version_of(source, number)
-        ]
-        if isinstance(name, MadeUpId) and len(replaced) < len(namesakes):
+        since, keys = self._last_old, {}
+        if replaced := self._predecessor(source):
+            query = "SELECT name, since FROM articles WHERE number = ?"
+            (name, since), keys = self._run(query, (replaced,)).fetchone(), self._keys(replaced)
+            self._unlink(replaced)
+            self._delete(replaced, "contents", "reports", "parts", "statements")
+            self._run("DELETE FROM articles WHERE number = ?", (replaced,))
+        elif isinstance(name, MadeUpId) and self.named(name):
             name = f"{name}#{digest[:6]}"
         article = Profile(replace(result, id=name), notes, given=given)
-        query = "SELECT since FROM articles WHERE number = ?"
-        since = min([self._last_old, *(self._run(query, (at,)).fetchone()[0] for at in replaced)])
         row = name, digest, *turn_of(article), given, model, since
-        for number in replaced:
-            self._unlink(number)
-            self._delete(number, "contents", "reports", "parts", "statements")
-            self._run("DELETE FROM articles WHERE number = ?", (number,))
         number = (
             self._run("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
         )
@@ -141,16 +136,17 @@ class Store:
             "INSERT INTO statements VALUES (?, ?)", [(number, at) for at in others]
         )
         self.counts["replaced" if replaced else "added"] += 1
-        self._add_reports(number, article)
+        self._add_reports(number, article, keys)
 
     def reread(self, number: int, result: Document, notes: Notes, model: str) -> None:
         """Take a new result for a stored article, which is then to be linked again."""
         self._unlink(number)
+        keys = self._keys(number)
         self._delete(number, "reports", "parts")
         contents = _packed(dumps(result)), _packed_notes(notes), number
         self._run("UPDATE contents SET result = ?, notes = ? WHERE article = ?", contents)
         self._run("UPDATE articles SET model = ? WHERE number = ?", (model, number))
-        self._add_reports(number, self.profile(number))
+        self._add_reports(number, self.profile(number), keys)
 
     def numbers(self) -> list[int]:
         return [number for (number,) in self._run("SELECT number FROM articles ORDER BY number")]
@@ -294,20 +290,30 @@ class Store:
         for table in tables:
             self._run(f"DELETE FROM {table} WHERE article = ?", (number,))
 
-    def _is_version_of(self, source: Document, number: int) -> bool:
-        """Row 3 of today's file is not row 3 of yesterday's, unless it reads much the same."""
-        if not isinstance(source.id, MadeUpId):
-            return True
-        old = self.source(number)[0]
-        shingles = (Words.of(document.text).shingles() for document in (old, source))
-        return old.date == source.date and containment(*shingles) >= _RESEMBLES
+    def _predecessor(self, source: Document) -> int | None:
+        """The article of an earlier run that this is a new version of."""
+        name = source.id or ""
+        last = f"{name}#g" if isinstance(name, MadeUpId) else name  # past any suffix of ours
+        query = "SELECT number FROM articles WHERE name = ?1 OR name BETWEEN ?1 || '#' AND ?2"
+        numbers = [number for (number,) in self._run(query, (name, last))]
+        old = (number for number in numbers if number <= self._last_old and number not in self._met)
+        return predecessor(source, {number: self.source(number)[0] for number in old})
 
-    def _add_reports(self, number: int, article: Profile) -> None:
+    def _keys(self, number: int) -> dict[str, str]:
+        """The key of each of its parts, with the words that the part opens with."""
+        return dict(
+            self._run("SELECT key, opening FROM parts WHERE article = ? ORDER BY part", (number,))
+        )
+
+    def _add_reports(self, number: int, article: Profile, keys: dict[str, str]) -> None:
         document, notes = article.document, article.notes
         parts = divide(prose := Prose(article))
         body = set(prose.body)
-        rows = [(number, place, part.is_background) for place, part in enumerate(parts)]
-        self.database.executemany("INSERT INTO parts VALUES (?, ?, ?)", rows)
+        for place, (key, opening) in enumerate(keys_of(prose, parts, keys)):
+            self._run(
+                "INSERT INTO parts VALUES (?, ?, ?, ?, ?)",
+                (number, place, parts[place].is_background, key, opening),
+            )
         for chain, (places, placed) in enumerate(
             zip(article.chains, parts_of_chains(prose, parts), strict=True)
         ):

@@ -4,7 +4,7 @@ import evgraph
 from evgraph.across.incidents.records import Record, score_table
 from evgraph.across.incidents.table import ranked
 from evgraph.tables.rows import Row
-from tests.across.conftest import article
+from tests.across.conftest import article, span, with_corrections
 
 
 def one(text, date="2024-03-06"):
@@ -70,6 +70,7 @@ def test_an_article_about_three_incidents_gives_three():
         "Related stories\nFive killed in Peoria bus crash\n- Nine hurt as bomb explodes in Lima.",
         "Rescuers search the wreck of a bus in which five people died. (Photo: Agency)",
         "Home | Five killed in crash | Sport | Weather",
+        "Most read\nA man was stabbed to death in Lima on Sunday.\nFive were hurt in a bus crash.",
     ],
 )
 def test_a_pages_clutter_gives_no_row_and_no_cell(articles, clutter):
@@ -155,3 +156,94 @@ def test_a_table_is_scored_as_the_records_say():
         },
         abs=0.01,
     )
+
+
+@pytest.mark.parametrize(
+    ("sequel", "standings"),
+    [
+        ("Police arrested Peter Voss, 29, a convicted felon.", ["suspected"]),
+        (
+            "Police arrested Peter Voss, 29. Voss was convicted of burglary last year.",
+            ["suspected"],
+        ),
+        ("Police arrested Peter Voss, 29. Voss had been convicted of murder.", ["suspected"]),
+        ("Peter Voss, 29, was charged. Prosecutors dropped all charges against Voss.", ["cleared"]),
+        (
+            "Peter Voss, 29, was convicted of the murder, and Ian Roe, 31, was acquitted.",
+            ["convicted", "acquitted"],
+        ),
+    ],
+)
+def test_a_standing_is_the_persons_own_in_this_case(sequel, standings):
+    row = one(f"Carl Jones, 34, was stabbed to death in Tulsa on Monday. {sequel}")
+    names = ("Peter Voss", "Ian Roe")
+    assert set(row.agents) == {f"{name} ({at})" for name, at in zip(names, standings, strict=False)}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (
+            "A bus crash in Akron killed three people on Monday. The bus skidded on ice.",
+            "A house fire in Akron killed two people on Monday. The blaze began in the kitchen.",
+        ),
+        (
+            "A fire killed two people in Springfield, Illinois, on Monday.",
+            "A fire killed four people in Springfield, Missouri, on Monday.",
+        ),
+        (
+            "A man was stabbed on Elm Street in Chicago on Monday. He is Carl Jones, 34.",
+            "A woman was stabbed on Oak Avenue in Chicago on Monday. She is Ann Lee, 61.",
+        ),
+    ],
+    ids=["kind", "region", "street"],
+)
+def test_two_incidents_of_one_day_and_town_stay_two(texts):
+    assert len(evgraph.incidents(map(article, "ab", ["2024-03-05"] * 2, texts))) == 2
+
+
+def test_an_undated_report_does_not_fuse_two_fires():
+    text = "A fire killed two people at an apartment building in Akron, Ohio, on Monday."
+    undated = "Two people died on Monday in an apartment fire in Akron, Ohio."
+    pile = list(map(article, "abc", ("2024-03-05", "2024-04-09", None), (text, text, undated)))
+    assert len(evgraph.incidents(pile)) == 2
+    assert sum(row.type == "fire" for row in evgraph.events(pile)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "tolls"),
+    [
+        ("A fire destroyed a barn in Akron on Monday, killing 300 pigs.", (None, None)),
+        ("Police denied that 20 people were killed in a fire. Two people were injured.", (None, 2)),
+        ("The death toll from Monday's fire in Akron has risen from two to four.", (4, None)),
+        (
+            "A fire in Akron killed two adults and three children on Monday. "
+            "Four firefighters and a neighbor were injured.",
+            (5, 5),
+        ),
+        (
+            "Globex named Anna Berg as its chief on Monday. She follows a man who died.",
+            (None, None),
+        ),
+    ],
+)
+def test_a_toll_counts_the_people_who_were_harmed(text, tolls):
+    row = one(text)
+    assert (row.killed, row.injured) == tolls
+
+
+def test_a_relative_is_no_victim():
+    text = "Mia Lopez, 6, was shot and injured on Monday. Her father, Juan Lopez, was at work."
+    assert one(text).victims == ["Mia Lopez"]
+
+
+def test_a_deal_is_dated_by_when_it_was_agreed():
+    row = one("Acme Corp agreed on Monday to buy Widget Inc for $2 billion, the companies said.")
+    assert row.date == "2024-03-04"
+
+
+def test_a_correction_that_parts_the_main_events_parts_the_incidents(articles):
+    first, second = articles["courier-1"], articles["herald-1"]
+    spans = span(second, "fire"), span(first, "fire")
+    parting = evgraph.Correction(spans[0], different_from=spans[1], document=first.id)
+    assert len(evgraph.incidents([first, with_corrections(second, parting)])) == 2

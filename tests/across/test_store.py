@@ -9,7 +9,7 @@ import evgraph
 from evgraph import Correction
 from evgraph.across import linker, store
 from evgraph.runtime.batches import BatchResolver
-from tests.across.conftest import of_type, span, with_corrections
+from tests.across.conftest import article, of_type, span, with_corrections
 
 
 def sources(table):
@@ -137,3 +137,32 @@ def test_a_store_of_a_later_format_is_refused():
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(evgraph.EvgraphError, match="format 2"):
         evgraph.events(store="s")
+
+
+FIRE = "A fire killed two people at an apartment building in {}, on Monday, the fire service said."
+
+
+def test_a_made_up_id_replaces_only_an_edit_of_the_same_report():
+    akron, tulsa = FIRE.format("Akron, Ohio"), FIRE.format("Tulsa, Oklahoma")
+    for text in (akron, tulsa, f"{tulsa} Police are investigating it."):
+        table = evgraph.incidents([text], store="s")
+    assert sorted((row.town, row.documents) for row in table) == [("Akron", 1), ("Tulsa", 1)]
+
+
+def test_of_two_articles_with_one_id_an_edit_replaces_its_own():
+    crash = "A bus crashed near Toledo on Tuesday and injured nine people, police said."
+    evgraph.events([article("x", None, FIRE.format("Akron")), article("x", None, crash)], store="s")
+    table = evgraph.incidents([article("x", None, f"{crash} The road is closed.")], store="s")
+    assert sorted(row.type for row in table) == ["accident", "fire"]
+
+
+def test_an_edit_keeps_corrections_and_each_incidents_id():
+    text = FIRE.format("Akron") + " Separately, a bus crash injured nine people in Toledo."
+    first = article("r", "2024-03-05", text)
+    first = with_corrections(first, Correction(span(first, "injured"), event=False))
+    before = {row.town: row.id for row in evgraph.incidents([first], store="s")}
+    edited = f"A man was stabbed in Dayton on Sunday. In a separate incident, a{text[1:]}"
+    after = evgraph.incidents([article("r", "2024-03-05", edited)], store="s")
+    assert (len(before), len(after)) == (2, 3)
+    assert {town: after[name].town for town, name in before.items()} == {at: at for at in before}
+    assert not of_type(evgraph.events(store="s"), "injury")

@@ -4,19 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evgraph.across.incidents.accounts import Account
-from evgraph.across.incidents.kinds import ACCUSATIONS, CASUALTIES, CRIMES, took_place
+from evgraph.across.incidents.kinds import ACCUSATIONS, CASUALTIES, CAUSES, CRIMES, took_place
 from evgraph.across.incidents.questions import Offer
 from evgraph.document import Mention
 from evgraph.text import wordnet
 
 _CONVICTED = re.compile(r"convict|guilty|sentenc", re.IGNORECASE)
-_CLEARED = re.compile(
-    r"\bacquit|\bfound (?:\w+ ){0,3}not guilty|\boverturn|\bquash|\bexonerat|\bcleared of",
-    re.IGNORECASE,
-)
+_CLEARED = {
+    "acquitted": re.compile(r"\bacquit|\bfound (?:\w+ ){0,3}not guilty|\boverturn|\bquash", re.I),
+    "cleared": re.compile(
+        r"\bexonerat|\bcleared\b|\bwrong(?:ful)?ly\b|\bno longer a suspect|"
+        r"\b(?:drop|dismiss|withdr)\w+ (?:all |the )*charges against|"
+        r"\bcharges against .{0,40}\b(?:dropped|dismissed|withdrawn)",
+        re.IGNORECASE,
+    ),
+}
+_CLAUSE_END = re.compile(r";|,? (?:but|while|whereas) |, and ")
 _SURE = 0.9  # the least belief in a role, since a wrong name here does harm
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-_EARLIER = re.compile(r"\b(?:previous|prior\b|unrelated)", re.IGNORECASE)
+_YEAR = re.compile(r"\bin ((?:19|20)\d\d)\b")
+_EARLIER = re.compile(
+    r"\b(?:previous|prior\b|unrelated|had been|on parole|felon\b|last year|ago\b)", re.I
+)
 _PLEA = re.compile(r"\bple[ad]", re.IGNORECASE)
 _DENIED = re.compile(r"\bnot guilty|\bif\b", re.IGNORECASE)
 _UNMEANT = re.compile(
@@ -45,7 +53,7 @@ def doers(
         signs = len(cases) + len(deeds) * (kind != "accident")
         if signs > is_doubtful and (cases or victims != [person]):
             is_crime = kind in CRIMES | CASUALTIES | {"fire"}
-            yield person, _standing(cases) if cases or is_crime else None
+            yield person, _standing(person, cases, kind) if cases or is_crime else None
 
 
 def _is_named(person: Offer) -> bool:
@@ -74,12 +82,29 @@ def _roles(person: Offer) -> Iterator[tuple[str, Mention, Account]]:
 
 def _accuses(role: str, mention: Mention, account: Account) -> bool:
     """Whether it is a step in a case against whoever has the role, and not in an earlier case."""
-    sentence = account.prose.quote((mention.start, mention.end)).sentence
-    is_plea = _PLEA.search(account.prose.text[max(mention.start - 12, 0) : mention.end])
-    years = map(int, _YEAR.findall(sentence))
-    is_old = account.published and any(year < account.published.year - 1 for year in years)
-    is_record = is_old or _EARLIER.search(sentence)
-    return mention.type in ACCUSATIONS and bool(role == "patient" or is_plea) and not is_record
+    prose = account.prose
+    is_plea = _PLEA.search(prose.text[max(mention.start - 12, 0) : mention.end])
+    if mention.type not in ACCUSATIONS or not (role == "patient" or is_plea):
+        return False
+    if mention.type == "arrest" and not _EARLIER.search(
+        prose.text[max(mention.start - 20, 0) : mention.start]
+    ):
+        return not _is_long_ago(account, mention)
+    is_epithet = prose.relations[prose.head_of(mention)] == "amod" and mention.type == "verdict"
+    is_earlier = _EARLIER.search(_clause(account, mention.start))
+    return not (is_epithet or is_earlier or _is_long_ago(account, mention))
+
+
+def _is_long_ago(account: Account, mention: Mention) -> bool:
+    years = map(int, _YEAR.findall(_clause(account, mention.start)))
+    return any(not account.published or year < account.published.year for year in years)
+
+
+def _clause(account: Account, offset: int) -> str:
+    """The part of a sentence that speaks of one person's fate."""
+    text, (start, end) = account.prose.text, account.prose.notes.sentence_around(offset)
+    cuts = [start, *(cut.start() for cut in _CLAUSE_END.finditer(text, start, end)), end]
+    return text[max(at for at in cuts if at <= offset) : min(at for at in cuts if at > offset)]
 
 
 def was_unmeant(accounts: Sequence[Account]) -> list[tuple[Account, int]]:
@@ -94,16 +119,23 @@ def was_unmeant(accounts: Sequence[Account]) -> list[tuple[Account, int]]:
     return unmeant if len(unmeant) > meant else []
 
 
-def _standing(cases: list[tuple[Mention, Account]]) -> str:
+def _standing(person: Offer, cases: list[tuple[Mention, Account]], kind: str) -> str:
     """No more than a sentence states as a fact."""
-    found = set()
-    for mention, account in cases:
-        sentence = account.prose.quote((mention.start, mention.end)).sentence
-        if mention.type == "verdict" and _CLEARED.search(sentence):
-            found.add("acquitted")
-        elif mention.attributes.get("status", "happened") == "happened":
-            if _CONVICTED.search(mention.text) and not _DENIED.search(sentence):
-                found.add("convicted")
-            elif mention.type == "charge" and not re.match("accus", mention.text, re.IGNORECASE):
-                found.add("charged")
-    return next((one for one in ("acquitted", "convicted", "charged") if one in found), "suspected")
+    clauses = [_clause(account, start) for account, (start, _) in person.found]
+    for standing, words in _CLEARED.items():
+        if any(map(words.search, clauses)):
+            return standing
+    facts = [(one, account) for one, account in cases if one.attributes.get("status") == "happened"]
+    if any(_convicts(one, account, kind) for one, account in facts):
+        return "convicted"
+    charges = (one.text.lower() for one, _ in facts if one.type == "charge")
+    return "charged" if any(not word.startswith("accus") for word in charges) else "suspected"
+
+
+def _convicts(mention: Mention, account: Account, kind: str) -> bool:
+    """Of this incident's offence, if it names any."""
+    if not _CONVICTED.search(mention.text) or _DENIED.search(_clause(account, mention.start)):
+        return False
+    after = (one.type for one in account.mentions if 0 < one.start - mention.end < 30)
+    offence = next((name for name in after if name in CAUSES | CASUALTIES), kind)
+    return offence in {kind, *CASUALTIES} or kind in ACCUSATIONS

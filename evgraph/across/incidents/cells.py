@@ -78,7 +78,11 @@ class Incident:
         if not (is_harmed and self.type in HARMS):
             return []
         beliefs = zip(self.people, self.people_form.beliefs(weights).values(), strict=True)
-        return [person for person, (_, belief) in beliefs if belief >= _VICTIM_BELIEF]
+        return [
+            person
+            for person, (_, belief) in beliefs
+            if belief >= _VICTIM_BELIEF and names.is_near_harm(person)
+        ]
 
     def _is_of_core(self, offer: Offer) -> bool:
         roles = (at.roles_of(at.prose.tokens(*span)) for at, span in offer.found)

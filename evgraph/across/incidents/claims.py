@@ -1,5 +1,6 @@
 """What single sentences say of how many were killed, hurt or struck."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,7 +22,11 @@ _WORDS = {
 _GROUPS = {"both": 2, "couple": 2, "pair": 2, "twins": 2, "parents": 2, "trio": 3}
 _RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8}
 _ONE = {"he", "she", "him", "her", "himself", "herself", "self", "another", "one", "someone", "old"}
-_PEOPLE = {"people", "others", "more", "deaths", "crew", "staff", "police", *_WORDS}
+_BODIES = {"crew", "staff", "police", "toll"}
+_PEOPLE = {"people", "others", "more", "deaths", *_BODIES, *_WORDS}
+_WITHDRAWN = re.compile(
+    r"\b(?:denie[ds]|false\w*|(?:earlier|initially|previously) (?:report|said|put))", re.I
+)
 _FURTHER = {"another", "other", *_RANKS}
 _NOT_COUNTS = ("DATE", "TIME", "MONEY", "QUANTITY", "PERCENT", "ORDINAL", "FAC")
 _REACH = 9  # tokens from a number to the word that it counts
@@ -71,8 +76,12 @@ def claims_of(account: Account) -> Iterator[Claim]:
 
 def _kinds(account: Account, sentence: range) -> dict[int, str]:
     """The tokens that name a harm, each with its kind."""
-    kinds = {}
+    kinds, prose = {}, account.prose
+    start, end = prose.span((sentence.start, sentence.stop))
+    withdrawn = _WITHDRAWN.search(prose.text, start, end)
     for at in sentence:
+        if withdrawn and prose.starts[at] > withdrawn.start():
+            break
         kind, mention = _WORDS.get(account.prose.words[at]), account.at_token.get(at)
         if mention:
             kind = _KINDS.get(class_of(mention), kind) if took_place(mention) else None
@@ -91,6 +100,8 @@ def _numbers(prose: Prose, sentence: range) -> Iterator[tuple[int, int]]:
         before, after = prose.word(last - 1), prose.word(last + 1)
         if is_number(last + 1) or after == "-":  # it goes on, or is part of `5-year-old`
             continue
+        if before == "from" and after == "to":  # the figure that is out of date
+            continue
         first = last
         while is_number(first - 1) or (prose.word(first - 1) == "-" and is_number(first - 2)):
             first -= 1
@@ -108,7 +119,8 @@ def _numbers(prose: Prose, sentence: range) -> Iterator[tuple[int, int]]:
 
 def _are_people(prose: Prose, token: int) -> bool:
     entry = wordnet.look_up(prose.words[token])
-    return prose.words[token] in _PEOPLE or "person" in (entry.sense, entry.sense2)
+    is_person = "person" in (entry.sense, entry.sense2) and entry.sense != "animal"
+    return is_person or prose.words[token] in _PEOPLE
 
 
 def _members(prose: Prose, head: int, numbers: dict[int, int]) -> Iterator[tuple[int, int]]:
@@ -121,7 +133,9 @@ def _members(prose: Prose, head: int, numbers: dict[int, int]) -> Iterator[tuple
             yield counts[-1], numbers[counts[-1]]
         elif word in _GROUPS:
             yield token, _GROUPS[word]
-        elif word in _ONE or (prose.tags[token] in ("NN", "NNP") and is_person):
+        elif word in _ONE or (
+            prose.tags[token] in ("NN", "NNP") and is_person and word not in _BODIES
+        ):
             yield token, 1
 
 

@@ -71,13 +71,9 @@ def _dated(account: Account) -> Iterator[tuple[Tokens, str]]:
             if is_time:
                 first = at if first is None else first
             elif first is not None:
-                is_planned = any(
-                    one.attributes.get("status") == "planned"
-                    for _, one in account.roles_of((first, at))
-                )
-                read = calendar_value(
-                    prose.spelling((first, at)), account.published, ahead=is_planned
-                )
-                if value := read or values.get(first):
+                roles = account.roles_of((first, at))
+                is_planned = any(one.attributes.get("status") == "planned" for _, one in roles)
+                past = calendar_value(prose.spelling((first, at)), account.published, ahead=False)
+                if value := (None if is_planned else past) or values.get(prose.head((first, at))):
                     yield (first, at), value
                 first = None

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from evgraph.across.incidents.accounts import Account, binned, class_of
-from evgraph.across.incidents.prose import Prose, Tokens, street_words
+from evgraph.across.incidents.prose import Prose, Tokens
 from evgraph.across.incidents.questions import Offer, with_support
 from evgraph.across.incidents.regions import REGIONS
 from evgraph.document import Span
 from evgraph.text import wordnet
+from evgraph.text.addresses import street_words
 from evgraph.text.dates import is_calendar_word
 
 _JOINTS = ("-", "'", "’")
@@ -26,6 +27,12 @@ _OF_A_SCENE = (
     *(f"after {link}, in a sentence of harm True" for link in ("in", "near", "outside")),
 )
 _OF_A_TOWN = (*_OF_A_SCENE, "place of", "has its own", "just after an address", "after in,")
+_OF_A_VICTIM = {
+    *(f"in a sentence with {kind}" for kind in ("cause", "death", "injury", "treatment")),
+    *(f"a pronoun is patient of {kind}" for kind in ("cause", "death", "injury", "treatment")),
+    "has an age",
+}
+_NAMING = re.compile(r"\b(?:identi[ft]|victim|named|hospital|condition|bod(?:y|ies))", re.I)
 _SUFFIXES = {"jr", "jr.", "sr", "sr.", "ii", "iii"}
 
 
@@ -66,6 +73,13 @@ def people(accounts: Sequence[Account]) -> list[Offer]:
     return with_support((offer for _, offer in offers), accounts)
 
 
+def is_near_harm(person: Offer) -> bool:
+    """Whether any sentence ties them to it. A victim's father has the same name and town."""
+    if not _OF_A_VICTIM.isdisjoint(person.features):
+        return True
+    return any(_NAMING.search(quote.sentence) for quote in person.quotes)
+
+
 def places(accounts: Sequence[Account]) -> list[Offer]:
     offers: dict[str, Offer] = {}
     for account in accounts:
@@ -74,7 +88,9 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
         datelines = [at for line in lines if (at := prose.tokens(*line.span(1)))[0] < at[1]]
         for tokens in dict.fromkeys([*datelines, *_place_names(account)]):
             name = prose.spelling(tokens)
-            spelling = name.title() if name.isupper() and len(name) > 4 else name
+            spelling = (
+                name.title() if name.isupper() and len(name) > 3 and "." not in name else name
+            )
             features = _of_place(account, tokens, is_dateline=tokens in datelines)
             offer = offers.setdefault(name.casefold(), Offer(spelling))
             offer.add(account, prose.span(tokens), features)
@@ -193,6 +209,8 @@ def _place_names(account: Account) -> Iterator[Tokens]:
         is_placed = prose.word(first - 1) in _PLACING or prose.word(after) in _BODIES
         is_wider = prose.word(first - 1) == "," and prose.entities.get(first - 2) == "GPE"
         is_common = wordnet.look_up(prose.words[after - 1]).sense in ("group", "artifact")
+        roles = {(role, one.type) for role, one in account.roles_of((first, after))}
+        is_placed = is_placed or any(role == "place" or kind == "disaster" for role, kind in roles)
         is_placed = (is_placed or prose.words[first] in REGIONS) and not is_common
         is_qualified = prose.word(after) == "," and _is_state(prose, after + 1)
         if after - first <= (3 if is_placed else 1 if is_wider or is_qualified else 0):

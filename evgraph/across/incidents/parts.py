@@ -1,9 +1,11 @@
 """Dividing an article among the incidents that it reports. The first is its main subject."""
 
+import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 from evgraph.across.incidents.kinds import (
     CASUALTIES,
@@ -13,10 +15,11 @@ from evgraph.across.incidents.kinds import (
     core_type,
     took_place,
 )
-from evgraph.across.incidents.prose import Prose, street_words
+from evgraph.across.incidents.prose import Prose
 from evgraph.across.profiles import days_of
 from evgraph.digests import Digest
 from evgraph.document import Mention
+from evgraph.text.addresses import street_words
 from evgraph.text.dates import weekday_in
 
 _SEPARATE = re.compile(
@@ -115,6 +118,30 @@ def _opened(
         return Part(is_background=True)
     is_unlike = is_news and all(setting.differences(other) > 1 for other in known)
     return Part() if is_unlike or _SEPARATE.search(words) else None
+
+
+def keys_of(prose: Prose, parts: list[Part], former: Mapping[str, str]) -> list[tuple[str, str]]:
+    """A lasting key for each part, and its opening. `former` has those of an earlier version."""
+    spans = ([prose.notes.sentences[at] for at in part.sentences[:3]] for part in parts)
+    openings = [ascii(" ".join(prose.text[slice(*at)] for at in part))[:400] for part in spans]
+    seed = ascii((prose.text, prose.article.document.date))
+    keys = [
+        f"i{hashlib.sha256(f'{seed} {at}'.encode()).hexdigest()[:12]}" for at in range(len(parts))
+    ]
+    pairs = [
+        (SequenceMatcher(None, opening.split(), old.split()).ratio(), place, key)
+        for place, opening in enumerate(openings)
+        for key, old in former.items()
+    ]
+    settled: dict[int, str] = {}
+    for likeness, place, key in sorted(pairs, reverse=True):
+        if (
+            place not in settled
+            and key not in settled.values()
+            and (likeness > 0.3 or len(pairs) == 1)
+        ):
+            settled[place] = key
+    return [(settled.get(at, keys[at]), opening) for at, opening in enumerate(openings)]
 
 
 def parts_of_chains(prose: Prose, parts: list[Part]) -> Iterator[tuple[int | None, bool]]:

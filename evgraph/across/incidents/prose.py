@@ -9,6 +9,7 @@ from functools import cached_property
 from evgraph.across.profiles import Profile
 from evgraph.document import Argument, Mention, Span
 from evgraph.tables.rows import Quote
+from evgraph.text.addresses import ADDRESS
 
 Tokens = tuple[int, int]
 """The first, and the one after the last."""
@@ -28,18 +29,6 @@ _CAPTION = re.compile(
 )
 _BULLET = re.compile(r"\s*(?:[-*•·>»]|\d+[.)])\s")
 _HEADLINE_WORDS = 22
-_STREETS = (
-    "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Boulevard|Blvd|Lane|Ln|Court|Ct|Circle|Way|Place|Pl|"
-    "Terrace|Parkway|Pkwy|Highway|Hwy|Trail|Loop|Pike|Square|Expressway|Freeway|Crescent|Close"
-)
-_ADDRESS_WORDS = {*_STREETS.lower().split("|"), "block", "of", "north", "south", "east", "west"}
-_NAME = r"(?:[A-Z][\w'’-]*\.?|\d+(?:st|nd|rd|th))"
-_WITHIN = r"(?<![a-z]{3}\.)"  # no sentence has ended here
-_ADDRESS = re.compile(
-    rf"\b\d+[- ](?:[Bb]lock|section) (?:of |on )?{_NAME}(?:{_WITHIN} {_NAME}){{0,4}}(?<!\.)|"
-    rf"\b(?:\d{{1,6}} )?(?:{_NAME}{_WITHIN} ){{1,4}}(?:{_STREETS})\b(?: \d{{1,5}}\b)?"
-    r"(?!\.? [A-Z][a-z]+ [A-Z])|\b(?:Highway|Interstate|Route) \d+"
-)
 
 
 class Prose:
@@ -111,7 +100,7 @@ class Prose:
     def addresses(self) -> dict[int, list[Span]]:
         """By sentence."""
         found = defaultdict(list)
-        for match in _ADDRESS.finditer(self.text):
+        for match in ADDRESS.finditer(self.text):
             found[self.notes.sentence_at(match.start())].append(match.span())
         return found
 
@@ -130,12 +119,14 @@ class Prose:
         lines = list(_LINE.finditer(self.text))
         edges = {end for _, end in self.notes.sentences}
         has_prose = any(_ENDED.search(line[0]) for line in lines)
-        is_list = has_begun = False
+        is_list = is_heading = has_begun = False
         for number, line in enumerate(lines):
             words = line[0].strip()
             is_bare = not _ENDED.search(words) and len(words.split()) <= _HEADLINE_WORDS
             is_pointer = bool(_POINTER.match(words)) and number > 0
-            is_item = is_list and (is_bare or bool(_BULLET.match(line[0])))
+            is_under = is_heading and line.start() - lines[number - 1].end() == 1
+            is_item = is_list and (is_bare or is_under or bool(_BULLET.match(line[0])))
+            is_heading = is_under or (is_pointer and len(words.split()) <= 4)
             is_list = is_pointer or is_item
             # A line that stops within a sentence is only wrapped.
             stands_alone = line.start() + len(line[0].rstrip()) in edges
@@ -144,8 +135,3 @@ class Prose:
             if is_list or is_headline or is_menu or (number and _CAPTION.search(words[-300:])):
                 yield line.span()
             has_begun = has_begun or (bool(_ENDED.search(words)) and len(words.split()) > 5)
-
-
-def street_words(address: str) -> set[str]:
-    """Those that tell it from another street."""
-    return set(re.findall(r"\w*[a-z]\w+", address.casefold())) - _ADDRESS_WORDS

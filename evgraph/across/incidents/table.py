@@ -1,6 +1,5 @@
 """Which parts of a store's articles are one incident, and the table of those."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,10 +29,7 @@ class Member(NamedTuple):
     source: int
     story: int
     is_background: bool
-
-    @property
-    def key(self) -> str:
-        return f"i{hashlib.sha256(ascii((self.name, self.part)).encode()).hexdigest()[:12]}"
+    key: str
 
 
 class Incidents:
@@ -48,7 +44,7 @@ class Incidents:
     @cached_property
     def members(self) -> dict[str, list[Member]]:
         query = """
-            SELECT number, part, name, published, original, story, is_background
+            SELECT number, part, name, published, original, story, is_background, key
             FROM parts JOIN linked USING (article) JOIN articles ON number = article
             ORDER BY since, published, text_digest, name, part
         """
@@ -58,7 +54,7 @@ class Incidents:
         named: dict[str, list[Member]] = {}
         for members in groups.values():
             key = members[0].key
-            while key in named:  # articles may share an id
+            while key in named:  # one text may come twice
                 key += "+"
             named[key] = members
         return named

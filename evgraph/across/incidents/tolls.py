@@ -12,7 +12,9 @@ from evgraph.across.incidents.kinds import took_place
 from evgraph.across.incidents.questions import Form, Offer, Question
 
 _SELF = re.compile(r"\b(?:suicide|(?:him|her)?self|own life)\b", re.IGNORECASE)
-_REVISED = re.compile(r"\b(?:toll|revis\w+|lower\w+|corrected)\b", re.IGNORECASE)
+_REVISED = re.compile(
+    r"\b(?:toll|revis|lower|corrected|(?:earlier|initially) report)", re.IGNORECASE
+)
 _FATES = {
     "killed": {"patient of death", "a pronoun is patient of death", "poss of <death>"},
     "injured": {"patient of injury", "a pronoun is patient of injury", "patient of treatment"},
@@ -41,7 +43,7 @@ def settled(offers: Sequence[Offer], chosen: Offer | None) -> Offer | None:
         return max(account.published or date.min for account, _ in offer.found)
 
     def updates(offer: Offer) -> bool:
-        is_revised = any(_REVISED.search(quote.sentence) for quote in offer.quotes)
+        is_revised = any(_opens_with(_REVISED, account) for account, _ in offer.found)
         is_later = latest(offer) > latest(chosen) > date.min
         return _FIRM in offer.features and is_later and (is_revised or chosen.value < offer.value)
 
@@ -53,11 +55,7 @@ class _Tolls:
         self._accounts, self._victims = accounts, victims
         self._claims = list(dict.fromkeys(claim for one in accounts for claim in claims_of(one)))
         self._dead = self._most("killed")
-        self._is_suicide = any(
-            _SELF.search(one.prose.spelling((sentence.start, sentence.stop)))
-            for one in accounts
-            for sentence in one.sentences[:_OPENING]
-        )
+        self._is_suicide = any(_opens_with(_SELF, account) for account in accounts)
         harms = (one for account in accounts for one in account.mentions if took_place(one))
         self._deaths = sum(mention.type == "death" for mention in harms) / len(accounts)
 
@@ -155,6 +153,11 @@ class _Tolls:
         """The highest claim in the articles' openings. A later one counts as one."""
         claims = [claim for claim in self._claims if claim.kind in kinds]
         return _highest(at for at in claims if at.sentence < _OPENING) or min(_highest(claims), 1)
+
+
+def _opens_with(words: re.Pattern[str], account: Account) -> bool:
+    spans = ((sentence.start, sentence.stop) for sentence in account.sentences[:_OPENING])
+    return any(words.search(account.prose.spelling(tokens)) for tokens in spans)
 
 
 def _highest(claims: Iterable[Claim]) -> int:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from evgraph.across.incidents.accounts import Account
 from evgraph.across.incidents.cells import Incident
 from evgraph.across.incidents.parts import divide
-from evgraph.across.incidents.prose import Prose, street_words
+from evgraph.across.incidents.prose import Prose
 from evgraph.across.incidents.questions import Form, Question, fit
 from evgraph.across.incidents.records import Record, words_of
 from evgraph.across.incidents.tolls import toll_form
 from evgraph.across.profiles import Profile
+from evgraph.text.addresses import street_words
 
 _L2 = {"people": 3.0, "setting": 10.0, "tolls": 3.0}
 

@@ -1,0 +1,66 @@
+"""An article that comes again with changes: which stored one it is, and what carries over."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from evgraph.across.terms import Words, containment
+from evgraph.document import Correction, Document, MadeUpId, Span
+
+log = logging.getLogger(__name__)
+
+_RESEMBLES = 0.5
+
+
+def predecessor(article: Document, namesakes: Mapping[int, Document]) -> int | None:
+    """The one that it replaces. Row 3 of today's file is seldom row 3 of yesterday's."""
+    if len(namesakes) == 1 and not isinstance(article.id, MadeUpId):
+        return next(iter(namesakes))
+    words, likeness = Words.of(article.text), {}
+    for number, old in namesakes.items():
+        own = Words.of(old.text)
+        keeps_names = set(own.terms[own.is_name].tolist()) <= set(words.terms.tolist())
+        if not isinstance(article.id, MadeUpId) or (keeps_names and old.date == article.date):
+            likeness[number] = containment(own.shingles(), words.shingles())
+    best = max(likeness, key=likeness.__getitem__, default=None)
+    return best if best is not None and likeness[best] >= _RESEMBLES else None
+
+
+def with_corrections_of(old: Document, article: Document) -> Document:
+    """One that brings no corrections keeps the old ones, as far as their words are still there."""
+    if article.corrections or not old.corrections:
+        return article
+    kept = tuple(_moved(old, article.text))
+    if lost := len(old.corrections) - len(kept):
+        log.warning("Document %r: the words of %d of its corrections are gone.", article.id, lost)
+    return replace(article, corrections=kept)
+
+
+def _moved(old: Document, text: str) -> Iterator[Correction]:
+    before, after = old.text.split(" "), text.split(" ")
+    blocks = [
+        (
+            len(" ".join([*before[:one], ""])),
+            len(" ".join([*after[:other], ""])),
+            len(" ".join(before[one : one + size])),
+        )
+        for one, other, size in SequenceMatcher(
+            None, before, after, autojunk=False
+        ).get_matching_blocks()
+    ]
+
+    def moved(span: Span) -> Span:
+        for start, now, length in blocks:
+            if start <= span[0] and span[1] <= start + length:
+                return span[0] + now - start, span[1] + now - start
+        raise LookupError
+
+    for correction in old.corrections:
+        own = {} if correction.document else vars(correction)
+        try:
+            links = {key: moved(own[key]) for key in ("same_as", "different_from") if own.get(key)}
+            roles = {role: span and moved(span) for role, span in correction.arguments.items()}
+            yield replace(correction, span=moved(correction.span), arguments=roles, **links)  # type: ignore[arg-type]
+        except LookupError:
+            continue
