@@ -1,6 +1,8 @@
 """Makes the pictures of the report and of a graph. Needs Playwright, and `chromium` on PATH."""
 
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -42,3 +44,13 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     page.goto(report.as_uri())
     page.locator("#text").get_by_text("quake", exact=True).click()
     page.screenshot(path=HERE / "report.png")
+
+    news = HERE.parents[1] / "examples/news.csv"
+    subprocess.run(
+        [sys.executable, "-m", "evgraph", "incidents", news, "--html", report], check=True
+    )
+    page = browser.new_page(viewport={"width": 1560, "height": 470}, device_scale_factor=1.25)
+    page.goto(report.as_uri())
+    page.locator("[data-cell=killed]").first.click()
+    page.wait_for_selector("[data-evidence=killed]")
+    page.screenshot(path=HERE / "table.png")
