@@ -23,7 +23,19 @@ _GROUPS = {"both": 2, "couple": 2, "pair": 2, "twins": 2, "parents": 2, "trio": 
 _RANKS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8}
 _ONE = {"he", "she", "him", "her", "himself", "herself", "self", "another", "one", "someone", "old"}
 _BODIES = {"crew", "staff", "police", "toll"}
-_PEOPLE = {"people", "children", "teens", "troops", "others", "more", "deaths", *_BODIES, *_WORDS}
+_PEOPLE = {
+    "people",
+    "persons",
+    "children",
+    "wives",
+    "teens",
+    "troops",
+    "others",
+    "more",
+    "deaths",
+    *_BODIES,
+    *_WORDS,
+}
 _WITHDRAWN = re.compile(
     r"\b(?:denie[ds]|false\w*|(?:earlier|initially|previously) (?:report|said|put))", re.I
 )
