@@ -12,7 +12,6 @@ import logging
 import pickle
 import random
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -109,7 +108,8 @@ def fill(folder, size):
         reader.link(store)
         sum(1 for _ in listed_events(store, Counter(), None, everything=False))
     seconds = (time.perf_counter() - start) / int(size)
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # Not getrusage, whose peak is the parent's if that is higher.
+    memory = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
     print(json.dumps([seconds, memory, path.stat().st_size / 2**20]))
 
 
