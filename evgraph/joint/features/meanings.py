@@ -46,7 +46,7 @@ class Meanings:
             return self._referents.name(int(spans.head[row])) if is_word else None
         words, published = self._texts[row], spans.passage.published
         ahead = _AHEAD.get(status or "", self._is_ahead(int(self.triggers[row])))
-        ahead = False if self._dates_a_past_verb(int(spans.head[row])) else ahead
+        ahead = False if self._dates_another_past_verb(row) else ahead
         value = calendar_value(words, published, ahead=ahead)
         if value is None and is_clock_time(words):
             return calendar_value(self._day_around(row), published, ahead=ahead)
@@ -97,12 +97,12 @@ class Meanings:
             gists.append(gist)
         return gists
 
-    def _dates_a_past_verb(self, head: int) -> bool:
+    def _dates_another_past_verb(self, row: int) -> bool:
         """As in `agreed on Monday to buy`, whatever the status of the purchase."""
         syntax = self.spans.syntax
-        above = syntax.parent[head]
+        above = syntax.parent[self.spans.head[row]]
         above = syntax.parent[above] if above >= 0 and syntax.words[above] == "on" else above
-        return bool(above >= 0 and self._tags[above] == "VBD")
+        return bool(above not in (-1, self.triggers[row]) and self._tags[above] == "VBD")
 
     def _is_ahead(self, trigger: int) -> bool | None:
         """By the tense of the nearest verb from the trigger up. None for the present."""
