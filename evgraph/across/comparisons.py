@@ -82,13 +82,12 @@ def _seems_another(article: Profile, other: Profile) -> bool:
     if not article.surnames.isdisjoint(other.vocabulary):
         return False
     regions = (article.regions[town] for town in article.regions.keys() & other.regions.keys())
-    kinds = {mention.type for mention in other.mentions}
     # What one report calls an attack, another may call an accident.
     causes = article.main_causes if (article.main_causes | other.main_causes) - _DEEDS else set()
     streets = article.opening_streets
     return (
         any(region.isdisjoint(other.vocabulary) for region in regions)
-        or bool(causes and other.main_causes and causes.isdisjoint(kinds))
+        or bool(causes and other.main_causes and causes.isdisjoint(other.types))
         or bool(streets and other.opening_streets and streets.isdisjoint(other.vocabulary))
     )
 

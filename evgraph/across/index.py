@@ -3,12 +3,12 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 
 import numpy as np
 
 from evgraph.across.choices import Earlier, Neighbours
 from evgraph.across.profiles import Profile
+from evgraph.across.recall import Recall
 from evgraph.across.terms import Bags, Frequencies, cosines
 
 SCHEMA = """
@@ -33,7 +33,6 @@ _AFTER = "SELECT turn FROM postings WHERE term = ? AND turn > ? ORDER BY turn LI
 _SHORTLIST, _NEAREST, _AHEAD = 24, 16, 3
 _LEAST_LIKENESS, _LEAST_SHARE = 0.05, 0.25  # a cosine, and its share of the highest
 _FAINT, _CLEAR = 4, 0.12  # how many may be faintly alike, and the cosine that is more than that
-_PROFILES_HELD = 512
 
 
 class Index:
@@ -46,7 +45,8 @@ class Index:
     ) -> None:
         self._run, self.known = database.execute, known
         self._run_many = database.executemany
-        self.profile = lru_cache(_PROFILES_HELD)(load)
+        self._recall = Recall(load)
+        self.profile = self._recall.profile
         self.fresh: set[str] = set()
 
     def expect(self, numbers: Iterable[int]) -> None:
@@ -118,6 +118,7 @@ class Index:
         self._run_many(
             "INSERT INTO chains VALUES (?, ?, ?)", [(number, *at) for at in enumerate(events)]
         )
+        self._recall.keep(number)
         if story is None:
             self.known.add(self.profile(number).counted_terms)
 

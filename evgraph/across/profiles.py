@@ -204,6 +204,10 @@ class Profile:
         return {name[-1] for name in names if name and (self.words.terms == name[-1]).sum() > 1}
 
     @cached_property
+    def types(self) -> set[str | None]:
+        return {mention.type for mention in self.mentions}
+
+    @cached_property
     def main_causes(self) -> set[str]:
         return {self.labels[chain][1] for chain in self.main_chains} & _UNLIKE_CAUSES
 

@@ -68,7 +68,10 @@ class PileReader:
     def link(self, store: Store, watched: str | None = None) -> list[Solved]:
         """The workings of the articles with the id `watched`."""
         steps = self.shown(link_store(store, self.scorer), len(store.unlinked()), "linking")
-        return [solved for solved in steps if solved.linking.article.document.id == watched]
+        found = [solved for solved in steps if solved.linking.article.document.id == watched]
+        for earlier in (solved.linking.earlier for solved in found):  # to outlive the store
+            earlier[:] = (one._replace(profile=store.profile(one.number)) for one in earlier)
+        return found
 
     def with_events(self, store: Store, results: Iterable[Result]) -> Generator[Result]:
         """Each with an `event` on its mentions, once all are in the store, which was empty."""

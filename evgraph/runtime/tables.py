@@ -112,14 +112,16 @@ def analyse_across(
 def listed_events(
     store: Store, left_out: Counter[str], types: Sequence[str] | None, *, everything: bool
 ) -> Iterator[Row]:
+    found = Incidents(store)
+
     def rows() -> Iterator[Row]:
         for row, is_clutter in store.events():
             if everything or not is_clutter:
-                yield _with_incident(row, incidents)
+                yield _with_incident(row, found)
             else:
                 left_out["aside"] += 1
 
-    incidents, wanted = Incidents(store), of_types(rows(), types)
+    wanted = of_types(rows(), types)
     return wanted if everything else event_rows.worth_listing(wanted, left_out)
 
 
