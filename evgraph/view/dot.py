@@ -23,6 +23,9 @@ _SHAPES = {
     "table": ("square", 10, "■"),
     "gated": ("diamond", 15, "◆"),
     "at-most-one": ("circle", 12, "●"),
+    "or": ("invtriangle", 15, "▼"),
+    "and": ("triangle", 15, "▲"),
+    "parity": ("hexagon", 14, "⬢"),
 }
 _INNER = BOX_WIDTH - 16
 

@@ -232,3 +232,16 @@ def test_heat_maps_of_other_kinds_and_of_large_tables():
     assert "while x0 is 1 x1 0 +2.00 1 −1.00" in shown["gate"]
     assert "Cut to 4 of 40 variables." in shown["at-most-one"]
     assert "Cut to 40 × 2 of 128 × 2 cells." in shown["wide"]
+
+
+def test_each_kind_of_rule_is_drawn_and_short_names_stay_whole(tmp_path):
+    graph, names = evgraph.FactorGraph(), ["rain_today", "sprinkler_on", "slippery_pavement"]
+    graph.add_variables(names, ["no", "yes"])
+    graph.add_or(names[:2], names[2])
+    graph.add_and(names[:2], names[2])
+    graph.add_parity(names[:2])
+    graph.draw(tmp_path / "rules.svg")
+    drawn = graph.draw().dot
+    assert all(f"shape={shape}," in drawn for shape in ("invtriangle", "triangle", "hexagon"))
+    assert all(f">{name}<" in drawn for name in names)
+    assert all(factor.draw().dot for factor in graph.factors())
