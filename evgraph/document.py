@@ -180,6 +180,7 @@ class Document(_Analysable):
             `text` holds only the mentions' words, at their offsets.
         gold_parse: The corpus's own syntax, if it has any.
         corrections: What the user knows, and a model must obey.
+        mentions_checked: The user has found `mentions` right and complete. A model keeps them.
         extra: The user's own keys, which pass through unchanged.
     """
 
@@ -194,6 +195,7 @@ class Document(_Analysable):
     skeleton: bool = False
     gold_parse: GoldParse | None = field(default=None, repr=False)
     corrections: tuple[Correction, ...] = ()
+    mentions_checked: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -88,9 +88,9 @@ def train(
 ) -> None:
     """Train a model on annotated documents."""
     from evgraph.learn.checkpoints import discard_checkpoints
-    from evgraph.model.corpora import flattened
+    from evgraph.model.lessons import sources_of
     from evgraph.model.storage import check_writable
-    from evgraph.runtime.training import Plan, summary
+    from evgraph.runtime.training import Plan, usable
 
     if output is None and not (check or cross_validate):
         raise BadParameter("Say where the model is to be written.", param_hint="--output")
@@ -108,7 +108,8 @@ def train(
     start, changes = evgraph.load(init) if init else None, run.changes()
     plan = Plan.of(recipe, start, settings=changes)  # a mistake shows before a corpus is read
     if check:
-        show("\n".join(summary(plan.recipe, *map(flattened, run.data(reading)))))
+        (kept, *_), lines = usable(plan.recipe, run.data(reading), adding=bool(start))
+        show("\n".join(filter(None, [sources_of(kept), *lines])))
         return
     if output is not None:
         check_writable(output)

@@ -38,7 +38,9 @@ def name_weights(
             ("word", single_words(gold.passage, possible_heads(gold.passage))) for gold in spans
         ),
         "proposer.extents": (
-            ("extent", spans_around(gold.passage, gold.head, longest)[0]) for gold in spans
+            ("extent", spans_around(gold.passage, heads, longest)[0])
+            for gold in spans
+            for heads in [possible_heads(gold.passage) if known else gold.head]
         ),
         "proposer.traits": (("trait", gold) for gold in spans),
     }

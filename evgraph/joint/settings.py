@@ -56,6 +56,8 @@ class FineTuning(Section):
     pair_weight: NonNegativeFloat = 0.5
     label_weight: NonNegativeFloat = 0.5
     argument_weight: NonNegativeFloat = 0.5
+    graph_epochs: NonNegativeInt = 0
+    graph_learning_rate: PositiveFloat = 1e-5
     precision: Literal["float32", "bfloat16"] = "float32"
 
 
@@ -99,6 +101,7 @@ class Training(Section):
     least_count: PositiveInt = 1
     folds: PositiveInt = 5
     given_mentions: bool = False
+    few_mentions: NonNegativeInt = 1000
 
 
 class Thresholds(Section):

@@ -62,6 +62,26 @@ def softmax_margin(
     return loss(schedule, packed, cells, jnp.stack([margins, evidence]))
 
 
+def expected_cells(
+    packed: PackedGraph, cells: Array, observed: ArrayLike, iterations: int
+) -> Array:
+    """`[cell]`, the marginals under what was observed."""
+    schedule = packed_schedule(packed, "bp", iterations, None, None)
+    assert schedule
+    return propagate(packed, cells, clamps(packed, observed, "observed"), *schedule).cells
+
+
+def cross_entropy(packed: PackedGraph, cells: Array, expected: Array, iterations: int) -> Array:
+    """log Σ_x exp θ(x) − E θ(x), the mean being under `expected`. It is least where they match."""
+    schedule = packed_schedule(packed, "bp", iterations, None, None)
+    assert schedule
+    fixed = lax.stop_gradient(cells)
+    free = propagate(packed, fixed, jnp.zeros(packed.states.capacity), *schedule)
+    change = jnp.where(jnp.isfinite(fixed), cells - fixed, 0)
+    mean = expected @ jnp.where(jnp.isfinite(fixed), cells, 0)
+    return free.log_partition + free.cells @ change - mean
+
+
 def _differences(
     schedule: Schedule, packed: PackedGraph, cells: Array, offsets: Array
 ) -> tuple[Array, Array, Array]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from evgraph.document import Argument, Correction, Document, Mention, Span, name_of
 from evgraph.errors import EvgraphError
+from evgraph.model.amending import amended, stated_by_mentions
 from evgraph.model.recipes import suggest
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Constraints:
         non_events: The spans that must not be.
         same, different: Pairs of events, the earlier first.
         attributes, arguments: For some events, their labels, and the span in each role or None.
+        is_complete: There is no other event, link or argument.
     """
 
     events: dict[Span, str | None] = field(default_factory=dict)
@@ -39,9 +41,16 @@ class Constraints:
     different: tuple[tuple[Span, Span], ...] = ()
     attributes: dict[Span, dict[str, str]] = field(default_factory=dict)
     arguments: dict[Span, dict[str, Span | None]] = field(default_factory=dict)
+    is_complete: bool = False
 
     def __bool__(self) -> bool:
-        return bool(self.events or self.non_events)
+        return bool(self.events or self.non_events or self.is_complete)
+
+    def chain_labels(self) -> dict[Span, str]:
+        """One for each stated event, which those that are stated to be the same share."""
+        numbers = {span: number for number, span in enumerate(self.events)}
+        chains = Chains(self, numbers)
+        return {span: str(chains.first(number)) for span, number in numbers.items()}
 
     def denies(self, span: Span, head: Span) -> bool:
         """Whether a span that the user did not name is ruled out.
@@ -72,9 +81,12 @@ class Constraints:
 
     def finish(self, output: Document) -> None:
         """Give a model's mentions the stated labels and arguments, whether it knows them or not."""
-        for mention in output.mentions or [] if self.attributes or self.arguments else []:
+        for mention in output.mentions or [] if self else []:
             mention.attributes = mention.attributes | self.attributes.get(span_of(mention), {})
-            for role, span in self.arguments.get(span_of(mention), {}).items():
+            roles = self.arguments.get(span_of(mention), {})
+            if self.is_complete and mention.arguments:
+                roles = dict.fromkeys(one.role.casefold() for one in mention.arguments) | roles
+            for role, span in roles.items():
                 mention.arguments = _with_argument(mention.arguments or [], role, span, output.text)
         self._warn_of_misses(output)
 
@@ -91,7 +103,7 @@ class Constraints:
                     )
 
     def _rejects(self, span: Span, head: Span | None) -> bool:
-        return any(
+        return self.is_complete or any(
             (start <= span[0] and span[1] <= end) or (head and _overlap(head, (start, end)))
             for start, end in self.non_events
         )
@@ -111,6 +123,7 @@ class Chains:
         numbers: Mapping[Span, int],
         tags: Mapping[Span, Sequence[int]] | None = None,
     ) -> None:
+        self._is_closed = constraints.is_complete
         self._parents: dict[int, int] = {}
         self._rivals: dict[int, set[int]] = defaultdict(set)  # both by their first mentions
         tags = tags or {}
@@ -128,6 +141,8 @@ class Chains:
         return mention
 
     def may_join(self, one: int, other: int) -> bool:
+        if self._is_closed:
+            return self.first(one) == self.first(other)
         return self.first(other) not in self._rivals.get(self.first(one), ())
 
     def join(self, one: int, other: int) -> None:
@@ -143,7 +158,17 @@ class Chains:
 
 def read_constraints(document: Document, types: Sequence[str]) -> Constraints:
     """Raises EvgraphError, naming the corrections, if any is malformed or they contradict."""
+    if document.mentions_checked and document.mentions is not None:
+        corrections = amended(stated_by_mentions(document), document.corrections)
+        reader = _Reader(replace(document, corrections=corrections), types)
+        return replace(reader.constraints(), is_complete=True)
     return _Reader(document, types).constraints() if document.corrections else Constraints()
+
+
+def stated_constraints(document: Document) -> Constraints:
+    """Without regard to a model, so no type is unknown."""
+    types = [one.type for one in document.corrections] + [at.type for at in document.mentions or []]
+    return read_constraints(document, list(filter(None, types)))
 
 
 def check_words(document: Document, constraints: Constraints, parse: "Parse") -> None:

@@ -23,6 +23,7 @@ from evgraph.learn.checkpoints import Checkpoints
 from evgraph.model.corpora import Corpora, corpus_of, flattened
 from evgraph.model.evaluation import require_mentions
 from evgraph.model.interface import Model
+from evgraph.model.lessons import is_partial, lessons, sources_of
 from evgraph.model.progress import report
 from evgraph.model.recipes import changed, read_recipe, system_of
 from evgraph.model.summary import summarise
@@ -30,6 +31,7 @@ from evgraph.pairwise.recipe import PairwiseRecipe
 from evgraph.pairwise.training.run import train_pairwise
 from evgraph.runtime.loading import load
 from evgraph.version import __version__
+from evgraph.wording import counted
 
 Recipe = JointRecipe | PairwiseRecipe
 Parts = tuple[list[Document], list[Document], list[Document]]
@@ -53,7 +55,8 @@ def train(
 
     Args:
         recipe: A shipped name, or a TOML file. With `init`, None means that model's own.
-        documents: Or, as for `dev` and `test`, those of each corpus by its name.
+        documents: Or, as for `dev` and `test`, those of each corpus by its name. Of reviewed
+            documents, the checked ones count as annotated, and the others by their corrections.
         dev: Chooses the epoch and the thresholds. Without it the last epoch is kept.
         test: Scored once, at the end, for the model's card.
         init: A joint model, or its name or folder, whose weights, features and types are kept
@@ -66,7 +69,9 @@ def train(
         quiet: Show no progress or scores on standard error.
     """
     plan = Plan.of(recipe, init, seed, settings, optimiser, attributes)
-    parts, progress = prepared(plan.recipe, (documents, dev, test), quiet=quiet)
+    parts, progress = prepared(
+        plan.recipe, (documents, dev, test), quiet=quiet, adding=bool(plan.init)
+    )
     with progress:
         return plan.run(parts, progress, plan.checkpoints(checkpoints, parts[:2]))
 
@@ -114,12 +119,12 @@ class Plan:
             recipe = extended(recipe, init.finder.recipe)
         attributes = {**(init.attributes if init else {}), **(attributes or {})}
         check_attributes(recipe, attributes)
-        return cls(recipe, init, seed, optimiser or optimiser_of(recipe), attributes)
+        optimiser_of(recipe)  # a slip in its settings shows at once
+        return cls(recipe, init, seed, optimiser, attributes)
 
     def run(self, parts: Parts, progress: Progress, checkpoints: Checkpoints) -> Model:
         if isinstance(self.recipe, PairwiseRecipe):
             return train_pairwise(self.recipe, *parts, self.seed, progress)
-        assert self.optimiser
         return JointTraining(
             self.recipe,
             self.init,
@@ -147,23 +152,46 @@ class Plan:
                 digest.update(
                     ascii((group, one.text, one.mentions, one.regions, one.gold_parse)).encode()
                 )
+                digest.update(ascii(one.corrections).encode())
         return Checkpoints(Path(folder), digest.hexdigest())
 
 
-def summary(recipe: Recipe, *parts: list[Document]) -> list[str]:
+def usable(recipe: Recipe, data: Sequence[Corpora], *, adding: bool) -> tuple[Parts, list[str]]:
+    """The train, dev and test documents that say something, and a summary of them.
+
+    Args:
+        adding: A trained model is to learn more, which corrections alone can teach it.
+    """
+    parts, lines = [], []
+    for name, corpora in zip(("train", "dev", "test"), data, strict=True):
+        documents = flattened(corpora)
+        takes_partial = name == "train" and adding
+        kept = [one for one in lessons(documents) if takes_partial or not is_partial(one)]
+        if documents and not kept:
+            raise EvgraphError(
+                f"No {name} document is checked. Corrections alone can only teach a trained "
+                "model: give them to --train, with --init."
+            )
+        if unused := len(documents) - len(kept):
+            lines.append(f"{name}: left out {counted(unused, 'unchecked document')}")
+        parts.append(kept)
+    train, dev, test = parts
     if isinstance(recipe, PairwiseRecipe):
-        return summarise(*parts, triggers=False)
-    return summarise(*parts, longest_span=recipe.candidates.longest_span)
+        lines += summarise(*parts, triggers=False)
+    elif not (adding and sources_of(train)):  # a review is not held to a corpus's standards
+        lines += summarise(*parts, longest_span=recipe.candidates.longest_span)
+    return (train, dev, test), lines
 
 
-def prepared(recipe: Recipe, data: Sequence[Corpora], *, quiet: bool) -> tuple[Parts, Progress]:
-    """The train, dev and test documents, once summarised and checked, and the run's bars."""
-    train, dev, test = map(flattened, data)
+def prepared(
+    recipe: Recipe, data: Sequence[Corpora], *, quiet: bool, adding: bool = False
+) -> tuple[Parts, Progress]:
+    """The `usable` documents, once summarised and checked, and the run's bars."""
+    parts, lines = usable(recipe, data, adding=adding)
     console = Console(stderr=True, quiet=quiet)
     progress = Progress(console=console, transient=True, disable=quiet or not console.is_terminal)
-    if not quiet:
-        for line in summary(recipe, train, dev, test):
-            report(progress, line)
-    for document in (*train, *dev, *test):
+    for line in lines:
+        report(progress, line)
+    for document in (one for part in parts for one in part if not is_partial(one)):
         require_mentions(document, "training")
-    return (train, dev, test), progress
+    return parts, progress

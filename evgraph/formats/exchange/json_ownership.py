@@ -67,6 +67,7 @@ def foreign_document_keys(fields: dict[str, Any], *, scraped: bool) -> list[str]
         "regions": _are_spans(regions) and (bool(regions) or may_be_empty),
         "corrections": corrections == []
         or _any_has(corrections, "span", "start", "same_as", "different_from"),
+        "mentions_checked": is_annotated and isinstance(fields.get("mentions_checked"), bool),
         "gold_parse": isinstance(parse, dict) and bool(parse.keys() & {"tokens", "sentences"}),
     }
     return [key for key, is_ours in ours.items() if fields.get(key) is not None and not is_ours]

@@ -87,6 +87,7 @@ class _DocumentRecord(BaseModel, extra="allow"):
     skeleton: StrictBool | None = None
     mentions: list[_MentionRecord] | None = None
     corrections: list[CorrectionRecord] | None = None
+    mentions_checked: StrictBool | None = None
     gold_parse: ParseRecord | None = None
 
 
@@ -186,6 +187,7 @@ def _document(record: _DocumentRecord, default_id: str, place: str) -> Document:
             correction.checked(len(record.text), f"{place}, corrections[{index}]")
             for index, correction in enumerate(record.corrections or ())
         ),
+        mentions_checked=bool(record.mentions_checked),
         extra=record.model_extra or {},
     )
     if record.gold_parse is not None:
@@ -276,7 +278,7 @@ def _set_fields(item: Document | Mention | Argument, schema: type[BaseModel]) ->
 
 def _is_set(key: str, value: Any) -> bool:
     # Elsewhere empty differs from absent: no events, or no annotated region.
-    optional = ("attributes", "quotes", "skeleton", "corrections")
+    optional = ("attributes", "quotes", "skeleton", "corrections", "mentions_checked")
     return bool(value) if key in optional else value is not None
 
 

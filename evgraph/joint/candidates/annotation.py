@@ -28,6 +28,8 @@ class Annotation:
         unlabelled_types: `[type]`, those whose mentions the corpus does not mark.
         unlabelled_tasks: Those of which it says nothing.
         guesses: `[token]`, 0 or 1 + an unlabelled type: what to take it to head, if no mention.
+        corrected: The document, if its corrections are all that is known of it.
+        rejected: The tokens that those say head no mention.
     """
 
     spans: Spans
@@ -38,6 +40,8 @@ class Annotation:
     unlabelled_types: NDArray[np.bool_]
     unlabelled_tasks: frozenset[str] = frozenset()
     guesses: Ints | None = None
+    corrected: Document | None = None
+    rejected: Sequence[int] = ()
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -54,6 +58,7 @@ class Annotation:
         allowed = np.tile(np.append(True, self.unlabelled_types), (tokens, 1))
         if self.guesses is not None:
             allowed = self.guesses[:, None] == np.arange(allowed.shape[1])
+        allowed[list(self.rejected)] = np.arange(allowed.shape[1]) == 0
         allowed[heads] = False
         np.logical_or.at(allowed[:, 1:], heads, self.types)
         return allowed

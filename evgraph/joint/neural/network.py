@@ -89,6 +89,29 @@ class Network:
             weights["top.roles.bias"] -= 3
         return {name: values.astype(np.float32) for name, values in weights.items()}
 
+    def vectors(
+        self,
+        weights: Weights,
+        rows: WindowRows,
+        labels: Any,
+        arithmetic: Arithmetic = PLAIN,
+        key: Array | None = None,
+    ) -> tuple[Array, Array, Array]:
+        """Each word's from the encoder, that with its labels, and the units that score types."""
+        pieces, positions, windows, slots, sentences = map(jnp.asarray, rows)
+        states = encode(self.architecture, weights, pieces, positions, windows, arithmetic, key)
+        # A middle layer knows more of the word itself, and the last more of its context.
+        both = [jax.nn.standardize(states[layer]) for layer in (len(states) // 2, -1)]
+        of_word = jnp.arange(slots.shape[1])[:, None] == slots[:, None, :]
+        words = arithmetic.drop(_means(of_word, jnp.concatenate(both, axis=-1)), key, 1000)
+        labels, cues, _ = jnp.split(labels, [len(LABELS), len(LABELS) + len(CUES)], -1)
+        tags = weights["top.labels"][jnp.arange(len(LABELS)), labels].reshape(*slots.shape, -1)
+        if self.cued_types:
+            tags += _CUE_PACE * weights["top.cues"][cues].sum(axis=-2)
+        tagged = jnp.concatenate([words, tags], axis=-1)
+        hidden = jax.nn.gelu(arithmetic.dense(weights, "top.hidden", tagged))
+        return words, tagged, hidden * (sentences[..., None] > 0)
+
     def read(
         self,
         weights: Weights,
@@ -102,18 +125,8 @@ class Network:
         def dense(name: str, inputs: Array) -> Array:
             return arithmetic.dense(weights, f"top.{name}", inputs)
 
-        pieces, positions, windows, slots, sentences = map(jnp.asarray, rows)
-        states = encode(self.architecture, weights, pieces, positions, windows, arithmetic, key)
-        # A middle layer knows more of the word itself, and the last more of its context.
-        both = [jax.nn.standardize(states[layer]) for layer in (len(states) // 2, -1)]
-        of_word = jnp.arange(slots.shape[1])[:, None] == slots[:, None, :]
-        words = arithmetic.drop(_means(of_word, jnp.concatenate(both, axis=-1)), key, 1000)
-        labels, cues, suggested = jnp.split(labels, [len(LABELS), len(LABELS) + len(CUES)], -1)
-        tags = weights["top.labels"][jnp.arange(len(LABELS)), labels].reshape(*slots.shape, -1)
-        if self.cued_types:
-            tags += _CUE_PACE * weights["top.cues"][cues].sum(axis=-2)
-        tagged = jnp.concatenate([words, tags], axis=-1)
-        hidden = jax.nn.gelu(dense("hidden", tagged)) * (sentences[..., None] > 0)
+        words, tagged, hidden = self.vectors(weights, rows, labels, arithmetic, key)
+        sentences, suggested = jnp.asarray(rows.sentences), labels[..., len(LABELS) + len(CUES) :]
 
         def edge_scores(prefix: str) -> list[Array]:
             sides = jnp.split(dense(f"{prefix}edges", hidden), 2, axis=-1)

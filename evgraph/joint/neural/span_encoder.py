@@ -28,6 +28,7 @@ _ROWS = 2  # at once: one shape to compile, and little padding in a short text
 _PREFIX, _FILE, _DIGEST = "network.", "encoder.file.", "encoder.sha256"
 
 _read = jax.jit(Network.read, static_argnums=0)
+_vectors = jax.jit(Network.vectors, static_argnums=0)
 
 
 class SpanEncoder:
@@ -103,6 +104,21 @@ class SpanEncoder:
                 *map(np.concatenate, zip(*parts, strict=True))
             )
         return self._scores[passage.syntax]
+
+    def type_units(self, passage: Passage) -> NDArray[np.float32]:
+        """`[word, unit]`, of which the scores of types are a linear function."""
+        return np.concatenate(
+            [
+                np.asarray(_vectors(self.network, self._weights, rows, labels)[-1])[
+                    rows.sentences > 0
+                ]
+                for rows, labels in self.batches(passage, _ROWS)
+            ]
+        )
+
+    def with_top(self, top: Mapping[str, NDArray], network: Network) -> "SpanEncoder":
+        """The same encoder under other layers."""
+        return SpanEncoder(network, self.base, {**self._stored, **top}, self.options)
 
     def batches(self, passage: Passage, size: int) -> Iterator[tuple[WindowRows, Ints]]:
         """The network's input, `size` rows at a time: the pieces, and each slot's labels."""

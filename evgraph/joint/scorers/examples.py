@@ -51,6 +51,7 @@ class Example:
         dense_rows, dense: The weights' rows of the real-valued features, sorted by name, and
             `[state, feature]`.
         proposer, encoder: Without these, their terms are fixed, in `base` and `dense`.
+        expected: `[cell]`, marginals that are to be matched, in place of `observed`.
     """
 
     packed: PackedGraph
@@ -63,6 +64,7 @@ class Example:
     proposer: ProposerInputs | None = None
     encoder: EncoderInputs | None = None
     cells: Cells | None = None
+    expected: Floats | None = None
 
 
 class FeaturisedGraph:
@@ -72,6 +74,7 @@ class FeaturisedGraph:
         dense: The real-valued features, with their cells counted through the graph.
         keys: Of each feature that fires, until `number` finds their rows in a table.
         kept_by_pruning: How many gold mentions and anaphors there are, and how many are here.
+        expected: What its examples have under that name.
     """
 
     def __init__(self, graph: DocumentGraph, gold: Annotation | None = None) -> None:
@@ -92,6 +95,8 @@ class FeaturisedGraph:
         self._dense_names = sorted({name for dense in self.dense for name in dense.names})
         self.keys: Hashes = np.concatenate(keys)
 
+        self.is_annotated = gold is not None
+        self.expected: Floats | None = None
         self._allowed = ~graph.forbidden(graph.evidence)
         self._mistakes: dict[tuple[str, str], Ints] = {}
         self.kept_by_pruning: Counter[str] = Counter()
@@ -132,7 +137,8 @@ class FeaturisedGraph:
                 columns = list(map(self._dense_names.index, part.names))
                 dense[part.cells[:, None], columns] = part.values
         features = features.padded(_FEATURES_A_CELL * len(base))
-        return Example(self._packed, base, features, observed, costs, self._dense_rows, dense)
+        known = self._packed, base, features, observed, costs, self._dense_rows, dense
+        return Example(*known, expected=self.expected)
 
     def _supervise(self, graph: DocumentGraph, gold: Annotation) -> None:
         exclusive = [rows for _, _, sets in graph.exclusions for rows in sets]

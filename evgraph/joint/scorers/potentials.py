@@ -10,7 +10,7 @@ from jax import Array
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.neural.network import Network
 from evgraph.joint.scorers.examples import Example
-from evgraph.learn.loss import softmax_margin
+from evgraph.learn.loss import cross_entropy, expected_cells, softmax_margin
 
 Params = dict[str, Any]
 
@@ -55,6 +55,9 @@ class Objective:
 
     def __call__(self, params: Params, example: Example, *, unroll: bool = False) -> Array:
         """The softmax-margin loss."""
+        if example.expected is not None:
+            cells, expected = self.potentials(params, example), jnp.asarray(example.expected)
+            return cross_entropy(example.packed, cells, expected, self.iterations)
         return softmax_margin(
             example.packed,
             self.potentials(params, example),
@@ -64,5 +67,10 @@ class Objective:
             unroll=unroll,
         )
 
+    def expected(self, params: Params, example: Example) -> Array:
+        cells = self.potentials(params, example)
+        return expected_cells(example.packed, cells, example.observed, self.iterations)
+
 
 compiled_potentials = jax.jit(Objective.potentials, static_argnums=0)
+compiled_expectation = jax.jit(Objective.expected, static_argnums=0)

@@ -12,14 +12,14 @@ from evgraph.arrays import Floats
 from evgraph.errors import EvgraphError
 from evgraph.joint.decoding.decoder import Decoder
 from evgraph.joint.scorers.examples import FeaturisedGraph
-from evgraph.joint.scorers.potentials import Objective
+from evgraph.joint.scorers.potentials import Objective, compiled_expectation
 from evgraph.joint.scorers.sparse import capacity
 from evgraph.joint.settings import JointSettings, Thresholds
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.optimisers import anchored, named_optimiser
 from evgraph.learn.trainer import Trainer, shuffled_batches
 
-_LARGEST_WEIGHT = 1e6
+_LARGEST_WEIGHT, _DAMPING = 1e6, 5.0
 _FEWEST_WEIGHTS = 2**14  # tables are padded, so that runs share their compiled code
 
 Judge = Callable[[Floats, Decoder], tuple[float, Decoder, str]]
@@ -35,10 +35,12 @@ class Epoch(NamedTuple):
     decoder: Decoder
 
 
-def optimiser_of(recipe: JointSettings) -> optax.GradientTransformation:
+def optimiser_of(recipe: JointSettings, *, is_little: bool = False) -> optax.GradientTransformation:
     options = recipe.training
+    # AdaGrad's first steps are its largest, and with little data there are no others.
+    damping = {"delta": _DAMPING} if is_little and options.optimiser == "adagrad_l1" else {}
     return named_optimiser(
-        options.optimiser, options.learning_rate, options.l1, options.optimiser_options
+        options.optimiser, options.learning_rate, options.l1, damping | options.optimiser_options
     )
 
 
@@ -60,6 +62,10 @@ def best_epoch(
     epochs, size = recipe.training.epochs, recipe.training.batch_size
     params = {"graph": np.pad(start, (0, capacity(len(start), _FEWEST_WEIGHTS) - len(start)))}
     objective = Objective(recipe.inference.iterations)
+    for graph in graphs:
+        if not graph.is_annotated:  # all that corrections leave open is to stay as it was
+            example = graph.example(recipe.loss, without)
+            graph.expected = np.asarray(compiled_expectation(objective, params, example))
     trainer = Trainer(objective, params, anchored(optimiser, params), checkpoints, "epochs")
     done, best = trainer.steps // -(-len(graphs) // size), Epoch(0, -np.inf, start, decoder)
     if saved := trainer.notes:

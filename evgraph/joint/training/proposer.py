@@ -1,4 +1,8 @@
-"""Fitting the span proposer: three convex problems, by L-BFGS, on any subset of the documents."""
+"""Fitting the span proposer: three convex problems, by L-BFGS, on any subset of the documents.
+
+Where the annotation is silent, a trained proposer is held to what it used to say. Otherwise a few
+corrections, which are all exceptions, would be taken for the rule.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +13,11 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, special
 
 from evgraph.arrays import Floats, Hashes, Ints
 from evgraph.joint.candidates.annotation import UNKNOWN, Annotation
+from evgraph.joint.candidates.neural_proposer import NeuralProposer
 from evgraph.joint.candidates.proposer import (
     Proposer,
     possible_heads,
@@ -26,6 +31,9 @@ from evgraph.joint.recipe import JointRecipe
 from evgraph.learn.convex import fit_linear, logistic_losses
 
 _NEGLIGIBLE = 0.01  # weights that stay below this are dropped, to keep models small
+_CORRECTION, _MEMORY = 3.0, 0.3  # what each counts for, beside an annotated word
+_UNIT_SCALE = 0.5
+_LIKELY = 0.3  # a word that used to head a mention this probably keeps its boundaries
 
 
 @dataclass(frozen=True)
@@ -34,30 +42,30 @@ class _Design:
 
     Attributes:
         documents: The one that each row comes from.
-        start, offsets: A trained model's weights, if any, and what they give each row.
+        start: A trained model's weights, if any.
+        share: The part of the scores that these weights decide, beside an encoder's.
     """
 
     keys: Hashes
     matrix: sparse.csr_array
     documents: Ints
     start: KeyTable | None
-    offsets: Floats
+    share: float
 
     @classmethod
-    def of(cls, blocks: Sequence[Hashes], least_count: int, start: KeyTable | None) -> "_Design":
+    def of(
+        cls, blocks: Sequence[Hashes], least_count: int, start: KeyTable | None, share: float
+    ) -> "_Design":
         keys, counts = np.unique_counts(np.concatenate([block.ravel() for block in blocks]))
-        keys = keys[(counts >= least_count) & (keys != ABSENT)]
+        keys = keys[(counts >= least_count) & (keys != ABSENT) & (share > 0)]
         table = KeyTable(keys, np.zeros(len(keys)))
         matrix = sparse.vstack([_indicators(table.rows(block), len(keys)) for block in blocks])
         documents = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
-        offsets = np.zeros(len(documents), np.float32)
-        if start is not None:
-            offsets = np.concatenate([start[block].sum(axis=1) for block in blocks])
-        return cls(keys, matrix.tocsr(), documents, start, offsets)
+        return cls(keys, matrix.tocsr(), documents, start, share or 1)
 
     def table(self, change: Floats) -> KeyTable:
         kept = (np.abs(change) > _NEGLIGIBLE).any(axis=tuple(range(1, change.ndim)))
-        table = KeyTable(self.keys[kept], change[kept])
+        table = KeyTable(self.keys[kept], change[kept] / self.share)
         table = table if self.start is None else table + self.start
         return table.with_values(table.values.astype(np.float16))
 
@@ -66,7 +74,9 @@ class ProposerTrainer:
     """Extracts the features once, so that each fold costs only its optimisation.
 
     Args:
-        start: A trained proposer. The penalty is then on the change from its weights.
+        start: A trained proposer. The penalty is then on the change from its weights. If it has
+            an encoder, what is fitted is the blend, and the encoder's last layer learns too.
+        known_types: How many of the types, from the first, that proposer has learnt.
     """
 
     def __init__(
@@ -75,96 +85,131 @@ class ProposerTrainer:
         recipe: JointRecipe,
         seed: int,
         start: Proposer | None,
+        known_types: int,
     ) -> None:
-        self._recipe, self._start = recipe, start
+        self._recipe, self._start, self._known_types = recipe, start, known_types
+        self._encoder = start.encoder if isinstance(start, NeuralProposer) else None
+        is_little = self._encoder or any(gold.corrected for gold in annotations)
+        self._least_count = 1 if is_little else recipe.proposer.least_count
         self._extract_words(annotations, np.random.default_rng(seed))
         self._extract_extents(annotations)
         self._extract_traits(annotations)
 
     def fit(self, documents: NDArray[np.bool_]) -> Proposer:
         """A proposer that has seen only the chosen documents."""
-        return Proposer(
-            *self._fit_words(documents), self._fit_extents(documents), self._fit_traits(documents)
+        words, vectors, units = self._fit_words(documents)
+        fitted = Proposer(words, vectors, self._fit_extents(documents), self._fit_traits(documents))
+        if not (encoder := self._encoder):
+            return fitted
+        last_layer = encoder.top["top.scores.weight"].astype(np.float32)
+        last_layer[: units.shape[1]] += units.T / (self._recipe.encoder.share or np.inf)
+        return NeuralProposer.over(
+            fitted, encoder.with_top({"top.scores.weight": last_layer}, encoder.network)
         )
 
-    def _design(self, blocks: Sequence[Hashes], table: str) -> _Design:
-        return _Design.of(
-            blocks, self._recipe.proposer.least_count, getattr(self._start, table, None)
-        )
+    def _design(self, blocks: Sequence[Hashes], table: str, encoder_share: float) -> _Design:
+        share = 1 - encoder_share if self._encoder else 1
+        return _Design.of(blocks, self._least_count, getattr(self._start, table, None), share)
 
     def _extract_words(self, annotations: Sequence[Annotation], rng: np.random.Generator) -> None:
-        options = self._recipe.proposer
-        lemmas = np.concatenate([gold.spans["head.lemma"].values[:, 0] for gold in annotations])
-        keys, allowed, importance, vectors = [], [], [], []
+        recipe, start = self._recipe, self._start
+        lemmas = np.concatenate([_stated_lemmas(gold) for gold in annotations])
+        keys, rows = [], []
         for gold in annotations:
-            passage = gold.spans.passage
+            passage, tokens = gold.spans.passage, possible_heads(gold.spans.passage)
+            allowed = gold.head_labels[tokens]
+            scores = np.zeros((len(tokens), allowed.shape[1] - 1 if start else 1), np.float32)
+            if start:
+                scores[:] = start.type_scores(passage, tokens, recipe)
+            is_like_stated = np.isin(passage.syntax.parse.labels["lemma"][tokens], lemmas)
+            memory = np.zeros(allowed.shape, np.float32)
+            if start:
+                known = self._known_types
+                memory[:, : 1 + known] = _memory(scores[:, :known], allowed[:, : 1 + known])
+            if gold.corrected:  # the user may have left such a word uncorrected, yet wrong
+                memory[is_like_stated] = 0
             # Words that never head a mention teach little, so a sample stands for them.
-            tokens = possible_heads(passage)
-            is_known = np.isin(passage.syntax.parse.labels["lemma"][tokens], lemmas)
-            share = np.where(is_known, 1, options.sample_rate)
-            sampled = rng.random(len(tokens)) < share
-            words = single_words(passage, tokens[sampled])
-            keys.append(self._recipe.templates["word"].keys(words))
-            allowed.append(gold.head_labels[words.head])
-            importance.append(1 / share[sampled])
-            vectors += [word_vectors(words, self._recipe)] if len(words) else []
-        self._words = self._design(keys, "words")
-        self._allowed = np.concatenate(allowed)
-        self._importance = np.concatenate(importance).astype(np.float32)
-        self._vectors = np.concatenate(vectors or [np.zeros((0, 0), np.float32)])
+            is_telling = is_like_stated | (memory[:, 1:].sum(axis=1) > _MEMORY * 0.02)
+            share = np.where(is_telling, 1, recipe.proposer.sample_rate)
+            sampled = np.flatnonzero(rng.random(len(tokens)) < share)
+            if not len(sampled):
+                keys.append(np.zeros((0, 1), np.uint64))
+                continue
+            words, weight = single_words(passage, tokens[sampled]), 1 / share[sampled]
+            keys.append(recipe.templates["word"].keys(words))
+            units = np.zeros((len(words), 0), np.float32)
+            if self._encoder:
+                units = _UNIT_SCALE * self._encoder.type_units(passage)[words.head]
+            importance = weight * np.where(allowed[sampled].all(axis=1), 0, _weight_of(gold))
+            targets = allowed[sampled], importance, memory[sampled] * weight[:, None]
+            rows.append((word_vectors(words, recipe), units, *targets, scores[sampled]))
+        self._words = self._design(keys, "words", recipe.encoder.share)
+        self._word_rows = _joined(rows)
 
     def _extract_extents(self, annotations: Sequence[Annotation]) -> None:
-        keys, owners, correct = [], [], []
+        recipe, keys, rows = self._recipe, [], []
         heads_so_far = 0
         for gold in annotations:
-            heads = np.unique(gold.spans.head)
-            spans, owner = spans_around(
-                gold.spans.passage, heads, self._recipe.candidates.longest_span
-            )
-            is_gold = gold.find(spans) != UNKNOWN
-            reachable = np.isin(owner, owner[is_gold])
-            keys.append(self._recipe.templates["extent"].keys(spans.select(reachable)))
-            owners.append(heads_so_far + owner[reachable])
-            correct.append(is_gold[reachable])
+            heads = np.union1d(gold.spans.head, remembered := self._remembered_heads(gold))
+            spans, owner = spans_around(gold.spans.passage, heads, recipe.candidates.longest_span)
+            is_gold, is_remembered = gold.find(spans) != UNKNOWN, np.isin(spans.head, remembered)
+            kept = np.isin(owner, owner[is_gold]) | is_remembered
+            spans, owner = spans.select(kept), owner[kept]
+            keys.append(recipe.templates["extent"].keys(spans))
+            scores = self._start.extent_scores(spans, recipe) if self._start else 0.0 * owner
+            memory = _MEMORY * np.exp(scores) / np.bincount(owner, np.exp(scores))[owner]
+            stated = _weight_of(gold) * is_gold[kept]
+            rows.append((heads_so_far + owner, stated, memory * is_remembered[kept], scores))
             heads_so_far += len(heads)
-        self._extents = self._design(keys, "extents")
-        self._owners, self._correct = np.concatenate(owners), np.concatenate(correct)
+        self._extents = self._design(keys, "extents", recipe.encoder.boundary_share)
+        self._extent_rows = _joined(rows)
+
+    def _remembered_heads(self, gold: Annotation) -> Ints:
+        """The words that used to head a mention, of a type on which the annotation is silent."""
+        tokens = possible_heads(gold.spans.passage)
+        if not (self._start and gold.unlabelled_types.any()):
+            return tokens[:0]
+        by_type = self._start.type_probabilities(gold.spans.passage, tokens, self._recipe)
+        likely = by_type @ gold.unlabelled_types > _LIKELY
+        return np.setdiff1d(tokens[likely], [*gold.spans.head, *gold.rejected])
 
     def _extract_traits(self, annotations: Sequence[Annotation]) -> None:
-        traits, templates = self._recipe.proposer.traits, self._recipe.templates["trait"]
-        self._traits = self._design([templates.keys(gold.spans) for gold in annotations], "traits")
-        labels = np.zeros((2, len(self._traits.documents), len(traits)), np.float32)
+        recipe, traits = self._recipe, self._recipe.proposer.traits
+        keys = [recipe.templates["trait"].keys(gold.spans) for gold in annotations]
+        self._traits = self._design(keys, "traits", recipe.encoder.share)
+        labels = np.zeros((3, len(self._traits.documents), len(traits)), np.float32)
         for column, definition in enumerate(traits.values()):
-            labels[..., column] = np.hstack([gold.trait(definition) for gold in annotations])
-        self._has_trait, self._trait_known = labels
+            labels[::2, :, column] = np.hstack([gold.trait(definition) for gold in annotations])
+        if start := self._start:
+            labels[1] = np.vstack([start.trait_scores(gold.spans, recipe) for gold in annotations])
+        self._trait_rows = labels
 
-    def _fit_words(self, documents: NDArray[np.bool_]) -> tuple[KeyTable, Floats]:
+    def _fit_words(self, documents: NDArray[np.bool_]) -> tuple[KeyTable, Floats, Floats]:
         options, rows = self._recipe.proposer, documents[self._words.documents]
-        vectors, allowed = self._vectors[rows], self._allowed[rows]
-        importance, offsets = self._importance[rows], _as_columns(self._words.offsets[rows])
-        if self._start:
-            offsets = offsets + vectors @ self._start.vectors
+        vectors, units, allowed, importance, memory, offsets = (at[rows] for at in self._word_rows)
         vectors *= np.float32(options.vector_scale)
-        of_features, of_vectors = map(
+        weights = importance + memory.sum(axis=1)
+        of_features, of_vectors, of_units = map(
             _by_type,
             fit_linear(
-                [self._words.matrix[rows], vectors],
+                [self._words.matrix[rows], vectors, units],
                 _word_losses,
-                (allowed, importance, offsets),
+                (allowed, importance, memory, offsets),
                 l2=options.word_l2,
-                importance=np.broadcast_to(importance[:, None], allowed.shape),
+                importance=np.broadcast_to(weights[:, None], allowed.shape),
             ),
         )
-        of_vectors *= np.float32(options.vector_scale)
-        return self._words.table(of_features), of_vectors + getattr(self._start, "vectors", 0)
+        of_vectors *= np.float32(options.vector_scale / self._words.share)
+        of_vectors += getattr(self._start, "vectors", 0)
+        return self._words.table(of_features), of_vectors, _UNIT_SCALE * of_units
 
     def _fit_extents(self, documents: NDArray[np.bool_]) -> KeyTable:
         rows = documents[self._extents.documents]
-        owners = np.unique_inverse(self._owners[rows]).inverse_indices
+        owners, *targets = (part[rows] for part in self._extent_rows)
         (change,) = fit_linear(
             [self._extents.matrix[rows]],
             _extent_losses,
-            (owners, self._correct[rows], self._extents.offsets[rows]),
+            (np.unique_inverse(owners).inverse_indices, *targets),
             l2=self._recipe.proposer.extent_l2,
             importance=np.ones(len(owners), np.float32),
         )
@@ -172,15 +217,34 @@ class ProposerTrainer:
 
     def _fit_traits(self, documents: NDArray[np.bool_]) -> KeyTable:
         rows = documents[self._traits.documents]
-        known = self._trait_known[rows]
+        has_trait, offsets, known = self._trait_rows[:, rows]
         (change,) = fit_linear(
             [self._traits.matrix[rows]],
             logistic_losses,
-            (self._has_trait[rows], _as_columns(self._traits.offsets[rows]), known),
+            (has_trait, offsets, known),
             l2=self._recipe.proposer.trait_l2,
             importance=known,
         )
         return self._traits.table(change)
+
+
+def _weight_of(gold: Annotation) -> float:
+    return _CORRECTION if gold.corrected else 1
+
+
+def _stated_lemmas(gold: Annotation) -> Hashes:
+    return gold.spans.syntax.parse.labels["lemma"][[*gold.spans.head, *gold.rejected]]
+
+
+def _memory(scores: Floats, allowed: NDArray[np.bool_]) -> Floats:
+    """`[word, 1 + type]`, what used to be believed among the labels that are left open."""
+    beliefs = special.softmax(np.where(allowed, np.pad(scores, ((0, 0), (1, 0))), -1e4), axis=1)
+    return _MEMORY * beliefs * (allowed.sum(axis=1, keepdims=True) > 1)
+
+
+def _joined(rows: Sequence[tuple[NDArray, ...]]) -> list[NDArray]:
+    parts = map(np.concatenate, zip(*rows, strict=True))
+    return [part.astype(np.float32) if part.dtype.kind == "f" else part for part in parts]
 
 
 def _by_type(columns: Any) -> Any:
@@ -188,22 +252,23 @@ def _by_type(columns: Any) -> Any:
     return columns[:, :1] + columns[:, 1:]
 
 
-def _word_losses(scores: Array, allowed: Array, importance: Array, offsets: Array) -> Array:
-    odds = jnp.exp(jnp.clip(_by_type(scores) + offsets, -30, 30))
-    correct = allowed[:, 0] + (odds * allowed[:, 1:]).sum(axis=1)
-    return importance * (jnp.log1p(odds.sum(axis=1)) - jnp.log(correct))
+def _word_losses(
+    scores: Array, allowed: Array, importance: Array, memory: Array, offsets: Array
+) -> Array:
+    scores = jnp.pad(jnp.clip(_by_type(scores) + offsets, -30, 30), ((0, 0), (1, 0)))
+    odds = jnp.exp(scores)
+    total = jnp.log(odds.sum(axis=1))
+    stated = total - jnp.log((odds * allowed).sum(axis=1))
+    return importance * stated + (memory * (total[:, None] - scores)).sum(axis=1)
 
 
-def _extent_losses(scores: Array, owners: Array, correct: Array, offsets: Array) -> Array:
-    """For each head word. There are fewer of them than rows, and the rest get 0."""
-    odds = jnp.exp(jnp.clip(scores + offsets, -30, 30))
-    totals = jax.ops.segment_sum(jnp.column_stack([odds, odds * correct]), owners, len(odds))
-    total, of_correct = jnp.log(jnp.where(totals > 0, totals, 1)).T
-    return total - of_correct
-
-
-def _as_columns(offsets: Floats) -> Floats:
-    return offsets if offsets.ndim > 1 else offsets[:, None]
+def _extent_losses(
+    scores: Array, owners: Array, stated: Array, memory: Array, offsets: Array
+) -> Array:
+    """Of each span among those with its head, by how much it is stated or remembered."""
+    scores = jnp.clip(scores + offsets, -30, 30)
+    totals = jax.ops.segment_sum(jnp.exp(scores), owners, len(scores))
+    return (stated + memory) * (jnp.log(totals[owners]) - scores)
 
 
 def _indicators(columns: Ints, width: int) -> sparse.csr_array:
