@@ -48,6 +48,7 @@ class Index:
         self._recall = Recall(load)
         self.profile = self._recall.profile
         self.fresh: set[str] = set()
+        self.has_new_stories = False
 
     def expect(self, numbers: Iterable[int]) -> None:
         """Give these articles their turns, and post their rare words."""
@@ -120,6 +121,7 @@ class Index:
         )
         self._recall.keep(number)
         if story is None:
+            self.has_new_stories = True
             self.known.add(self.profile(number).counted_terms)
 
     def keep_apart(self, one: tuple[int, int], other: tuple[int, int]) -> None:

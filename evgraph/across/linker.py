@@ -58,7 +58,7 @@ class Solved(NamedTuple):
 
 
 class Linking:
-    """One article's graph, over what the index holds now."""
+    """One article's graph, over what the index holds now. With a `story`, it is of that one."""
 
     def __init__(
         self,
@@ -66,11 +66,12 @@ class Linking:
         index: Index,
         statements: Sequence[Statement] = (),
         around: Neighbours | None = None,
+        story: int | None = None,
     ) -> None:
         self.number, self.article, self._index = number, index.profile(number), index
         self.around = around or index.around(number)
         self.earlier = self.around.earlier
-        self._statements = statements
+        self._statements, self._story = statements, story
         self._stories: dict[int, bool] = {}  # whether it is of each, if its main event says so
         self.same: dict[int, list[str]] = defaultdict(list)
         self.different: dict[int, set[Target]] = defaultdict(set)
@@ -129,6 +130,7 @@ class Linking:
         ]
         stated = [story for story, is_same in self._stories.items() if is_same]
         stories = stated or [story for story in stories if story not in self._stories]
+        stories = [self._story] if self._story else stories
         roots: list[Target] = []  # each chain's event, or the first chain of its new one
         merges = {}
         root: Target

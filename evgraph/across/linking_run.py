@@ -1,7 +1,7 @@
 """Linking the articles that a store has not linked yet, as their corrections allow."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from evgraph.across.index import Index
 from evgraph.across.linker import Linking, Solved, Statement
@@ -12,16 +12,22 @@ from evgraph.document import Correction
 log = logging.getLogger(__name__)
 
 
-def link_store(store: Store, scorer: Scorer) -> Iterator[Solved]:
-    """Each article's graph, as it is solved. Nothing is kept unless this runs to its end."""
+def link_store(
+    store: Store, scorer: Scorer, stories: Mapping[int, int] | None = None
+) -> Iterator[Solved]:
+    """Each article's graph, as it is solved. Nothing is kept unless this runs to its end.
+
+    Args:
+        stories: For some articles, the one that each is to be of.
+    """
     store.database.commit()
     if not (numbers := store.unlinked()):
         return
     index = Index(store.database, store.profile, store.frequencies(scorer.prior))
     index.expect(numbers)
     for number in numbers:
-        linking = Linking(number, index, list(_statements(number, store, index)))
-        yield linking.link(scorer)
+        statements = list(_statements(number, store, index))
+        yield Linking(number, index, statements, story=(stories or {}).get(number)).link(scorer)
     store.finish_linking(index)
 
 

@@ -10,7 +10,7 @@ import sqlite3
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from itertools import groupby
@@ -20,32 +20,28 @@ from time import monotonic
 import numpy as np
 from pydantic import TypeAdapter
 
-from evgraph.across import index
+from evgraph.across import history, index
+from evgraph.across.incidents import reviews
 from evgraph.across.incidents.parts import divide, keys_of, parts_of_chains
 from evgraph.across.incidents.prose import Prose
 from evgraph.across.linker import turn_of
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import Frequencies
-from evgraph.across.versions import predecessor, with_corrections_of
+from evgraph.across.versions import brings_corrections, predecessor, with_corrections_of
 from evgraph.document import Document, MadeUpId, Mention
-from evgraph.errors import EvgraphError
 from evgraph.files import refuse_protected
-from evgraph.formats.exchange.jsonl import dumps, loads
+from evgraph.formats.exchange.jsonl import dumps
+from evgraph.formats.exchange.store_file import connected, packed, stored_document, unpacked
 from evgraph.model.notes import Notes
 from evgraph.tables.events import Report, event_row, quoted
 from evgraph.tables.rows import Row
 
-FORMAT_VERSION = 1
-
-_APPLICATION = int.from_bytes(b"evgr")
 _SCHEMA = f"""
-    PRAGMA application_id = {_APPLICATION};
-    PRAGMA user_version = {FORMAT_VERSION};
     CREATE TABLE settings (name TEXT PRIMARY KEY, value);
     CREATE TABLE articles (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
         name TEXT, digest TEXT, published TEXT, text_digest TEXT, given INTEGER, model TEXT,
-        since INTEGER
+        since INTEGER, is_reviewed INTEGER, revision INTEGER DEFAULT 0
     );
     CREATE INDEX articles_by_name ON articles (name);
     CREATE INDEX articles_by_digest ON articles (digest);
@@ -61,11 +57,11 @@ _SCHEMA = f"""
     CREATE TABLE statements (article INTEGER, other TEXT);
     CREATE INDEX statements_by_other ON statements (other);
     CREATE TABLE former (name TEXT, words TEXT, event TEXT);
-    {index.SCHEMA}
+    {index.SCHEMA} {history.SCHEMA} {reviews.SCHEMA}
 """
 _NOTES, _MENTIONS = TypeAdapter(Notes), TypeAdapter(list[Mention])
 _CONTENTS = "contents JOIN articles ON number = article WHERE number = ?"
-_WAIT, _COMMIT_EVERY = 5, 2  # seconds
+_COMMIT_EVERY = 2  # seconds
 
 
 class Store:
@@ -98,43 +94,47 @@ class Store:
                 number
                 for number, name in self._run(query, (digest, self._last_old)).fetchall()
                 if (name == document.id or isinstance(document.id, MadeUpId))
-                and document.corrections in ((), self.source(number)[0].corrections)
+                and not self._brings_corrections(document, number)
             ]
             self._met.update(same)
             if same or (key := hash((document.id, digest))) in seen:
                 self.counts["there already"] += 1
             else:
                 seen.add(key)
-                old = self._predecessor(document)
-                yield place, with_corrections_of(self.source(old)[0], document) if old else document
+                if old := self._predecessor(document):
+                    stored, is_reviewed = self.source(old)[0], self._is_reviewed(old)
+                    document = with_corrections_of(stored, document, is_reviewed=is_reviewed)
+                yield place, document
 
     def add(
         self, source: Document, result: Document, notes: Notes, *, given: bool, model: str
     ) -> None:
         """It takes the place of an earlier run's article of that id."""
         name, digest = source.id or "", _digest(source, given)
-        contents = _packed(dumps(source)), _packed(dumps(result))
-        since, keys = self._last_old, {}
+        contents = packed(dumps(source)), packed(dumps(result))
+        since, keys, is_reviewed = self._last_old, {}, False
         if replaced := self._predecessor(source):
             query = "SELECT name, since FROM articles WHERE number = ?"
             (name, since), keys = self._run(query, (replaced,)).fetchone(), self._keys(replaced)
+            is_reviewed = self._is_reviewed(replaced)
+            history.History(self.database).forget(replaced)
             self._unlink(replaced)
             self._delete(replaced, "contents", "reports", "parts", "statements")
             self._run("DELETE FROM articles WHERE number = ?", (replaced,))
         elif isinstance(name, MadeUpId) and self.named(name):
             name = f"{name}#{digest[:6]}"
         article = Profile(replace(result, id=name), notes, given=given)
-        row = name, digest, *turn_of(article), given, model, since
+        row = name, digest, *turn_of(article), given, model, since, is_reviewed
         number = (
-            self._run("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+            self._run(
+                "INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)", row
+            ).lastrowid
+            or 0
         )
         self._run(
             "INSERT INTO contents VALUES (?, ?, ?, ?)", (number, *contents, _packed_notes(notes))
         )
-        others = {one.document for one in source.corrections if one.document}
-        self.database.executemany(
-            "INSERT INTO statements VALUES (?, ?)", [(number, at) for at in others]
-        )
+        self._add_statements(number, source)
         self.counts["replaced" if replaced else "added"] += 1
         self._add_reports(number, article, keys)
 
@@ -143,10 +143,31 @@ class Store:
         self._unlink(number)
         keys = self._keys(number)
         self._delete(number, "reports", "parts")
-        contents = _packed(dumps(result)), _packed_notes(notes), number
+        result = replace(self.source(number)[0], mentions=result.mentions)
+        contents = packed(dumps(result)), _packed_notes(notes), number
         self._run("UPDATE contents SET result = ?, notes = ? WHERE article = ?", contents)
-        self._run("UPDATE articles SET model = ? WHERE number = ?", (model, number))
+        query = "UPDATE articles SET model = ?, revision = revision + 1 WHERE number = ?"
+        self._run(query, (model, number))
         self._add_reports(number, self.profile(number), keys)
+
+    def amend(self, number: int, source: Document) -> None:
+        """Take a reviewer's version of a stored article, which is then to be `reread`."""
+        query = "UPDATE contents SET source = ? WHERE article = ?"
+        self._run(query, (packed(dumps(source)), number))
+        self._run("UPDATE articles SET is_reviewed = 1 WHERE number = ?", (number,))
+        self._delete(number, "statements")
+        self._add_statements(number, source)
+
+    def revision(self, number: int) -> int | None:
+        """It rises with each new result. None if there is no such article."""
+        row = self._run("SELECT revision FROM articles WHERE number = ?", (number,)).fetchone()
+        return row and row[0]
+
+    def revisions(self) -> list[tuple[int, int]]:
+        return self._run("SELECT number, revision FROM articles ORDER BY number").fetchall()
+
+    def story(self, number: int) -> int:
+        return int(self._run("SELECT story FROM linked WHERE article = ?", (number,)).fetchone()[0])
 
     def numbers(self) -> list[int]:
         return [number for (number,) in self._run("SELECT number FROM articles ORDER BY number")]
@@ -171,15 +192,16 @@ class Store:
         """The article as it came, and whether its mentions were given."""
         query = f"SELECT source, given FROM {_CONTENTS}"
         source, given = self._run(query, (number,)).fetchone()
-        return loads(_unpacked(source)), bool(given)
+        return stored_document(source), bool(given)
+
+    def result(self, number: int) -> Document:
+        name, result = self._run(f"SELECT name, result FROM {_CONTENTS}", (number,)).fetchone()
+        return replace(stored_document(result), id=name)
 
     def profile(self, number: int) -> Profile:
-        query = f"SELECT name, given, result, notes FROM {_CONTENTS}"
-        name, given, result, notes = self._run(query, (number,)).fetchone()
-        document = replace(loads(_unpacked(result)), id=name)
-        return Profile(
-            document, _NOTES.validate_python(json.loads(_unpacked(notes))), given=bool(given)
-        )
+        given, notes = self._run(f"SELECT given, notes FROM {_CONTENTS}", (number,)).fetchone()
+        notes = _NOTES.validate_python(json.loads(unpacked(notes)))
+        return Profile(self.result(number), notes, given=bool(given))
 
     def documents(self) -> Iterator[tuple[Document, Notes]]:
         """In the order of adding, each mention with its `event`."""
@@ -232,9 +254,10 @@ class Store:
         return Frequencies(np.frombuffer(zlib.decompress(saved["counts"]), "<i4"), saved["stories"])
 
     def finish_linking(self, linked: index.Index) -> None:
-        counts = zlib.compress(linked.known.counts.astype("<i4").tobytes(), 1)
-        settings = {"counts": counts, "stories": linked.known.stories}
-        self.database.executemany("REPLACE INTO settings VALUES (?, ?)", settings.items())
+        if linked.has_new_stories:
+            counts = zlib.compress(linked.known.counts.astype("<i4").tobytes(), 1)
+            settings = {"counts": counts, "stories": linked.known.stories}
+            self.database.executemany("REPLACE INTO settings VALUES (?, ?)", settings.items())
         self._restore_ids(linked)
         self.database.commit()
 
@@ -285,6 +308,19 @@ class Store:
         self.database.executemany("INSERT INTO former VALUES (?, ?, ?)", former)
         self._delete(number, "turns", "linked", "chains")
         self._run("DELETE FROM apart WHERE ? IN (article, other)", (number,))
+
+    def _add_statements(self, number: int, source: Document) -> None:
+        others = {(number, one.document) for one in source.corrections if one.document}
+        self.database.executemany("INSERT INTO statements VALUES (?, ?)", others)
+
+    def _is_reviewed(self, number: int) -> bool:
+        query = "SELECT is_reviewed FROM articles WHERE number = ?"
+        return bool(self._run(query, (number,)).fetchone()[0])
+
+    def _brings_corrections(self, document: Document, number: int) -> bool:
+        return bool(document.corrections or document.mentions_checked) and brings_corrections(
+            self.source(number)[0], document, is_reviewed=self._is_reviewed(number)
+        )
 
     def _delete(self, number: int, *tables: str) -> None:
         for table in tables:
@@ -337,48 +373,8 @@ def open_store(path: Path | None) -> Iterator[Store]:
     if path:
         refuse_protected(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        _explaining(path or "The temporary store"),
-        closing(sqlite3.connect(path or "", _WAIT)) as database,
-    ):
-        database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-        (application,), (version,), (tables,) = (
-            database.execute(query).fetchone()
-            for query in (
-                "PRAGMA application_id",
-                "PRAGMA user_version",
-                "SELECT count(*) FROM sqlite_master",
-            )
-        )
-        if not (application or tables):
-            database.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
-        elif application != _APPLICATION:
-            raise sqlite3.DatabaseError
-        elif version > FORMAT_VERSION:
-            raise EvgraphError(
-                f"{path}: the store has format {version}, and this evgraph reads up to "
-                f"{FORMAT_VERSION}. Upgrade evgraph."
-            )
+    with connected(path, _SCHEMA) as database:
         yield Store(database)
-
-
-@contextmanager
-def _explaining(name: Path | str) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise EvgraphError(
-                f"{name}: another run is using this store. Wait for it to end."
-            ) from None
-        raise EvgraphError(
-            f"{name}: cannot be written ({error}). What earlier runs added is safe. "
-            "Check the path, its permissions and the free space, and run again."
-        ) from None
-    except (sqlite3.DatabaseError, zlib.error):
-        raise EvgraphError(
-            f"{name}: this is not an evgraph store, or it is damaged. Name another."
-        ) from None
 
 
 def _digest(document: Document, given: bool) -> str:
@@ -394,12 +390,4 @@ def _mentions(text: str) -> list[Mention]:
 
 
 def _packed_notes(notes: Notes) -> bytes:
-    return _packed(json.dumps(vars(notes)))
-
-
-def _packed(text: str) -> bytes:
-    return zlib.compress(text.encode("utf-8", "surrogatepass"), 1)
-
-
-def _unpacked(content: bytes) -> str:
-    return zlib.decompress(content).decode("utf-8", "surrogatepass")
+    return packed(json.dumps(vars(notes)))

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 from evgraph.across.terms import Words, containment
 from evgraph.document import Correction, Document, MadeUpId, Span
+from evgraph.model.amending import amended, stated_by_mentions
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +28,32 @@ def predecessor(article: Document, namesakes: Mapping[int, Document]) -> int | N
     return best if best is not None and likeness[best] >= _RESEMBLES else None
 
 
-def with_corrections_of(old: Document, article: Document) -> Document:
-    """One that brings no corrections keeps the old ones, as far as their words are still there."""
-    if article.corrections or not old.corrections:
+def brings_corrections(old: Document, article: Document, *, is_reviewed: bool) -> bool:
+    """Whether the same text, coming again, says anything that would be taken."""
+    if is_reviewed:
+        return set(amended(article.corrections, old.corrections)) != set(
+            amended(old.corrections, ())
+        )
+    return article.corrections not in ((), old.corrections) or (
+        article.mentions_checked and article.mentions != old.mentions
+    )
+
+
+def with_corrections_of(old: Document, article: Document, *, is_reviewed: bool) -> Document:
+    """It keeps the old ones, as far as their words are still there.
+
+    Its own take their place, unless the old ones come from a review: then those prevail.
+    """
+    if (article.corrections or article.mentions_checked) and not is_reviewed:
         return article
-    kept = tuple(_moved(old, article.text))
+    if old.mentions_checked and old.text == article.text:
+        article = replace(article, mentions=old.mentions, mentions_checked=True)
+    elif old.mentions_checked:  # no one has checked what is new in it
+        old = replace(old, corrections=amended(stated_by_mentions(old), old.corrections))
+    kept = tuple(_moved(old, article.text)) if old.corrections else ()
     if lost := len(old.corrections) - len(kept):
         log.warning("Document %r: the words of %d of its corrections are gone.", article.id, lost)
-    return replace(article, corrections=kept)
+    return replace(article, corrections=amended(article.corrections, kept) if is_reviewed else kept)
 
 
 def _moved(old: Document, text: str) -> Iterator[Correction]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evgraph.cli import documents, drawings, explanations, models, scores, tables
+from evgraph.cli import documents, drawings, explanations, models, review, scores, tables
 from evgraph.cli.display import Warnings
 from evgraph.cli.groups import with_groups
 from evgraph.errors import EvgraphError
@@ -27,6 +27,7 @@ app = typer.Typer(
 for _command in (
     tables.incidents,
     tables.events,
+    review.review,
     documents.resolve,
     models.train,
     scores.evaluate,

@@ -17,6 +17,7 @@ _CELLS = {"agent": "who", "patient": "whom", "place": "where", "date": "when"}
 _CELLS |= {
     name: name for name in ("address", "town", "region", "killed", "injured", "victims", "agents")
 }
+_CELLS |= {"review": "review", "disputes": "but news says"}
 _SOURCES = 4
 
 

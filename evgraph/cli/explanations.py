@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
@@ -48,7 +48,8 @@ def explain(
     weights: Annotated[
         bool, Option("--weights", help="List the model's strongest weights instead.")
     ] = False,
-    top: Annotated[int, Option(min=1, metavar="N", help="How many terms or weights.")] = 12,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many reasons or weights.")] = 20,
+    raw: Annotated[bool, Option("--raw", help="Name the features, in place of phrases.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every term.")] = False,
     given_mentions: options.GivenMentions = False,
     thresholds: options.ThresholdOptions,
@@ -85,7 +86,7 @@ def explain(
         show("\n".join(json.dumps(_as_json(explanation)) for explanation in explanations))
     else:
         show(
-            "\n\n".join(_as_text(explanation, top) for explanation in explanations)
+            "\n\n".join(_as_text(explanation, top, raw) for explanation in explanations)
             or "No events were found."
         )
 
@@ -103,10 +104,11 @@ def _everything(analysis: "Analysis") -> list["Explanation"]:
     return explanations
 
 
-def _as_text(explanation: "Explanation", top: int) -> str:
-    named = tuple(replace(term, name=plain(term.name)) for term in explanation.strongest(top))
-    claim, outcome = plain(explanation.claim), plain(explanation.outcome)
-    return str(replace(explanation, claim=claim, terms=named, outcome=outcome))
+def _as_text(explanation: "Explanation", top: int, raw: bool) -> str:
+    return "\n".join(
+        " " * (len(line) - len(line.lstrip())) + "  ".join(map(plain, line.lstrip().split("  ")))
+        for line in explanation.lines(top, raw=raw)
+    )
 
 
 def _as_json(explanation: "Explanation") -> dict[str, object]:

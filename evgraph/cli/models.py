@@ -192,6 +192,7 @@ def _corpora(
 ) -> dict[str, list[Document]]:
     """By name, which is empty for the paths that have none."""
     from evgraph.formats.event_types import keep_types, named_types
+    from evgraph.formats.exchange.store_file import is_store
 
     by_name: dict[str, list[str]] = {}
     for path in paths:
@@ -201,6 +202,12 @@ def _corpora(
     for name, inputs in by_name.items():
         if not (documents := list(reading.read(inputs))):
             raise EvgraphError(f"{', '.join(inputs)}: there are no documents here. Check the path.")
+        is_reviewed = any(one.corrections or one.mentions_checked for one in documents)
+        if not is_reviewed and (stores := [path for path in inputs if is_store(Path(path))]):
+            raise EvgraphError(
+                f"{stores[0]}: no article in this store is checked or corrected, so there is "
+                "nothing to learn from. Do that with `evgraph review`."
+            )
         corpora[name] = list(keep_types(documents, named_types(types))) if types else documents
     return corpora
 

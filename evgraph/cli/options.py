@@ -20,7 +20,7 @@ from evgraph.files import is_stream
 # Written out, since importing the formats would slow `--help`. A test keeps them in step.
 _READABLE = (
     "text, html, json, jsonl, csv, tsv, excel, parquet, brat, tbf, ere, ere-source, ace, "
-    "maven-ere, conllu, conll, casie, cec, ecbplus"
+    "maven-ere, conllu, conll, store, casie, cec, ecbplus"
 )
 _WRITABLE = "jsonl, csv, csv-events, tsv, brat, tbf, ere, ace, maven-ere, conllu, conll"
 _NEEDED = "The belief a {} needs. Default: the model's own."

@@ -78,11 +78,11 @@ def events(
     from evgraph.runtime.tables import listed_events
     from evgraph.tables.events import COLUMNS
 
-    with _filled(inputs or [], table, cluster, reading) as (store, reader, types):
+    with filled(inputs or [], table, cluster, reading) as (store, reader, types):
         left_out: Counter[str] = Counter()
         rows = listed_events(store, left_out, types, everything=table.everything)
         count = _put(COLUMNS, rows, table, store, reader)
-        _say(_summary(counted(count, "event"), store, left_out))
+        say(_summary(counted(count, "event"), store, left_out))
 
 
 def incidents(
@@ -95,12 +95,14 @@ def incidents(
     """Make a table with a row for each incident: an event, its casualties and its aftermath."""
     from evgraph.runtime.tables import listed_incidents
 
-    with _filled(inputs or [], table, cluster, reading) as (store, reader, types):
+    with filled(inputs or [], table, cluster, reading) as (store, reader, types):
         found = listed_incidents(store, reader, types, everything=table.everything)
         _put(found.columns, found, table, store, reader)
-        _say(_summary(counted(len(found), "incident"), store, found.left_out))
+        say(_summary(counted(len(found), "incident"), store, found.left_out))
+        if disputed := [row.id for row in found if row["disputes"]]:
+            say(f"News disagrees with these verified rows: {', '.join(disputed)}")
         if found.without_row:
-            _say(f"No incident was found in: {', '.join(found.without_row)}")
+            say(f"No incident was found in: {', '.join(found.without_row)}")
         pairs = [
             f"{row.id} and {other}"
             for row in found
@@ -109,7 +111,7 @@ def incidents(
         ]
         if pairs:
             more = f"; and {len(pairs) - _PAIRS:,} more in may_be_same_as" * (len(pairs) > _PAIRS)
-            _say(f"These may be one incident: {'; '.join(pairs[:_PAIRS])}{more}")
+            say(f"These may be one incident: {'; '.join(pairs[:_PAIRS])}{more}")
 
 
 def _summary(rows: str, store: "Store", left_out: Mapping[str, int]) -> str:
@@ -118,26 +120,35 @@ def _summary(rows: str, store: "Store", left_out: Mapping[str, int]) -> str:
     return f"{rows} in {counted(len(store), 'article')}.{rest}"
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
     sys.stdout.flush()
     print(plain(message), file=sys.stderr)
 
 
 @contextmanager
-def _filled(
+def filled(
     inputs: list[str],
     table: TableOptions,
     cluster: options.ClusterOptions,
     reading: options.InputOptions,
+    *,
+    goes_on: bool = False,
 ) -> Iterator[tuple["Store", "PileReader", tuple[str, ...] | None]]:
-    """The store with the inputs in it, what read them, and the types to list."""
+    """The store with the inputs in it, what read them, and the types to list.
+
+    Args:
+        goes_on: Whether the command has more to do, even if records were skipped.
+    """
     from evgraph.across.store import open_store
+    from evgraph.formats.exchange.store_file import is_store
     from evgraph.formats.writing import table_format
     from evgraph.runtime.batches import Job
     from evgraph.runtime.piles import PileReader
 
     if not (inputs or table.store):
         raise BadParameter("give an INPUT, or a --store.")
+    if not table.store and len(inputs) == 1 and is_store(Path(inputs[0])):
+        raise BadParameter(f"{inputs[0]} is a store. Give it after --store, to have its table.")
     if table.rebuild and not table.store:
         raise BadParameter("--rebuild needs a --store.")
     if table.store and not (inputs or table.store.exists()):
@@ -157,9 +168,11 @@ def _filled(
         )
         if table.store:
             counts = (f"{store.counts[at]:,} {at}" for at in ("added", "replaced", "there already"))
-            _say(f"{table.store}: {', '.join(counts)}.")
+            say(f"{table.store}: {', '.join(counts)}.")
+        is_filled = bool(len(store))
         yield store, reader, types
-    skipped.finish()
+    if not (goes_on and is_filled):
+        skipped.finish()
 
 
 def _put(

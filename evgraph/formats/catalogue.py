@@ -14,7 +14,18 @@ from evgraph.formats.core.folder_writer import FolderWriter
 from evgraph.formats.core.input_file import InputFile, Outcome, uncompressed
 from evgraph.formats.core.writer import Writer
 from evgraph.formats.corpora import casie, cec, ecbplus
-from evgraph.formats.exchange import ace, brat, conll, corefud, ere, json_array, jsonl, maven, tbf
+from evgraph.formats.exchange import (
+    ace,
+    brat,
+    conll,
+    corefud,
+    ere,
+    json_array,
+    jsonl,
+    maven,
+    store_file,
+    tbf,
+)
 from evgraph.formats.exchange.ace_writer import AceWriter
 from evgraph.formats.exchange.brat_writer import BratWriter
 from evgraph.formats.exchange.conll_writer import ConllWriter
@@ -110,6 +121,7 @@ FORMATS = {
         companions=corefud.companions,
     ),
     "conll": Format((".conll", "_conll"), conll.read, ConllWriter),
+    "store": Format((), store_file.read),
     "casie": Format((".json",), casie.read, single=True),
     "cec": Format((), cec.read, shares=(".xml",), recognises=cec.recognises, single=True),
     "ecbplus": Format((".xml",), ecbplus.read, single=True),

@@ -24,7 +24,7 @@ from evgraph.formats.core.input_file import (
     uncompressed,
 )
 from evgraph.formats.core.markup import without_quotes
-from evgraph.formats.exchange import json_array
+from evgraph.formats.exchange import json_array, store_file
 from evgraph.formats.finding import find_files
 
 logger = logging.getLogger(__name__)
@@ -137,6 +137,8 @@ def _paths(inputs: PathName | Iterable[PathName], options: ReadOptions) -> list[
 
 
 def _format_by_name(file: InputFile) -> str:
+    if store_file.is_store(file.path):  # only when it is named: in a folder it is no article
+        return "store"
     suffix = uncompressed(file.path).suffix
     format = format_of(file) or (None if suffix else "text")
     if format is None:

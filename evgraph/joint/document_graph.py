@@ -123,6 +123,23 @@ class DocumentGraph:
         shares |= {group: _EXCLUSIONS_SHARE for _, group, _ in self.exclusions}
         return graph.pack(shares | {"variables": _VARIABLES_SHARE})
 
+    def gated(self, family: Family, pair: int) -> Iterator[tuple[int, int, slice]]:
+        """The factors that one link switches on: the two variables of each, and its cells."""
+        seen, earlier, later = self._members[family.name]
+        ends = self._table_ends[family.name]
+        for factor in range(*np.searchsorted(seen, [pair, pair + 1])):
+            yield int(earlier[factor]), int(later[factor]), slice(*ends[factor : factor + 2])
+
+    @cached_property
+    def _table_ends(self) -> dict[str, Ints]:
+        return {
+            family.name: np.append(0, np.cumsum(sizes[earlier] * sizes[later]))
+            for family in self.families
+            if family.gate
+            for sizes in [self.tasks[family.tasks[0]].sizes]
+            for _, earlier, later in [self._members[family.name]]
+        }
+
     @cached_property
     def _members(self) -> dict[str, list[Ints]]:
         """By family: each factor's pair or candidate, then for each axis its variable."""

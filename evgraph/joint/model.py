@@ -31,7 +31,7 @@ from evgraph.joint.settings import JointSettings, Thresholds
 from evgraph.model import storage
 from evgraph.model.analysis import Analysis
 from evgraph.model.card import write_card
-from evgraph.model.interface import Model, Source, checked_sources
+from evgraph.model.interface import Model, Solver, Source, checked_sources
 from evgraph.model.notes import Notes
 from evgraph.text.parser import Parser
 
@@ -74,6 +74,15 @@ class JointModel(Model):
 
     def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
         return analyse(self._solve(*next(self._passages([source])), given_mentions))
+
+    def solver(self, document: Document, *, given_mentions: bool = False) -> Solver:
+        _, passage = next(self._passages([document]))
+
+        def solve(corrected: Document) -> tuple[Analysis, Callable[[], Notes]]:
+            solution = self._solve(corrected, passage, given_mentions)
+            return analyse(solution), solution.notes
+
+        return solve
 
     def strongest_weights(self, count: int = 20) -> list[tuple[str, float]]:
         return strongest_weights(self.finder, self.weights, self.names, count)

@@ -1,6 +1,7 @@
 """A model's workings on one document: what explanations, drawings and the report are made from."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -14,21 +15,51 @@ if TYPE_CHECKING:
 
 TermKind = Literal["feature", "prior", "encoder", "message", "correction", "others"]
 
+_NOTHING = 1e-6
 _SUMMED_UP = ("subtype", "anaphoricity", "antecedent")
 
 
 @dataclass(frozen=True)
 class Term:
-    """One part of a log-odds. A positive value speaks for the claim."""
+    """One part of a log-odds. A positive value speaks for the claim.
+
+    Attributes:
+        phrase: What it is about in plain words, if its name does not say.
+    """
 
     kind: TermKind
     name: str
     value: float
+    phrase: str = ""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """The terms that share a phrase, and their sum."""
+
+    phrase: str
+    value: float
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How the output decided: yes if `probability` reaches `least`.
+
+    Attributes:
+        rule: That, as a sentence.
+        adjustments: What leads from the graph's log-odds to those of `probability`.
+    """
+
+    probability: float
+    least: float
+    rule: str
+    adjustments: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The log-odds of a claim against its rival, in parts.
+    """The log-odds of a claim against its rival, in parts. `str` gives them in plain words.
 
     Attributes:
         claim: Such as `'quit' is an End-Position, against no event`.
@@ -41,10 +72,28 @@ class Explanation:
     terms: tuple[Term, ...] = ()
     pruned: str | None = None
     outcome: str = ""
+    decision: Decision | None = None
 
     @property
     def log_odds(self) -> float:
         return -math.inf if self.pruned else sum(term.value for term in self.terms)
+
+    @property
+    def reasons(self) -> tuple[Reason, ...]:
+        """Strongest first. With a `decision`, their sum is positive only if that was yes."""
+        groups = defaultdict(list)
+        for term in self.terms:
+            groups[term.phrase or term.name].append(term)
+        reasons = [
+            Reason(phrase, sum(term.value for term in terms), tuple(terms))
+            for phrase, terms in groups.items()
+        ]
+        if decision := self.decision:
+            reasons += (Reason(term.name, term.value) for term in decision.adjustments)
+            needed = f"it needs a probability of {decision.least:.2f}"
+            reasons.append(Reason(needed, -log_odds_of(decision.least)))
+        kept = (reason for reason in reasons if reason.terms or abs(reason.value) > _NOTHING)
+        return tuple(sorted(kept, key=lambda reason: -abs(reason.value)))
 
     def strongest(self, count: int) -> tuple[Term, ...]:
         """That many terms, and one that sums the rest."""
@@ -53,13 +102,32 @@ class Explanation:
         others = Term("others", counted(len(rest), "weaker term"), sum(term.value for term in rest))
         return *self.terms[:count], others
 
-    def __str__(self) -> str:
+    def lines(self, count: int | None = None, *, raw: bool = False) -> list[str]:
+        """The strongest reasons or, if `raw`, terms. One more line sums the rest."""
+        rule = self.decision.rule if self.decision else ""
         if self.pruned:
-            lines = [f"Never a candidate: {self.pruned}"]
+            rows = [f"Never a candidate: {self.pruned}"]
+        elif raw:
+            terms = self.strongest(count or len(self.terms))
+            rows = [f"{term.value:+8.2f}  {term.kind:10}  {term.name}" for term in terms]
+            rows += [f"{self.log_odds:+8.2f}  log-odds of the graph, before the output's rule"]
         else:
-            lines = [f"{term.value:+8.2f}  {term.kind:10}  {term.name}" for term in self.terms]
-            lines += [f"{self.log_odds:+8.2f}  log-odds"]
-        return "\n".join([self.claim, *lines, self.outcome]).rstrip()
+            reasons = list(self.reasons)
+            total = sum(reason.value for reason in reasons)
+            if count and len(rest := reasons[count:]) > 1:
+                weaker = counted(len(rest), "weaker reason")
+                reasons[count:] = [Reason(weaker, sum(reason.value for reason in rest))]
+            rows = [f"{reason.value:+8.2f}  {reason.phrase}" for reason in reasons]
+            rows += [f"{total:+8.2f}  in all, {'for' if total >= 0 else 'against'}"]
+        return [self.claim, *rows, *filter(None, [f"{self.outcome} {rule}".strip()])]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+def log_odds_of(probability: float) -> float:
+    """Finite, and rising all the way."""
+    return math.log((probability + _NOTHING) / (1 - probability + _NOTHING))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from evgraph.model.storage import Metadata
 
 Source: TypeAlias = "str | Document | Doc"
+Solver = Callable[[Document], tuple[Analysis, Callable[[], "Notes"]]]
+"""Takes one text under any corrections."""
 
 
 class Model(ABC):
@@ -76,6 +78,10 @@ class Model(ABC):
     @abstractmethod
     def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
         """The result for one source, with all that led to it."""
+
+    @abstractmethod
+    def solver(self, document: Document, *, given_mentions: bool = False) -> Solver:
+        """It reads the text once, so that each further correction is quick."""
 
     def strongest_weights(self, count: int = 20) -> list[tuple[str, float]]:
         """The names and values of the weights that are furthest from zero."""

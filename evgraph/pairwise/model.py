@@ -9,7 +9,7 @@ from evgraph.document import Document
 from evgraph.model import storage
 from evgraph.model.analysis import Analysis
 from evgraph.model.card import write_card
-from evgraph.model.interface import Model, Source, checked_sources
+from evgraph.model.interface import Model, Solver, Source, checked_sources
 from evgraph.model.notes import Notes, take_notes
 from evgraph.pairwise.clustering.explanation import Resolution
 from evgraph.pairwise.mentions.instance import TYPE, Instance
@@ -43,6 +43,15 @@ class PairwiseModel(Model):
 
     def analyse(self, source: Source, *, given_mentions: bool = False) -> Analysis:
         return self._solve(*next(self._parse([source])), given_mentions).analysis()
+
+    def solver(self, document: Document, *, given_mentions: bool = False) -> Solver:
+        _, parse = next(self._parse([document]))
+
+        def solve(corrected: Document) -> tuple[Analysis, Callable[[], Notes]]:
+            analysis = self._solve(corrected, parse, given_mentions).analysis()
+            return analysis, partial(take_notes, analysis.document, parse, {})
+
+        return solve
 
     def strongest_weights(self, count: int = 20) -> list[tuple[str, float]]:
         weights = (named for resolver in self._system.events for named in resolver.named_weights())

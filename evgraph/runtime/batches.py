@@ -5,17 +5,17 @@ Imports wait for their use, since workers start no sooner than their client has 
 
 import gc
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from evgraph.document import Document, Mention, name_of
 from evgraph.errors import EvgraphError
 from evgraph.model import storage
 from evgraph.model.analysis import Analysis
-from evgraph.model.interface import Model
+from evgraph.model.interface import Model, Solver
 from evgraph.model.notes import Notes
 from evgraph.runtime.model_files import paths_of
 
@@ -124,17 +124,28 @@ class BatchResolver:
         self._bound_vocabulary([document])
         return self.model.analyse(document, given_mentions=given)
 
+    def solver(self, document: Document, *, given: bool) -> Solver:
+        solve = self.model.solver(document, given_mentions=given)
+
+        def for_linking(corrected: Document) -> tuple[Analysis, Callable[[], Notes]]:
+            analysis, notes = solve(corrected)
+            return analysis, lambda: self._fit_to_link(notes())
+
+        return for_linking
+
     def _mentions(self, documents: list[Document]) -> list[Outcome]:
         results = self.model.pipe_noted(documents, given_mentions=self.job.given_mentions)
         if self.job.notes == "none":
             return [Found(result.mentions or []) for result, _ in results]
-        # The weights that a model borrows for linking know nothing of its vectors.
-        changes: dict[str, Any] = (
-            {} if self.job.notes == "vectors" and self.model.across else {"vectors": {}}
-        )
+        vectors = self.job.notes == "vectors"
         return [
-            Found(result.mentions or [], replace(notes(), **changes)) for result, notes in results
+            Found(result.mentions or [], self._fit_to_link(notes(), vectors=vectors))
+            for result, notes in results
         ]
+
+    def _fit_to_link(self, notes: Notes, *, vectors: bool = True) -> Notes:
+        """The weights that a model borrows for linking know nothing of its vectors."""
+        return notes if vectors and self.model.across else replace(notes, vectors={})
 
     def _bound_vocabulary(self, documents: list[Document]) -> None:
         """spaCy keeps each word it meets in several tables, and only a new pipeline has none."""

@@ -15,6 +15,7 @@ from evgraph.document import Document, MadeUpId
 from evgraph.errors import EvgraphError
 from evgraph.model import storage
 from evgraph.model.interface import Model
+from evgraph.model.notes import Notes
 from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.runtime.batches import BatchResolver, Job
 from evgraph.runtime.corpus import Result, resolve_corpus
@@ -48,17 +49,33 @@ class PileReader:
         return Scorer.from_arrays(own or storage.read_across(DEFAULT_MODEL))
 
     def update(self, store: Store, records: Records, *, rebuild: bool = False) -> None:
-        stale = store.read_by_others(self._identity)
-        if stale and not rebuild:
-            raise EvgraphError(
-                f"The store holds {len(stale):,} articles that another model read. Name that "
-                "model, or add --rebuild to read them again. Ids and corrections are kept."
-            )
-        self._reread(store, stale or store.numbers() * rebuild)
+        if rebuild:
+            self._reread(store, store.read_by_others(self._identity) or store.numbers())
+        else:
+            self.require_own(store)
         fresh = store.unknown(records, given=self.job.given_mentions)
         with closing(self._resolved(fresh, self.job)) as results:
             self.add(store, results)
         self.link(store)
+
+    def require_own(self, store: Store) -> None:
+        if stale := store.read_by_others(self._identity):
+            raise EvgraphError(
+                f"The store holds {len(stale):,} articles that another model read. Name that "
+                "model, or add --rebuild to read them again. Ids and corrections are kept."
+            )
+
+    def amend(
+        self, store: Store, number: int, source: Document, result: Document, notes: Notes
+    ) -> None:
+        """Keep a reviewer's version. It stays in its story, unless it speaks of another article."""
+        old, story = store.source(number)[0], store.story(number)
+        changed = set(old.corrections) ^ set(source.corrections)
+        store.amend(number, source)
+        store.reread(number, result, notes, self._identity)
+        stories = {} if any(one.document for one in changed) else {number: story}
+        for _ in link_store(store, self.scorer, stories):
+            pass
 
     def add(self, store: Store, results: Iterable[Result]) -> None:
         for source, result, notes in results:
@@ -67,7 +84,8 @@ class PileReader:
 
     def link(self, store: Store, watched: str | None = None) -> list[Solved]:
         """The workings of the articles with the id `watched`."""
-        steps = self.shown(link_store(store, self.scorer), len(store.unlinked()), "linking")
+        count, steps = len(store.unlinked()), link_store(store, self.scorer)
+        steps = self.shown(steps, count, "linking") if count else steps
         found = [solved for solved in steps if solved.linking.article.document.id == watched]
         for earlier in (solved.linking.earlier for solved in found):  # to outlive the store
             earlier[:] = (one._replace(profile=store.profile(one.number)) for one in earlier)

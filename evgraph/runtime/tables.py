@@ -135,7 +135,7 @@ def listed_incidents(
     left_out = {"earlier incident": recalled} if recalled else {}
     return Table(
         cells.COLUMNS,
-        ranked(list(of_types(rows, types))),
+        ranked(list(of_types(rows, types)), found.apart()),
         left_out,
         found.aliases(),
         found.without_row(),

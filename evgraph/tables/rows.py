@@ -27,11 +27,15 @@ class Quote:
 
 @dataclass(frozen=True)
 class Value:
-    """One that the articles offer for a cell. `chosen` is false if it lost to another."""
+    """One that the articles offer for a cell. `chosen` is false if it lost to another.
+
+    `belief` is the model's in it, where a cell is a learnt choice. It is not calibrated.
+    """
 
     value: str | int
     chosen: bool
     quotes: list[Quote]
+    belief: float | None = None
 
     @property
     def sources(self) -> list[str]:

@@ -28,7 +28,7 @@ from evgraph.tables.rows import Row
 from evgraph.view import scene
 from evgraph.view.labels import one_line
 from evgraph.view.mistakes import CLASSES, GoldComparison
-from evgraph.view.sheet import sheet
+from evgraph.view.sheet import Sheet
 from evgraph.wording import counted
 
 logger = logging.getLogger(__name__)
@@ -38,10 +38,21 @@ ROOM_FOR_WORKINGS = 60_000_000
 ROOM_FOR_DOCUMENTS = 80_000_000
 MOST_DOCUMENTS = 5_000
 
-_STYLES = ("base", "text", "inspector", "table")
+_STYLES = ("base", "text", "inspector", "table", "review", "narrow")
 _SCRIPTS = (
-    *("dom", "address", "source", "sheet", "text", "beliefs", "graph", "reasons", "inspector"),
-    *("sidebar", "charts", "table", "main"),
+    *("dom", "address", "source", "sheet", "text", "arc", "beliefs", "graph", "reasons"),
+    *("inspector", "guide", "sidebar", "errors", "article", "charts", "table", "evidence"),
+    *(
+        "search",
+        "saving",
+        "changes",
+        "picking",
+        "controls",
+        "row-controls",
+        "doubts",
+        "keys",
+        "main",
+    ),
 )
 _ROWS_IN_BLOCK, _MOST_QUOTES, _TITLE = 50, 8, 70
 
@@ -64,11 +75,7 @@ class Report:
         self._table: dict[str, Any] | None = None
         self._with_graphs: int | None = None
         self._with_workings: int | None = None  # how many documents came before room ran out
-        styles = "".join(_asset(f"{name}.css") for name in _STYLES)
-        page = Template(_asset("report.html"))
-        self._size = stream.write(
-            page.substitute(title=html.escape(one_line(title)), styles=styles)
-        )
+        self._size = stream.write(_frame(title, connects="'none'"))
 
     @property
     def wants_workings(self) -> bool:
@@ -93,20 +100,18 @@ class Report:
         if self._size >= ROOM_FOR_GRAPHS and self._with_graphs is None and analysis:
             self._with_graphs = len(self._contents)
         brief = self._with_graphs is not None
-        data = sheet(document, analysis if self.wants_workings else None, comparison, brief=brief)
-        self._write("sheet", data)
+        sheet = Sheet(document, analysis if self.wants_workings else None, comparison, brief=brief)
+        self._write("sheet", sheet.data)
+        self._write("workings", list(map(sheet.workings, range(len(sheet.data["marks"])))))
         mistakes = Counter(mistake.kind for mistake in comparison.mistakes) if comparison else None
-        name = one_line(str(document.id)) if document.id else None
-        title = one_line(document.text.strip().partition("\n")[0][:_TITLE])
-        date = document.date and document.date.isoformat()
-        self._contents.append({"id": name, "title": title, "date": date, "mistakes": mistakes})
+        self._contents.append(contents_entry(document) | {"mistakes": mistakes})
 
     def add_table(self, columns: Iterable[str], rows: Iterable[Row]) -> Iterator[Row]:
         """The report opens on these rows, which are passed on as they are added."""
         self._table, rest = {"columns": list(columns), "rows": []}, iter(rows)
         while block := list(islice(rest, _ROWS_IN_BLOCK)):
             self._table["rows"] += ([row[name] for name in self._table["columns"]] for row in block)
-            self._write("evidence", list(map(_evidence, block)))
+            self._write("evidence", list(map(evidence_of, block)))
             yield from block
 
     def finish(self) -> None:
@@ -118,23 +123,15 @@ class Report:
             | description._asdict()
             for kind, description in CLASSES.items()
         ]
-        index: dict[str, Any] = {
-            "documents": self._contents,
+        if self._table:
+            self._write("table", self._table | {"withoutRow": self.without_row})
+        index = page_index(self._contents, has_table=bool(self._table)) | {
             "notes": notes,
             "classes": classes if self._compared else None,
             "protocol": str(self._protocol),
-            "box": [scene.BOX_WIDTH, scene.BOX_HEADER, scene.BOX_LINE],
         }
-        index |= {
-            "hasTable": bool(self._table),
-            "rowsInBlock": _ROWS_IN_BLOCK,
-            "withoutRow": self.without_row,
-        }
-        if self._table:
-            self._write("table", self._table)
         self._write("index", index)
-        scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-        self._stream.write(f'<script type="module">\n{scripts}</script>\n')
+        self._stream.write(_scripts())
 
     def _compare(
         self, document: Document, gold: Document, analysis: Analysis | None
@@ -215,14 +212,39 @@ def write_report(
             raise EvgraphError("There are more gold documents than others. Give one for each.")
 
 
-def _evidence(row: Row) -> dict[str, list[Any]]:
+def served_page(title: str) -> str:
+    """The same page with no data in it, which it then asks of its server."""
+    return _frame(title, connects="'self'") + _scripts()
+
+
+def page_index(contents: list[dict[str, Any]], *, has_table: bool) -> dict[str, Any]:
+    return {
+        "documents": contents,
+        "notes": [],
+        "box": [scene.BOX_WIDTH, scene.BOX_HEADER, scene.BOX_LINE],
+        "hasTable": has_table,
+        "rowsInBlock": _ROWS_IN_BLOCK,
+    }
+
+
+def contents_entry(document: Document) -> dict[str, Any]:
+    return {
+        "id": one_line(str(document.id)) if document.id else None,
+        "name": document.id,
+        "title": one_line(document.text.strip().partition("\n")[0][:_TITLE]),
+        "date": document.date and document.date.isoformat(),
+        "checked": document.mentions_checked,
+    }
+
+
+def evidence_of(row: Row) -> dict[str, list[Any]]:
     return {
         column: [
             [
                 value.value,
                 value.chosen,
                 [
-                    [one_line(at.document), at.start, at.end, at.sentence]
+                    [at.document, at.start, at.end, at.sentence]
                     for at in value.quotes[:_MOST_QUOTES]
                 ],
                 len(value.quotes) - _MOST_QUOTES,
@@ -235,6 +257,17 @@ def _evidence(row: Row) -> dict[str, list[Any]]:
 
 def _several(documents: Document | Iterable[Document]) -> Iterable[Document]:
     return [documents] if isinstance(documents, Document | Analysis) else documents
+
+
+def _frame(title: str, connects: str) -> str:
+    styles = "".join(_asset(f"{name}.css") for name in _STYLES)
+    page = Template(_asset("report.html"))
+    return page.substitute(title=html.escape(one_line(title)), styles=styles, connects=connects)
+
+
+def _scripts() -> str:
+    scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    return f'<script type="module">\n{scripts}</script>\n'
 
 
 def _asset(name: str) -> str:

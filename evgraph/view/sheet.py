@@ -4,54 +4,88 @@ A *mark* is a stretch of text that can be selected: a mention, a near miss, or a
 the model lacks. Marks refer to one another by their number.
 """
 
-from collections import defaultdict
 from typing import Any
 
 from evgraph.digests import digests
 from evgraph.document import Document, Mention, name_of
 from evgraph.formats.core.offsets import check_spans, pieces_of
-from evgraph.model.analysis import Analysis
+from evgraph.model.analysis import Analysis, Candidate
 from evgraph.view.mistakes import GoldComparison, Place
 from evgraph.view.trace import NEAR_MISS, Trace
 
 Mark = dict[str, Any]
 
 
-def sheet(
-    document: Document,
-    analysis: Analysis | None,
-    comparison: GoldComparison | None,
-    *,
-    brief: bool = False,
-) -> dict[str, Any]:
-    """With `brief`, the workings have no drawings and no near misses."""
-    mentions = document.mentions or []
-    for mention in mentions:
-        check_spans(pieces_of(mention), len(document.text), name_of(document))
-    numbers = {id(mention): number for number, mention in enumerate(mentions)}
-    by_id = {
-        mention.id: number for number, mention in enumerate(mentions) if mention.id is not None
-    }
-    marks = [
-        _mark(mention, "mention") | {"antecedent": by_id.get(mention.antecedent or "")}
-        for mention in mentions
-    ]
-    chains = [event.mentions for event in digests(document)]
-    data: dict[str, Any] = {
-        "text": document.text,
-        "language": document.language,
-        "regions": document.regions,
-        "annotated": document.mentions is not None,
-        "marks": marks,
-        "chains": [
-            [numbers[id(mention)] for mention in chain] for chain in chains if len(chain) > 1
-        ],
-    }
-    if comparison:
-        data |= _add_gold(marks, comparison)
-    if analysis:
-        _add_workings(marks, analysis, by_id, data.get("mistakes") or [], brief)
-    return data
+class Sheet:
+    """Attributes:
+    data: All but the workings, which are slow to make and large.
+
+    Args:
+        brief: The workings have no drawings, no near misses and no names of features.
+    """
+
+    def __init__(
+        self,
+        document: Document,
+        analysis: Analysis | None = None,
+        comparison: GoldComparison | None = None,
+        *,
+        brief: bool = False,
+    ) -> None:
+        self.document, mentions = document, document.mentions or []
+        for mention in mentions:
+            check_spans(pieces_of(mention), len(document.text), name_of(document))
+        numbers = {id(mention): number for number, mention in enumerate(mentions)}
+        by_id = {one.id: number for number, one in enumerate(mentions) if one.id is not None}
+        self._marks = [
+            _mark(mention, "mention") | {"antecedent": by_id.get(mention.antecedent or "")}
+            for mention in mentions
+        ]
+        chains = [event.mentions for event in digests(document)]
+        self.data: dict[str, Any] = {
+            "text": document.text,
+            "language": document.language,
+            "regions": document.regions,
+            "annotated": document.mentions is not None,
+            "checked": document.mentions_checked,
+            "marks": self._marks,
+            "chains": [[numbers[id(one)] for one in chain] for chain in chains if len(chain) > 1],
+        }
+        if comparison:
+            self.data |= _add_gold(self._marks, comparison)
+        self._candidates: dict[int, Candidate] = {}
+        if analysis:
+            self._match_candidates(analysis, by_id, brief)
+
+    def workings(self, number: int) -> dict[str, Any] | None:
+        if not (candidate := self._candidates.get(number)):
+            return None
+        mistakes = self.data.get("mistakes") or []
+        links = (at["other"] for at in mistakes if at["mark"] == number and at["kind"] != "extent")
+        earlier = self._marks[number].get("antecedent"), *links
+        wanted = (self._candidates[at].id for at in earlier if at in self._candidates)
+        return self._trace.of(candidate, dict.fromkeys(at for at in wanted if at != candidate.id))
+
+    def _match_candidates(self, analysis: Analysis, by_id: dict[str, int], brief: bool) -> None:
+        """Give each mark its candidate, and mark the near misses."""
+        marks = self._marks
+        missed = {mark["pieces"]: n for n, mark in enumerate(marks) if mark["kind"] == "missed"}
+        marked: dict[str, int] = {}
+        for candidate in analysis.candidates:
+            number = by_id.get(candidate.id, missed.pop((candidate.span,), None))
+            if number is None and candidate.probability >= NEAR_MISS and not brief:
+                number = len(marks)
+                marks.append({"kind": "near", "pieces": (candidate.span,)})
+            if number is not None:
+                marked[candidate.id], self._candidates[number] = number, candidate
+                marks[number].setdefault("probability", round(candidate.probability, 4))
+        # One candidate stands behind all the marks on its span, as when a word has two types.
+        by_span = {marks[at]["pieces"]: candidate for at, candidate in self._candidates.items()}
+        for number, mark in enumerate(marks):
+            if behind := by_span.get(mark["pieces"]):
+                self._candidates.setdefault(number, behind)
+                mark["explained"] = True
+        self._trace = Trace(analysis, marked, brief=brief)
 
 
 def _mark(mention: Mention, kind: str) -> Mark:
@@ -93,40 +127,3 @@ def _add_gold(marks: list[Mark], comparison: GoldComparison) -> dict[str, Any]:
         for mistake in comparison.mistakes
     ]
     return {"goldChains": gold_chains, "mistakes": mistakes}
-
-
-def _add_workings(
-    marks: list[Mark],
-    analysis: Analysis,
-    by_id: dict[str, int],
-    mistakes: list[dict[str, Any]],
-    brief: bool,
-) -> None:
-    """Give each mark its candidate's workings, and mark the near misses."""
-    missed = {mark["pieces"]: n for n, mark in enumerate(marks) if mark["kind"] == "missed"}
-    marked: dict[str, int] = {}
-    for candidate in analysis.candidates:
-        number = by_id.get(candidate.id, missed.pop((candidate.span,), None))
-        if number is None and candidate.probability >= NEAR_MISS and not brief:
-            number = len(marks)
-            marks.append({"kind": "near", "pieces": (candidate.span,)})
-        if number is not None:
-            marked[candidate.id] = number
-            marks[number].setdefault("probability", round(candidate.probability, 4))
-
-    ids = {number: candidate_id for candidate_id, number in marked.items()}
-    links = defaultdict(list)
-    for mistake in mistakes:
-        if mistake["kind"] != "extent":
-            links[mistake["mark"]].append(mistake["other"])
-    workings = Trace(analysis, marked, draws=not brief)
-    for candidate in analysis.candidates:
-        if (number := marked.get(candidate.id)) is not None:
-            earlier = marks[number].get("antecedent"), *links[number]
-            wanted = dict.fromkeys(ids[other] for other in earlier if other in ids)
-            marks[number]["workings"] = workings.of(candidate, wanted)
-
-    # One candidate stands behind all the marks on its span, as when a word has two types.
-    by_span = {mark["pieces"]: mark["workings"] for mark in marks if "workings" in mark}
-    for mark in marks:
-        mark.setdefault("workings", by_span.get(mark["pieces"]))

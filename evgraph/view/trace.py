@@ -13,7 +13,7 @@ from evgraph.view.staging import Stage
 NEAR_MISS = 0.1
 """The probability from which a span or a link that was not chosen counts as a near miss."""
 
-_MOST_ANTECEDENTS, _MOST_LINKS, _MOST_TERMS, _COLUMNS = 3, 3, 10, 3
+_MOST_ANTECEDENTS, _MOST_LINKS, _COLUMNS = 3, 3, 3
 _NEGLIGIBLE = 0.02
 _INFINITE = 1e6  # JSON has no infinity; the page reads this as one
 
@@ -23,8 +23,10 @@ class Trace:
     marks: For each candidate that the page marks in the text, by id, that mark's number.
     """
 
-    def __init__(self, analysis: Analysis, marks: Mapping[str, int], *, draws: bool = True) -> None:
-        self._analysis, self._marks, self._draws = analysis, marks, draws
+    def __init__(
+        self, analysis: Analysis, marks: Mapping[str, int], *, brief: bool = False
+    ) -> None:
+        self._analysis, self._marks, self._brief = analysis, marks, brief
         self._candidates = {candidate.id: candidate for candidate in analysis.candidates}
 
     @cached_property
@@ -68,18 +70,26 @@ class Trace:
     def _reason(self, candidate: Candidate, antecedent: str | None) -> dict[str, Any]:
         earlier = None if antecedent is None else self._candidates[antecedent].span
         explanation = self._analysis.explain(candidate.span, earlier)
-        strongest = explanation.strongest(_MOST_TERMS)
+        reasons = [
+            [
+                reason.phrase,
+                _figure(reason.value),
+                [[one.name, _figure(one.value)] for one in reason.terms if not self._brief],
+            ]
+            for reason in explanation.reasons
+        ]
         return {
             "antecedent": None if antecedent is None else self._reference(antecedent),
             "claim": explanation.claim,
-            "terms": [[term.kind, term.name, _figure(term.value)] for term in strongest],
-            "logOdds": _figure(explanation.log_odds),
+            "reasons": reasons,
+            "total": _figure(sum(reason.value for reason in explanation.reasons)),
+            "rule": explanation.decision and explanation.decision.rule,
             "pruned": explanation.pruned,
             "outcome": explanation.outcome,
         }
 
     def _graph(self, candidate: Candidate, antecedents: list[str]) -> dict[str, Any] | None:
-        if not self._draws or candidate.id not in self._ties.places:
+        if self._brief or candidate.id not in self._ties.places:
             return None
         columns, places = self._analysis.graph.columns, self._ties.places
         chosen = self._ties.strongest(

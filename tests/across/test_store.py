@@ -8,6 +8,7 @@ import pytest
 import evgraph
 from evgraph import Correction
 from evgraph.across import linker, store
+from evgraph.formats.exchange import store_file
 from evgraph.runtime.batches import BatchResolver
 from tests.across.conftest import article, of_type, span, with_corrections
 
@@ -115,7 +116,7 @@ def test_a_full_disk_loses_nothing_that_was_added(articles, monkeypatch):
 
 
 def test_a_second_writer_is_told(monkeypatch):
-    monkeypatch.setattr(store, "_WAIT", 0.01)
+    monkeypatch.setattr(store_file, "_WAIT", 0.01)
     with store.open_store(Path("s")), pytest.raises(evgraph.EvgraphError, match="another run"):
         evgraph.events(["A flood hit Hull."], store="s")
 

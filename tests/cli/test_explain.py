@@ -10,7 +10,9 @@ def test_a_link_is_named_by_words_offsets_or_ids(run):
     by_words = run("explain story.txt Death died -m model --top 3")
     lines = by_words.splitlines()
     assert lines[0] == "'died' (18-22) is the antecedent of 'death' (35-40), against none"
-    assert "weaker terms" in lines[4]
+    assert "weaker reasons" in lines[4]
+    assert "link: " not in by_words
+    assert "link: " in run("explain story.txt Death died -m model --raw")
     parts = [float(line.split()[0]) for line in lines[1:6]]
     assert sum(parts[:4]) == pytest.approx(parts[4], abs=0.03)
     first, second = (own.id for own in evgraph.load("model")(STORY).mentions)

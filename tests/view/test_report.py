@@ -31,6 +31,11 @@ def words_of(page, selector):
     return [" ".join(own.split()) for own in page.locator(selector).all_inner_texts()]
 
 
+def with_graph(page, words):
+    mark(page, words).first.click()
+    page.click("#raw summary")
+
+
 def selected(page):
     return page.locator("#inspector h2").inner_text()
 
@@ -54,18 +59,19 @@ def test_mentions_are_marked_by_chain_in_colour_and_by_number(show):
 
 def test_a_click_shows_the_distributions_the_graph_and_the_reasons(show):
     page = show(analyses.joint())
-    mark(page, "raid").click()
+    with_graph(page, "raid")
     assert words_of(page, "[data-beliefs=Subtype] .belief") == ["Attack 0.80", "no event 0.20"]
     assert words_of(page, "[data-beliefs=Anaphoricity] .belief") == ["anaphoric 0.60", "new 0.40"]
     assert words_of(page, "[data-beliefs=Antecedent] .belief") == ["attacked 0.60", "new 0.40"]
     assert page.locator(".graph .words").all_text_contents() == ["attacked", "raid", "attack"]
     assert page.locator(".graph .box").count() == 9
     assert page.locator("#arc path").count() == 1
-    assert words_of(page, ".terms td.figure") == ["+∞", "−0.50", "+∞"]
+    assert words_of(page, ".term .figure") == ["+∞", "−0.50", "+∞"]
 
     page.get_by_role("button", name="Event", exact=True).click()
-    assert words_of(page, ".terms tr")[0] == "word=raid +2.00"
-    *parts, whole = map(float, words_of(page, ".terms td.figure"))
+    assert words_of(page, ".term")[0] == "word=raid +2.00"
+    page.get_by_text("8 weaker reasons").click()
+    *parts, whole = map(float, words_of(page, "div.term .figure"))
     assert whole == pytest.approx(sum(2 / n for n in range(1, 16)), abs=0.005)
     assert sum(parts) == pytest.approx(whole, abs=0.03)
 
@@ -75,7 +81,7 @@ def test_a_click_shows_the_distributions_the_graph_and_the_reasons(show):
 
 def test_a_further_task_shows_its_beliefs_and_its_factors(show):
     page = show(analyses.with_realis())
-    mark(page, "raid").click()
+    with_graph(page, "raid")
     shown = words_of(page, "[data-beliefs=realis] .belief")
     assert shown == ["actual 0.60", "generic 0.30", "none 0.10"]
     assert page.locator(".graph .box").count() == 11
@@ -84,7 +90,7 @@ def test_a_further_task_shows_its_beliefs_and_its_factors(show):
 
 def test_links_with_a_variable_each_are_not_shown_as_one_distribution(show):
     page = show(analyses.pairwise())
-    mark(page, "attack").click()
+    with_graph(page, "attack")
     assert words_of(page, "[data-beliefs=Antecedent] .belief") == ["attacked 0.80", "raid 0.80"]
     assert page.locator(".graph .box").count() == 3
     assert "transitivity" in page.inner_text(".legend")
@@ -103,7 +109,7 @@ def test_near_misses_are_shown_on_request(show):
 
 def test_the_keyboard_reaches_mentions_chains_and_documents(show):
     page = show([marked("[a|X|1] [b|X|2] [c|X|1]"), marked("[d|X|1]", id="second")])
-    for _ in range(6):
+    for _ in range(8):
         if not page.evaluate("document.activeElement.matches('.mark')"):
             page.keyboard.press("Tab")
     keys = {"Enter": "a", "Shift+ArrowRight": "c", "ArrowLeft": "b"}
@@ -169,11 +175,45 @@ def test_errors_are_sorted_counted_and_marked_where_pruning_lost_them(show):
     assert selected(page) == "ended"
     assert "Lost to pruning: not in the lexicon" in page.inner_text(".mistake")
     page.keyboard.press("e")
+    page.click("#raw summary")
     assert words_of(page, "[data-beliefs=Subtype] .belief") == ["Attack 0.20", "no event 0.80"]
     assert "pruning" not in page.inner_text(".mistake")
     page.click("[data-class=missing] summary")
     page.click("[data-class=missing] .onward")
     opened(page, 1)
+    for key, place, count in (("e", 0, 1), ("e", 0, 2), ("e", 1, 3), ("Shift+E", 0, 2)):
+        page.keyboard.press(key)
+        page.get_by_text(f"Missing trigger: {count} of 3").wait_for()
+        opened(page, place)
+    assert page.evaluate("document.activeElement.textContent") == "plan"
+
+
+def test_a_search_finds_words_and_mentions_in_all_documents(show):
+    other = marked("Café raided\n[Thieves|Theft|1] struck.", id="second", date="2024-03-04")
+    page = show([analyses.joint(), other])
+    page.keyboard.press("/")
+    page.get_by_text("2 of 2 documents").wait_for()
+    assert words_of(page, "#hits > li > p")[1] == "Café raided 2024-03-04 · second"
+    page.keyboard.type("CAFE raid")
+    page.get_by_text("1 of 2 documents").wait_for()
+    assert words_of(page, "#hits mark") == ["Café", "raid"]
+    page.fill("[name=q]", "")
+    page.select_option("[name=type]", "Attack")
+    page.fill("[name=most]", "0.85")
+    page.reload()
+    page.wait_for_selector("#hits mark")
+    assert words_of(page, "#hits mark") == ["raid", "attack"]
+    page.click("#hits mark")
+    opened(page, 0)
+    assert selected(page) == "raid"
+    page.go_back()
+    page.wait_for_selector("#hits mark")
+
+
+def test_a_doubtful_link_looks_so(show):
+    analysis = analyses.joint()
+    analysis.document.mentions[1].link_probability = 0.55
+    assert mark(show(analysis), "raid").get_attribute("data-label") == "1?"
 
 
 def test_documents_with_nothing_to_show_say_so(show, visit, tmp_path):
@@ -210,10 +250,11 @@ def test_a_models_output_brings_its_workings(show):
     found = trained()(corpus(1, seed=5)[0].text)
     linked = next(own for own in found.mentions if own.antecedent)
     page = show(found)
-    mark(page, linked.text).first.click()
+    with_graph(page, linked.text)
+    assert f"probability is {linked.link_probability:.2f}" in page.inner_text(".verdict")
     assert f"Link {linked.link_probability:.2f}" in words_of(page, ".facts")[0]
     assert words_of(page, ".beliefs h3") == ["SUBTYPE", "ANAPHORICITY", "ANTECEDENT"]
-    assert page.locator(".terms tr").count() > 3
+    assert page.locator(".term").count() > 3
 
 
 def test_five_thousand_words_take_under_three_megabytes(corpora, visit, tmp_path):

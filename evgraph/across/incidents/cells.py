@@ -28,6 +28,8 @@ COLUMNS: Columns = {
     **dict.fromkeys(("documents", "independent"), int),
     **dict.fromkeys(("first_reported", "last_reported", "sentence"), str),
     **dict.fromkeys(("sources", "main_sources", "may_be_same_as"), list),
+    "review": str,
+    "disputes": list,
 }
 
 MOST_ACCOUNTS = 60
@@ -73,16 +75,15 @@ class Incident:
         return Form(questions, {("town", "region"): [_of_places(*pair) for pair in pairs]})
 
     def victims(self, weights: Weights) -> list[Offer]:
-        """Only where someone came to harm."""
+        return [one for one, belief in self.harmed(weights).items() if belief >= _VICTIM_BELIEF]
+
+    def harmed(self, weights: Weights) -> dict[Offer, float]:
+        """The belief in each possible victim. Only where someone came to harm."""
         is_harmed = any(one.type in CASUALTIES | {"attack", "abduction"} for one in self.mentions)
         if not (is_harmed and self.type in HARMS):
-            return []
+            return {}
         beliefs = zip(self.people, self.people_form.beliefs(weights).values(), strict=True)
-        return [
-            person
-            for person, (_, belief) in beliefs
-            if belief >= _VICTIM_BELIEF and names.is_near_harm(person)
-        ]
+        return {person: belief for person, (_, belief) in beliefs if names.is_near_harm(person)}
 
     def _is_of_core(self, offer: Offer) -> bool:
         roles = (at.roles_of(at.prose.tokens(*span)) for at, span in offer.found)
@@ -94,9 +95,12 @@ class Incident:
 
 def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     """The cells that tell who reports it are left to the caller."""
-    victims, core = incident.victims(weights), _core(name, incident)
+    harmed, core = incident.harmed(weights), _core(name, incident)
+    victims = [person for person, belief in harmed.items() if belief >= _VICTIM_BELIEF]
     others = [person for person in incident.people if person not in victims][:_MOST_LOSERS]
-    values = {"victims": [_value(person, person in victims) for person in (*victims, *others)]}
+    values = {
+        "victims": [_value(one, one in victims, harmed.get(one)) for one in (*victims, *others)]
+    }
     values |= _setting(incident, core, weights) | _tolls(incident, victims, weights)
     values |= {"type": _types(incident, core), "status": core.values["status"]}
     values["agents"] = _agents(incident, victims, core, str(values["type"][0].value))
@@ -110,6 +114,7 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
         "incident": name,
         "label": _label(incident, core, cells),
         "sentence": core["sentence"],
+        "disputes": [],
     }
     return Row(
         cells, {column: values[column] for column in COLUMNS if column in values}, core.mentions
@@ -122,15 +127,15 @@ def _of_places(town: Offer | None, region: Offer | None) -> list[str]:
     return ["one place is both" if town is region else f"its region {names.follows(region, town)}"]
 
 
-def _ranked(form: Form, weights: Weights) -> dict[str, tuple[Offer | None, list[Offer]]]:
-    """For each question: the likeliest answer, and the offers from the likeliest down."""
+def _ranked(form: Form, weights: Weights) -> dict[str, tuple[Offer | None, dict[Offer, float]]]:
+    """For each question: the likeliest answer, and the belief in each offer, the highest first."""
     ranked = {}
     for column, (none, *beliefs) in form.beliefs(weights).items():
-        offers = [
-            form.questions[column].offers[at]
+        offers = {
+            form.questions[column].offers[at]: beliefs[at]
             for at in np.argsort(np.negative(beliefs), kind="stable")
-        ]
-        ranked[column] = offers[0] if offers and max(beliefs) > none else None, offers
+        }
+        ranked[column] = next(iter(offers)) if offers and max(beliefs) > none else None, offers
     return ranked
 
 
@@ -148,7 +153,10 @@ def _tolls(incident: Incident, victims: list[Offer], weights: Weights) -> dict[s
     if incident.type not in HARMS | {"illness"}:
         return {"killed": [], "injured": []}
     ranked = _ranked(toll_form(incident.accounts, victims), weights)
-    return {column: _values(settled(offers, at), offers) for column, (at, offers) in ranked.items()}
+    return {
+        column: _values(settled(list(offers), at), offers)
+        for column, (at, offers) in ranked.items()
+    }
 
 
 def _types(incident: Incident, core: Row) -> list[Value]:
@@ -172,9 +180,12 @@ def _agents(incident: Incident, victims: list[Offer], core: Row, kind: str) -> l
     ]
 
 
-def _values(chosen: Offer | None, offers: list[Offer]) -> list[Value]:
+def _values(chosen: Offer | None, offers: dict[Offer, float]) -> list[Value]:
     losers = [offer for offer in offers if offer is not chosen][:_MOST_LOSERS]
-    return [_value(offer, offer is chosen) for offer in filter(None, [chosen, *losers])]
+    return [
+        _value(offer, offer is chosen, offers.get(offer))
+        for offer in filter(None, [chosen, *losers])
+    ]
 
 
 def _core(name: str, incident: Incident) -> Row:
@@ -214,5 +225,5 @@ def _label(incident: Incident, core: Row, cells: dict[str, Cell]) -> str:
     return ", ".join(map(str, filter(None, (word, who, cells["town"] or cells["region"]))))
 
 
-def _value(offer: Offer, chosen: bool) -> Value:
-    return Value(offer.value, chosen, first_quotes(offer.quotes))
+def _value(offer: Offer, chosen: bool, belief: float | None) -> Value:
+    return Value(offer.value, chosen, first_quotes(offer.quotes), belief and round(belief, 3))

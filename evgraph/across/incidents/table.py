@@ -1,7 +1,7 @@
 """Which parts of a store's articles are one incident, and the table of those."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -9,10 +9,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from evgraph.across.incidents.accounts import Account
-from evgraph.across.incidents.cells import MOST_ACCOUNTS, Incident, incident_row
+from evgraph.across.incidents.cells import COLUMNS, MOST_ACCOUNTS, Incident, incident_row
 from evgraph.across.incidents.parts import divide
 from evgraph.across.incidents.prose import Prose
 from evgraph.across.incidents.questions import Weights
+from evgraph.across.incidents.reviews import read_reviews
 from evgraph.across.store import Store
 from evgraph.tables.rows import Row
 
@@ -30,34 +31,54 @@ class Member(NamedTuple):
     story: int
     is_background: bool
     key: str
+    revision: int
+
+
+RowCache = dict[str, tuple[list[Member], Row]]
+"""Each row as the model last made it, with the members that it was made from."""
 
 
 class Incidents:
     """A story's main parts are one incident. Another part joins the story that shares its events.
 
     An incident's id is the key of the member that came first, and every member's key leads to it.
+    A reviewer's word prevails over all this.
     """
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._run = store, store.database.execute
+    def __init__(self, store: Store, cache: RowCache | None = None) -> None:
+        self._store, self._run, self._cache = store, store.database.execute, cache
+        self.reviews = read_reviews(store.database)
 
     @cached_property
     def members(self) -> dict[str, list[Member]]:
         query = """
-            SELECT number, part, name, published, original, story, is_background, key
+            SELECT number, part, name, published, original, story, is_background, key, revision
             FROM parts JOIN linked USING (article) JOIN articles ON number = article
             ORDER BY since, published, text_digest, name, part
         """
         groups = defaultdict(list)
         for member in map(Member._make, self._run(query).fetchall()):
             groups[self._group_of(member) if member.part else member.story].append(member)
-        named: dict[str, list[Member]] = {}
+        placed = {key: name for name, review in self.reviews.items() for key in review.members}
+        named: dict[str, list[Member]] = {name: [] for name in self.reviews}
         for members in groups.values():
-            key = members[0].key
-            while key in named:  # one text may come twice
-                key += "+"
-            named[key] = members
-        return named
+            votes = Counter(placed[member.key] for member in members if member.key in placed)
+            name = max(votes, key=votes.__getitem__, default=members[0].key)
+            while not votes and name in named:  # one text may come twice
+                name += "+"
+            for member in members:
+                named.setdefault(placed.get(member.key, name), []).append(member)
+        # What a reviewer has written outlasts the reports behind it.
+        return {name: own for name, own in named.items() if own or self.reviews[name].cells}
+
+    def apart(self) -> set[tuple[str, str]]:
+        """The pairs of rows that a reviewer has told apart."""
+        aliases = self.aliases() if self.reviews else {}
+        return {
+            (name, aliases.get(other, other))
+            for name, review in self.reviews.items()
+            for other in review.apart
+        }
 
     def aliases(self) -> dict[str, str]:
         return {
@@ -94,16 +115,31 @@ class Incidents:
         return {
             name
             for name, members in self.members.items()
-            if all(one.is_background for one in members)
+            if name not in self.reviews and all(one.is_background for one in members)
         }
 
     def rows(self, weights: Weights, *, everything: bool) -> Iterator[Row]:
         hidden = set() if everything else self.recalled()
-        return (
-            self._row(name, members, weights)
-            for name, members in self.members.items()
-            if name not in hidden
-        )
+        return (self.row(name, weights) for name in self.members if name not in hidden)
+
+    def row(self, name: str, weights: Weights) -> Row:
+        row = self.own_row(name, weights)
+        if not (review := self.reviews.get(name)):
+            return row
+        known = review.verified_members
+        later = [member for member in self.members[name] if known and member.key not in known]
+        return review.applied_to(row, self._cached(name, later, weights, "news") if later else None)
+
+    def own_row(self, name: str, weights: Weights) -> Row:
+        """As the model would fill it."""
+        return self._cached(name, self.members[name], weights)
+
+    def _cached(self, name: str, members: list[Member], weights: Weights, kind: str = "") -> Row:
+        if self._cache is None:
+            return self._row(name, members, weights)
+        if (held := self._cache.get(kind + name)) is None or held[0] != members:
+            held = self._cache[kind + name] = members, self._row(name, members, weights)
+        return held[1]
 
     @cached_property
     def _by_part(self) -> dict[tuple[int, int], str]:
@@ -128,6 +164,10 @@ class Incidents:
         return min(votes, key=lambda group: (-votes[group], str(group)), default=member[:2])
 
     def _row(self, name: str, members: list[Member], weights: Weights) -> Row:
+        if not members:
+            cells = {column: kind() if kind is list else None for column, kind in COLUMNS.items()}
+            known = {"incident": name, "label": name, "documents": 0, "independent": 0}
+            return Row(cells | known, {}, [])
         members = sorted(members, key=lambda member: (member.published, member.name))
         originals = list({member.source: member for member in reversed(members)}.values())[::-1]
         read = members if len(members) <= MOST_ACCOUNTS else originals
@@ -156,7 +196,7 @@ class Incidents:
         return row
 
 
-def ranked(rows: Sequence[Row]) -> list[Row]:
+def ranked(rows: Sequence[Row], apart: Collection[tuple[str, str]] = ()) -> list[Row]:
     """The most reported first, each with the rows that may be the same incident."""
     alike = defaultdict(list)
     for row in rows:
@@ -171,7 +211,8 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
     others: dict[str, set[str]] = defaultdict(set)
     for group in alike.values():
         for one, other in combinations(group if len(group) <= _MOST_ALIKE else (), 2):
-            if set(one["sources"]).isdisjoint(other["sources"]):
+            is_settled = (one.id, other.id) in apart or (other.id, one.id) in apart
+            if not is_settled and set(one["sources"]).isdisjoint(other["sources"]):
                 others[one.id].add(other.id)
                 others[other.id].add(one.id)
     rows = [

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from evgraph.document import Document, Mention, free_id
 from evgraph.formats.core.offsets import pieces_of, words_at
@@ -15,6 +16,25 @@ from evgraph.joint.settings import Thresholds
 from evgraph.model.calibration import calibrated
 
 _UNCORRECTED = Evidence()
+
+
+class LinkOdds(NamedTuple):
+    """A mention's prospects of joining one chain.
+
+    Attributes:
+        share: The belief in that chain's members, given that the mention is one.
+        least: The probability that it would need.
+        rival: The member of another chain, if it is that one's which it would need.
+    """
+
+    share: float
+    probability: float
+    least: float
+    rival: int | None = None
+
+
+Odds = dict[tuple[int, int], LinkOdds]
+"""By the candidates of an earlier and a later mention."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +70,12 @@ class Decoder:
         document: Document,
         candidates: list[CandidateMarginals],
         evidence: Evidence = _UNCORRECTED,
+        odds: Odds | None = None,
     ) -> list[Mention]:
-        """The stated events and the likely triggers, none overlapping another, each in a chain."""
+        """The stated events and the likely triggers, none overlapping another, each in a chain.
+
+        `odds` is filled with those of every link that was weighed.
+        """
         mentions: dict[int, Mention] = {}
         stands_for: dict[int, int] = {}
         owners: dict[int, int] = {}  # the chosen candidate that covers each character
@@ -77,7 +101,7 @@ class Decoder:
                     id=f"m{row}",
                     head=candidate.head,
                 )
-        self._link(mentions, candidates, stands_for, "link", evidence)
+        self._link(mentions, candidates, stands_for, "link", evidence, odds)
         return split([mentions[row] for row in sorted(mentions)], self.combined)
 
     def link_given(
@@ -85,6 +109,7 @@ class Decoder:
         document: Document,
         candidates: list[CandidateMarginals],
         evidence: Evidence = _UNCORRECTED,
+        odds: Odds | None = None,
     ) -> list[Mention]:
         """Copies of the document's mentions, in their order, with chains and any missing types.
 
@@ -105,7 +130,7 @@ class Decoder:
             mention.type = mention.type or self.combined.get(kind, [kind])[0]
             mention.head = mention.head or candidates[row].head
             mention.id = mention.id or free_id(f"m{row}", taken)
-        self._link(by_row, candidates, {row: row for row in by_row}, "given_link", evidence)
+        self._link(by_row, candidates, {row: row for row in by_row}, "given_link", evidence, odds)
 
         chains = len({mention.chain for mention in by_row.values()})
         for mention in mentions:
@@ -114,6 +139,12 @@ class Decoder:
             if mention.chain is None:  # it touches no token, or lies outside the regions
                 mention.chain, chains = str(chains), chains + 1
         return unmerged(document, mentions, self.combined)
+
+    def least_probability(self) -> float | None:
+        """That a mention needs, if that is the rule."""
+        if "trigger" in self.least or self.by_variable:
+            return self.least.get("trigger")
+        return self.calibrate("trigger", self.thresholds.trigger)
 
     def _is_trigger(self, candidate: CandidateMarginals) -> bool:
         if "trigger" in self.least:
@@ -131,6 +162,7 @@ class Decoder:
         stands_for: dict[int, int],
         kind: str,
         evidence: Evidence,
+        odds: Odds | None,
     ) -> None:
         """Put each mention in the earlier chain that holds most of its belief, or in a new one.
 
@@ -171,6 +203,11 @@ class Decoder:
                 linked = best[earlier] > 1 - sum(candidate.antecedents.values())
             else:
                 linked = share > getattr(self.thresholds, kind) and probability >= self.least_link
+            if odds is not None:
+                for members in by_chain.values():
+                    rival = None if members is best or not linked else (earlier, share)
+                    weighed = self._odds(kind, candidates, row, members, rival)
+                    odds.update({(member, row): weighed for member in members})
             if linked:
                 chains.join(earlier, row)
                 if mention.antecedent is None:
@@ -178,6 +215,36 @@ class Decoder:
         labels: dict[int, int] = {}
         for row in sorted(mentions):
             mentions[row].chain = str(labels.setdefault(chains.first(row), len(labels)))
+
+    def _odds(
+        self,
+        kind: str,
+        candidates: list[CandidateMarginals],
+        row: int,
+        members: Mapping[int, float],
+        rival: tuple[int, float] | None,
+    ) -> LinkOdds:
+        """The rules of `_link`, each as the probability that it asks for."""
+        candidate, earlier = candidates[row], candidates[max(members, key=members.__getitem__)]
+        linked = sum(candidate.antecedents.values())
+        whole = max(candidate.probability, linked)
+
+        def probability(share: float) -> float:
+            beliefs = min(max(share, 0), 1.0), candidate.probability, earlier.probability
+            return round(self.calibrate(kind, *beliefs), 4)
+
+        if rival:
+            least = probability(rival[1])
+        elif getattr(self.thresholds, kind) == 1:
+            least = 1
+        elif "link" in self.least:
+            least = self.least["link"]
+        elif self.by_variable:
+            least = probability((1 - linked) / whole)
+        else:
+            least = max(probability(getattr(self.thresholds, kind)), self.least_link)
+        share = min(sum(members.values()) / whole, 1.0)
+        return LinkOdds(share, probability(share), least, rival[0] if rival else None)
 
     def _antecedents(self, candidate: CandidateMarginals) -> dict[int, float]:
         if self.by_variable and candidate.antecedents:

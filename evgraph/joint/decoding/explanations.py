@@ -7,6 +7,7 @@ log-odds of two of its states split exactly into features, a prior, and a messag
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import jax
@@ -21,19 +22,22 @@ from evgraph.graph.inference.packed_graph import PackedGraph
 from evgraph.graph.inference.stages import Messages
 from evgraph.joint.candidates.antecedents import pruning_rule
 from evgraph.joint.candidates.proposer import single_words
+from evgraph.joint.decoding.decisions import decision
 from evgraph.joint.decoding.solution import Solution
 from evgraph.joint.features.columns import Rows, View
+from evgraph.joint.features.phrases import phrase_of
 from evgraph.joint.features.spans import Spans
 from evgraph.joint.features.table import KeyTable
-from evgraph.model.analysis import Explanation, Term
+from evgraph.model.analysis import Decision, Explanation, Term
 from evgraph.model.corrections import checked_span, quoted
 from evgraph.model.recipes import suggest
 
 _NEGLIGIBLE = 1e-6
+_OTHER_CHOICES = "the other choices that it is tied to"
 _ENCODER_TERMS = {
-    "link": "the two mentions in their contexts",
-    "label": "the mention in its context",
-    "argument": "the mention and the span in their sentence",
+    "link": "how the two read in their sentences",
+    "label": "how it reads in its sentence",
+    "argument": "how the sentence reads",
 }
 
 
@@ -75,16 +79,30 @@ class Explainer:
         name, mention = quoted(self._output.text, span), self._mentions.get(span)
         outcome = f"The output leaves it out.{self._instead(span)}"
         if mention:
-            outcome = (
-                f"The output has it as {mention.type}, with probability {mention.probability}."
-            )
+            outcome = f"The output has it as {mention.type}."
         if isinstance(row, str):
             return Explanation(f"{name} is an event", pruned=row, outcome=outcome)
         kind = self._marginals.candidates[row].type
         place = self._graph.tasks["subtype"].states[row].index(kind)
         prior = list(self._proposer_terms(row, self._finder.types.index(kind)))
         terms = self._terms("subtype", row, (place, 0), prior)
-        return Explanation(f"{name} is {kind}, against no event", terms, outcome=outcome)
+        decided = self._trigger_decision(row, terms, taken=mention is not None)
+        return Explanation(f"{name} is {kind}, against no event", terms, None, outcome, decided)
+
+    def _trigger_decision(self, row: int, terms: Sequence[Term], *, taken: bool) -> Decision | None:
+        decoder, candidate = self._solution.decoder, self._marginals.candidates[row]
+        if (least := decoder.least_probability()) is None:
+            return None
+        probability = decoder.probability(candidate)
+        return decision(
+            terms,
+            candidate.probability,
+            probability,
+            least,
+            taken=taken,
+            phrases=("its other possible types", "calibration: how often such beliefs come true"),
+            rule=f"Its probability is {probability:.2f}, and a mention needs {{least}}.",
+        )
 
     def _choice(self, span: Span, task: str) -> Explanation:
         """A variable's likeliest state, against the next."""
@@ -122,7 +140,54 @@ class Explainer:
             return Explanation(claim, pruned=rule, outcome=outcome)
         places = 1 + antecedents.index(earlier), 0
         terms = self._terms("antecedent", later, places, links=later not in self._antecedents)
-        return Explanation(f"{claim}, against none", terms, outcome=outcome)
+        terms = self._with_comparisons(terms, earlier, later)
+        mentions = self._mentions.get(first), self._mentions.get(second)
+        is_linked = bool(mentions[0] and mentions[1] and mentions[0].chain == mentions[1].chain)
+        decided = self._link_decision(earlier, later, terms, taken=is_linked)
+        return Explanation(f"{claim}, against none", terms, None, outcome, decided)
+
+    def _link_decision(
+        self, earlier: int, later: int, terms: Sequence[Term], *, taken: bool
+    ) -> Decision | None:
+        if not (odds := self._solution.link_odds.get((earlier, later))):
+            return None
+        needs = "a link needs {least}" if odds.rival is None else "another chain has {least}"
+        return decision(
+            terms,
+            odds.share,
+            odds.probability,
+            odds.least,
+            taken=taken,
+            phrases=("the rest of that chain, and rival chains", "how sure both mentions are"),
+            rule=f"The probability is {odds.probability:.2f}, and {needs}.",
+        )
+
+    def _with_comparisons(
+        self, terms: tuple[Term, ...], earlier: int, later: int
+    ) -> tuple[Term, ...]:
+        """The message from a link's gated factors, divided among those that can be put in words.
+
+        Each one's part is estimated from the beliefs, and the sum stays exact.
+        """
+        pairs = self._graph.pairs
+        (pair,) = np.flatnonzero((pairs.earlier == earlier) & (pairs.later == later))
+        gated = [
+            term for term in terms if term.kind == "message" and "subtype_antecedent" in term.name
+        ]
+        if not (gated and math.isfinite(gated[0].value)):
+            return terms
+        parts = []
+        for family in (family for family in self._graph.families if family.gate):
+            task = self._graph.tasks[family.tasks[0]]
+            for *variables, cells in self._graph.gated(family, int(pair)):
+                beliefs = [self._marginals.of(task.name, variable) for variable in variables]
+                likeliest = task.starts[variables] + [int(one.argmax()) for one in beliefs]
+                if phrase := task.compared_in_words(*likeliest.tolist()):
+                    odds = np.exp(self._solution.potentials[family.name][cells])
+                    value = math.log(odds @ np.outer(*beliefs).ravel())
+                    parts.append(Term("message", f"from {family.name}", value, phrase))
+        rest = replace(gated[0], value=gated[0].value - sum(part.value for part in parts))
+        return _strongest_first([*(term for term in terms if term is not gated[0]), rest, *parts])
 
     def _stated(self, earlier: int, later: int) -> bool:
         while later in self._antecedents:
@@ -187,9 +252,9 @@ class Explainer:
             sent = delivered[self._graph.states[name]][cells]
             of_state, of_rival = (-math.inf if is_zero(value) else float(value) for value in sent)
             value = -math.inf if of_state == -math.inf else of_state - of_rival
-            terms.append(Term("message", task.messages.get(group, f"from {group}"), value))
-        kept = (term for term in terms if abs(term.value) > _NEGLIGIBLE)
-        return tuple(sorted(kept, key=lambda term: -abs(term.value)))
+            phrases = (task.messages[at] for at in group.split(" and ") if at in task.messages)
+            terms.append(Term("message", f"from {group}", value, next(phrases, _OTHER_CHOICES)))
+        return _strongest_first(terms)
 
     def _proposer_terms(self, row: int, type_number: int) -> Iterator[Term]:
         if (proposer := self._finder.proposer) and row not in self._graph.evidence.events:
@@ -197,7 +262,7 @@ class Explainer:
             scale = self._graph.recipe.proposer.weight
             if encoding := self._candidates.encoding:
                 evidence = scale * float(encoding.evidence[row, type_number])
-                yield Term("encoder", "the span in its context", evidence)
+                yield Term("encoder", "how it reads in its sentence", evidence)
                 scale *= 1 - self._graph.recipe.encoder.share
             yield from self._features("word", word, proposer.words, scale, type_number)
 
@@ -213,7 +278,7 @@ class Explainer:
         names = templates.describe(view, places, self._candidates.spans.syntax.parse.vocab.strings)
         for name, value in zip(names, values[places].tolist(), strict=True):
             totals[name] += value
-        return (Term("feature", name, value) for name, value in totals.items())
+        return (Term("feature", name, value, phrase_of(name)) for name, value in totals.items())
 
     @cached_property
     def _head_words(self) -> Spans:
@@ -245,11 +310,16 @@ def _deliver(packed: PackedGraph, messages: tuple[Messages, ...]) -> list[Array]
     ]
 
 
+def _strongest_first(terms: Sequence[Term]) -> tuple[Term, ...]:
+    kept = (term for term in terms if abs(term.value) > _NEGLIGIBLE)
+    return tuple(sorted(kept, key=lambda term: -abs(term.value)))
+
+
 def _link_outcome(earlier: Mention | None, later: Mention | None) -> str:
     if earlier is None or later is None:
         return "The output does not have both as mentions."
     if earlier.chain != later.chain:
         return "The output has them in different chains."
     if later.antecedent == earlier.id:
-        return f"The output links them, with probability {later.link_probability}."
+        return "The output links them."
     return "The output has them in one chain, through other links."

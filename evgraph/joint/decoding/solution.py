@@ -1,6 +1,7 @@
 """One document's way from its parse to its mentions, with all that is computed on the way."""
 
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from evgraph.graph.inference.propagation import Sweeps
 from evgraph.headway import note
 from evgraph.joint.candidates.evidence import Evidence, corrected_candidates
 from evgraph.joint.candidates.finder import CandidateFinder
-from evgraph.joint.decoding.decoder import Decoder
+from evgraph.joint.decoding.decoder import Decoder, Odds
 from evgraph.joint.decoding.marginals import Marginals, run_sweeps
 from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.spans import Passage
@@ -51,7 +52,7 @@ class Solution:
         self.finder, self.weights, self.decoder = finder, weights, decoder
         self.graph = graph = DocumentGraph(candidates, finder, evidence)
         note(len(document.text), f"weighing {len(candidates):,} candidates")
-        potentials = graph.log_potentials(weights)
+        self.potentials = potentials = graph.log_potentials(weights)
         self.factor_graph = graph.factor_graph(graph.clamped(potentials, evidence))
         self.packed = graph.pack(self.factor_graph)
 
@@ -68,10 +69,17 @@ class Solution:
             antecedents = self.unlinked.marginals.candidates[later].antecedents
             linkable[later] = replace(linkable[later], antecedents=antecedents)
 
-        mentions = (decoder.link_given if given else decoder.decode)(document, linkable, evidence)
-        self.run.marginals.annotate(mentions)
+        decode = decoder.link_given if given else decoder.decode
+        self._decode = partial(decode, document, linkable, evidence)
+        self.run.marginals.annotate(mentions := self._decode())
         self.output = replace(document, mentions=mentions, extra=dict(document.extra))
         evidence.constraints.finish(self.output)
+
+    @cached_property
+    def link_odds(self) -> Odds:
+        odds: Odds = {}
+        self._decode(odds)
+        return odds
 
     def notes(self) -> Notes:
         candidates, vectors = self.graph.candidates, {}

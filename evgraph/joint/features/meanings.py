@@ -68,6 +68,19 @@ class Meanings:
         columns = [*map(labels, ids.reshape(-1, 3).T), bins(100 * cosines, _COSINES)]
         return dict(zip(COMPARISONS, columns, strict=True))
 
+    def in_words(self, earlier: int, later: int, role: str) -> str:
+        """What `compared` finds."""
+        words, numbers, days = _compare(self._gists[earlier], self._gists[later])
+        if days != "unknown":
+            verdict = "different day" if days == "different" else "same day"
+        elif numbers == "different":
+            verdict = "different numbers"
+        else:
+            kinds = {"same": "same", "shar": "similar", "diff": "different"}
+            verdict = f"{kinds.get(words[:4], 'perhaps the same')} {role}"
+        both = (repr(" ".join(self._texts[row].split())) for row in (earlier, later))
+        return f"{verdict}: {' and '.join(both)}"
+
     @cached_property
     def _texts(self) -> list[str]:
         return [self.spans.passage.text[start:end] for start, end in self.spans.offsets]

@@ -31,10 +31,10 @@ class Antecedent(Task):
             share=1 / 2,
         ),
     )
-    base_name = "link costs"
+    base_name = "the cost of distance and repetition"
     messages = {
-        "subtype_antecedent": "from the two mentions' subtypes",
-        "anaphoricity_antecedent": "from anaphoricity",
+        "subtype_antecedent": "their types, and whether both are events",
+        "anaphoricity_antecedent": "whether it refers back at all",
     }
 
     @classmethod

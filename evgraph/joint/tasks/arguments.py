@@ -102,6 +102,12 @@ class Arguments(Task):
         columns = self._meanings.compared(self._filler_of[earlier], self._filler_of[later])
         return super().described(later) | {f"fillers.{name}": at for name, at in columns.items()}
 
+    def compared_in_words(self, earlier: int, later: int) -> str | None:
+        if not (self.places[earlier] and self.places[later]):
+            return None
+        role = self.labels[self.variables[1][self.of_states[later]]]
+        return self._meanings.in_words(*self._filler_of[[earlier, later]], role)
+
     def tables(self) -> Tables:
         fillers, cells, encoding = (
             self.fillers,

@@ -53,6 +53,12 @@ class LabelTask(Task):
             dense = encoding.of_labels(cells, self.owners, columns)
         return Tables(np.zeros(len(cells), np.float32), (block,), dense)
 
+    def compared_in_words(self, earlier: int, later: int) -> str | None:
+        one, other = (self.labels[self.choices[state]] for state in (earlier, later))
+        if one == other:
+            return f"same {self.attribute}: {one}"
+        return f"different {self.attribute}: {one} and {other}"
+
     def mistakes(self, gold: Alignment) -> dict[str, Mask]:
         right = np.full(len(self.candidates), -1)
         for row, mention in enumerate(gold.mentions):

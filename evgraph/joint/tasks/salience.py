@@ -16,6 +16,10 @@ class Salience(LabelTask):
     def labels_of(cls, mention: Mention) -> Sequence[str]:
         return [] if mention.salience is None else ["main" if mention.salience >= 0.5 else "minor"]
 
+    def compared_in_words(self, earlier: int, later: int) -> str | None:
+        one, other = (self.labels[self.choices[state]] for state in (earlier, later))
+        return f"both are {one} events" if one == other else "only one is a main event"
+
     def annotate(self, mention: Mention, row: int, beliefs: Floats) -> None:
         if mention.salience is None:
             by_label = dict(zip(self.states[row], beliefs[self.states_of(row)], strict=True))

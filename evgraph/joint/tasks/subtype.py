@@ -20,11 +20,11 @@ from evgraph.joint.tasks.task import Mask, Task
 class Subtype(Task):
     name, letter, attribute = "subtype", "t", "type"
     loss_table, errors = "trigger", ("false_trigger", "missed_trigger", "wrong_type")
-    base_name = "proposer: vectors, boundaries and rival types"
+    base_name = "what is usual, its boundaries, and rival types"
     messages = {
-        "overlap": "from spans that overlap it",
-        "subtype_antecedent": "from coreference: links to and from other mentions",
-        "subtype_anaphoricity": "from anaphoricity",
+        "overlap": "other spans that overlap it",
+        "subtype_antecedent": "its links to other mentions",
+        "subtype_anaphoricity": "its other labels, and whether it refers back",
     }
 
     @classmethod

@@ -54,7 +54,8 @@ class Task(ABC):
         attribute: What templates call its state.
         loss_table, errors: Its table within the recipe's `[loss]`, and the costs there.
         families: The factors that join it to tasks listed before it.
-        base_name, messages: How an explanation names its base, and what each group says to it.
+        base_name, messages: How an explanation names its base, and what each group says to it,
+            both in plain words.
         reads_labels, labels: Whether what it chooses among is read from the training data; that.
         of_states, owners, places: `[state]`, its variable, its candidate, and its place among
             the variable's states.
@@ -151,6 +152,10 @@ class Task(ABC):
             f"later.{self.attribute}": labels(values[later]),
             f"same.{self.attribute}": numbers(values[earlier] == values[later]),
         }
+
+    def compared_in_words(self, earlier: int, later: int) -> str | None:
+        """How two states compare, for the reasons of a link."""
+        return None
 
     @abstractmethod
     def tables(self) -> Tables:

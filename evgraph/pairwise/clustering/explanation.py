@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from evgraph.document import Span, free_id
 from evgraph.errors import EvgraphError
-from evgraph.model.analysis import Analysis, Candidate, Explanation, Term
+from evgraph.model.analysis import Analysis, Candidate, Decision, Explanation, Term
 from evgraph.model.corrections import checked_span, quoted
 from evgraph.pairwise.clustering.decoding import ChainDecoder
 from evgraph.pairwise.clustering.graph import variable_name
@@ -90,9 +90,7 @@ class Resolution:
         partner = self._strongest[number][1]
         claim += f", by its strongest link, to {self._quoted(self._instance.span(partner))}"
         terms = self._terms(number, partner)
-        return Explanation(
-            claim, terms, None, self._weighed(terms, number in self._mentions, outcome)
-        )
+        return self._weighed(claim, terms, number in self._mentions, outcome)
 
     def _link(self, span: Span, antecedent: Span) -> Explanation:
         claim = f"{self._quoted(span)} and {self._quoted(antecedent)} are the same event"
@@ -101,14 +99,16 @@ class Resolution:
         together = len(chains) == 2 and chains[0] == chains[1]
         outcome = f"They are {'' if together else 'not '}in one chain."
         if one is not None and other is not None and (terms := self._terms(one, other)):
-            return Explanation(claim, terms, None, self._weighed(terms, together, outcome))
+            return self._weighed(claim, terms, together, outcome)
         rule = self._left_out(span) or self._left_out(antecedent)
         if rule is None and one is not None and other is not None:
             rule = self._unpaired(one, other)
         return Explanation(claim, pruned=rule, outcome=outcome)
 
-    def _weighed(self, terms: tuple[Term, ...], holds: bool, outcome: str) -> str:
-        """The outcome, after the confidence and how it stands to the threshold."""
+    def _weighed(
+        self, claim: str, terms: tuple[Term, ...], holds: bool, outcome: str
+    ) -> Explanation:
+        """With the confidence, and how it stands to the threshold."""
         confidence = float(expit(sum(term.value for term in terms)))
         enough = confidence >= self._threshold
         line = (
@@ -119,7 +119,11 @@ class Resolution:
             line += ", but the link gave way to stronger ones, a correction or another threshold"
         elif holds and not enough:
             line += ", but other links join them"
-        return f"{line}. {outcome}"
+        if holds != enough:
+            return Explanation(claim, terms, None, f"{outcome} {line}.")
+        return Explanation(
+            claim, terms, None, outcome, Decision(confidence, self._threshold, f"{line}.")
+        )
 
     def _terms(self, one: int, other: int) -> tuple[Term, ...]:
         """Empty if the pair was neither judged nor stated."""

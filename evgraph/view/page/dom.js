@@ -30,3 +30,15 @@ const classes = (...names) => names.filter(Boolean).join(" ");
 const quiet = (words) => html("span", { class: "quiet" }, words);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const isKnown = (value) => value !== null && value !== undefined;
+const quoted = (words) => `“${words}”`;
+
+// `key` is the one that does the same.
+function button(label, onclick, key) {
+  const attributes = { class: "action", onclick, "data-key": key?.toLowerCase() };
+  return html("button", attributes, label, key && html("kbd", { "aria-hidden": "true" }, key));
+}
+
+function say(words, tone) {
+  refill(byId("status"), words);
+  byId("status").className = tone ?? "";
+}

@@ -9,7 +9,7 @@ function graphSection(scene, measures) {
     "svg",
     {
       viewBox: `0 0 ${width} ${height}`,
-      style: `min-width: ${width * 0.7}px; max-width: ${width * 1.1}px`,
+      style: `min-width: ${width * 1.05}px; max-width: ${width * 1.2}px`,
       role: "img",
       "aria-label": `A factor graph of ${counted(scene.boxes.length, "variable")}`,
     },
@@ -26,7 +26,7 @@ function graphSection(scene, measures) {
     "section",
     {},
     html("h3", {}, "Its part of the graph"),
-    html("div", { class: "graph" }, picture),
+    html("div", { class: "graph", tabindex: 0 }, picture),
     html("p", { class: "legend" }, keys),
   );
 }

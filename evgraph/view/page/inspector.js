@@ -2,20 +2,36 @@
 
 const MOST_CHIPS = 12;
 
-function paintInspector(index, sheet, mark) {
+let showsGraph = false; // stays as it is from one mention to the next
+
+async function paintInspector(sheet, mark) {
   const inspector = byId("inspector");
-  if (!mark) return refill(inspector, guide(index, sheet));
-  const { workings } = mark;
-  refill(
-    inspector,
-    heading(index, sheet, mark),
-    workings && beliefsSection(mark),
-    workings?.graph && graphSection(workings.graph, index.box),
-    workings && reasonsSection(mark),
+  if (!mark) return refill(inspector, guide(sheet));
+  const top = heading(sheet, mark);
+  refill(inspector, top, isServed && mentionControls(sheet, mark));
+  if (!mark.explained) return;
+  // If another tab has changed the article, the next correction will say so.
+  mark.workings ??= await source.workings(state.place, sheet, mark).catch(() => null);
+  if (mark.workings && top.isConnected) inspector.append(reasonsSection(mark), rawSection(mark));
+}
+
+function rawSection(mark) {
+  const { graph } = mark.workings;
+  const ontoggle = ({ target }) => {
+    showsGraph = target.open;
+    const picture = target.querySelector(".graph");
+    if (picture) picture.scrollLeft = picture.querySelector(".box.strong")?.getBoundingClientRect().left - 40;
+  };
+  return html(
+    "details",
+    { id: "raw", open: showsGraph, ontoggle },
+    html("summary", {}, "The graph, and its beliefs before calibration"),
+    beliefsSection(mark),
+    graph && graphSection(graph, index.box),
   );
 }
 
-function heading(index, sheet, mark) {
+function heading(sheet, mark) {
   const fact = (name, value) => html("span", {}, quiet(`${name} `), html("b", {}, value));
   const overlapping = sheet.inOrder.filter(
     (other) => other !== mark && other.start < mark.end && mark.start < other.end,
@@ -42,7 +58,7 @@ function heading(index, sheet, mark) {
     chips(`Chain ${mark.chain + 1}`, chainOf(sheet, mark), mark),
     goldChain.length > 1 && chips("Gold chain", goldChain, mark),
     chips("Overlaps", overlapping, mark),
-    mark.mistakes.map((mistake) => mistakeNote(index, sheet, mistake)),
+    mark.mistakes.map((mistake) => mistakeNote(sheet, mistake)),
   );
 }
 
@@ -85,7 +101,7 @@ function chips(name, marks, current) {
   );
 }
 
-function mistakeNote(index, sheet, mistake) {
+function mistakeNote(sheet, mistake) {
   const { title, meaning } = index.classes.find(({ kind }) => kind === mistake.kind);
   return html(
     "div",
@@ -99,47 +115,4 @@ function mistakeNote(index, sheet, mistake) {
     html("p", { class: "quiet" }, meaning),
     mistake.pruned && html("p", {}, html("b", {}, "Lost to pruning: "), mistake.pruned),
   );
-}
-
-function guide(index, sheet) {
-  const has = (kind) => sheet.marks.some((mark) => mark.kind === kind);
-  const entry = (term, meaning) => [html("dt", {}, term), html("dd", {}, meaning)];
-  const sample = (style, label, meaning) =>
-    entry(html("span", { class: `mark ${style}`, "data-label": label }, "words"), meaning);
-  const keys = (names, meaning) =>
-    entry(
-      names.map((name) => html("kbd", {}, name)),
-      meaning,
-    );
-  const part = (title, ...entries) =>
-    html("section", { class: "guide" }, html("h3", {}, title), html("dl", {}, entries));
-  const explained = sheet.marks.some((mark) => mark.workings);
-  return [
-    html(
-      "p",
-      { class: "guide" },
-      explained
-        ? "Select a mention to see what the model believes, and why."
-        : "Select a mention to see its chain.",
-    ),
-    part(
-      "Marks",
-      sample("chained hue0", "1", "A mention in chain 1"),
-      sample("", null, "An event that is mentioned once"),
-      has("near") && sample("near", null, "A near miss, if those are switched on"),
-      sheet.mistakes && sample("wrong", "✗", "A mention with an error"),
-      sheet.mistakes && sample("missed", null, "A gold mention that the model lacks"),
-      sheet.regions &&
-        entry(html("span", { class: "outside" }, "words"), "Outside the annotated regions"),
-    ),
-    part(
-      "Keys",
-      keys(["←", "→"], "Previous and next mention"),
-      keys(["Shift", "←", "→"], "Along the chain"),
-      has("near") && keys(["N"], "Near misses"),
-      sheet.mistakes && keys(["E"], "Next error"),
-      index.documents.length > 1 && keys(["[", "]"], "Previous and next document"),
-      keys(["Esc"], "Clear the selection"),
-    ),
-  ];
 }

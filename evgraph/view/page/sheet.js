@@ -33,6 +33,8 @@ function openSheet(sheet) {
   return sheet;
 }
 
+const isDoubtfulEvent = (mark) => mark.kind === "mention" && (mark.probability ?? 1) < 0.5;
+const isDoubtfulLink = (mark) => (mark.link ?? 1) < 0.6;
 const hueOf = (chain) => `hue${chain % HUES}`;
 const marksOf = (sheet, numbers) => numbers.map((number) => sheet.marks[number]);
 const chainOf = (sheet, mark) =>

@@ -1,15 +1,14 @@
-// The lists of chains and of errors. An element with `data-open` opens another document.
+// The lists of chains and of errors.
 
-const openClasses = new Set(); // stays as it is from one document to the next
-
-function paintSidebar(index, sheet, place) {
+function paintSidebar(sheet, place) {
   const sides = sheet.mistakes ? [...new Set(index.classes.map(({ side }) => side))] : [];
   refill(
     byId("sidebar"),
-    sides.map((side) => mistakesSection(index, sheet, place, side)),
+    sides.map((side) => mistakesSection(sheet, place, side)),
     sheet.mistakes &&
       html("section", {}, html("p", { class: "quiet" }, `Protocol: ${index.protocol}.`)),
     chainsSection(sheet),
+    html("details", { class: "key guide" }, html("summary", { class: "entry" }, "What the marks mean ›"), html("dl", {}, markEntries(sheet))),
   );
 }
 
@@ -34,7 +33,7 @@ function chainsSection(sheet) {
   return html("section", {}, html("h3", {}, "Chains"), list);
 }
 
-function mistakesSection(index, sheet, place, side) {
+function mistakesSection(sheet, place, side) {
   const scope = index.documents.length > 1 && html("span", { class: "scope" }, "here / all");
   return html(
     "section",
@@ -42,22 +41,19 @@ function mistakesSection(index, sheet, place, side) {
     html("h3", {}, `${side} errors`, scope),
     index.classes
       .filter((kind) => kind.side === side)
-      .map((kind) => mistakeClass(index, sheet, place, kind)),
+      .map((kind) => mistakeClass(sheet, place, kind)),
   );
 }
 
-function mistakeClass(index, sheet, place, { kind, title, meaning, total, pruned }) {
+function mistakeClass(sheet, place, { kind, title, meaning, total, pruned }) {
   const here = sheet.mistakes.filter((mistake) => mistake.kind === kind);
   here.sort((a, b) => sheet.marks[a.mark].start - sheet.marks[b.mark].start);
   const several = index.documents.length > 1;
-  const others = [...index.documents.keys()].filter(
-    (n) => n !== place && index.documents[n].mistakes?.[kind],
-  );
-  const onward = others.find((other) => other > place) ?? others[0];
-  const entry = ({ mark, other, pruned: rule }) =>
+  const isElsewhere = index.documents.some(({ mistakes }, n) => n !== place && mistakes?.[kind]);
+  const entry = ({ mark, other, pruned: rule }, rank) =>
     html(
       "button",
-      { class: "entry", "data-select": mark },
+      { class: "entry", "data-point": mark, onclick: () => showError(rank) },
       html(
         "span",
         { class: "cut" },
@@ -66,18 +62,19 @@ function mistakeClass(index, sheet, place, { kind, title, meaning, total, pruned
       ),
       rule && html("span", { class: "tag" }, "pruned"),
     );
-  const keepOpen = ({ target }) => (target.open ? openClasses.add(kind) : openClasses.delete(kind));
+  // One class is open at a time, and stays so from one document to the next.
+  const onclick = ({ currentTarget }) => chooseErrors(currentTarget.parentElement.open ? null : kind);
   return html(
     "details",
     {
       "data-class": kind,
       class: !here.length && "none",
-      open: openClasses.has(kind),
-      ontoggle: keepOpen,
+      name: "errors",
+      open: stepping.kind === kind,
     },
     html(
       "summary",
-      { class: "entry" },
+      { class: "entry", onclick },
       html(
         "span",
         { class: "name" },
@@ -91,10 +88,10 @@ function mistakeClass(index, sheet, place, { kind, title, meaning, total, pruned
       {},
       html("p", { class: "quiet" }, meaning),
       here.map(entry),
-      isKnown(onward) &&
+      isElsewhere &&
         html(
           "button",
-          { class: "entry onward", "data-open": onward },
+          { class: "entry onward", onclick: () => errorInAnother(1) },
           "Next document with these ›",
         ),
     ),

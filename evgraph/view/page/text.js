@@ -51,6 +51,8 @@ function markElement(mark) {
       mark.hue,
       mark.hue && "chained",
       mark.mistakes.length && "wrong",
+      (isDoubtfulLink(mark) || isDoubtfulEvent(mark)) && "doubtful",
+      mark.isChanged && "changed",
     ),
     "data-mark": mark.number,
   });
@@ -62,9 +64,10 @@ function labelMark(mark) {
   const number = isKnown(mark.chain) ? String(mark.chain + 1) : "";
   const wrong = mark.mistakes.length > 0 && mark.kind !== "missed";
   const pruned =
-    mark.kind === "missed" && !mark.workings && mark.mistakes.some((mistake) => mistake.pruned);
-  const label = number + (wrong ? "✗" : "") + (pruned ? "pruned" : "");
-  const about = [mark.type ?? KIND_NAMES[mark.kind], number && `chain ${number}`, wrong && "error"];
+    mark.kind === "missed" && !mark.explained && mark.mistakes.some((mistake) => mistake.pruned);
+  const doubt = isDoubtfulEvent(mark) ? "doubtful" : isDoubtfulLink(mark) && "doubtful link";
+  const label = number + (doubt ? "?" : "") + (wrong ? "✗" : "") + (pruned ? "pruned" : "");
+  const about = [mark.type ?? KIND_NAMES[mark.kind], number && `chain ${number}`, doubt, wrong && "error"];
   const title = about.filter(Boolean).join(", ");
   if (label) mark.elements.at(-1).dataset.label = label;
   filled(mark.elements[0], { role: "button", tabindex: -1, title }, []);
@@ -86,35 +89,4 @@ function rangeOf(sheet, start, end) {
     if (to <= passed + node.length) range.setEnd(node, to - passed);
   }
   return range;
-}
-
-// From the selected mention to its antecedent.
-function paintArc(sheet, mark) {
-  const arc = byId("arc");
-  arc.replaceChildren();
-  if (!isKnown(mark?.antecedent)) return;
-  const frame = arc.getBoundingClientRect();
-  const [from, to] = [mark, sheet.marks[mark.antecedent]].map(
-    (end) => end.elements[0]?.getClientRects()[0],
-  );
-  if (!from || !to) return;
-  const middle = (box) => box.left + box.width / 2 - frame.left;
-  const level = Math.abs(from.top - to.top) < from.height / 2;
-  // Each end leaves its mark on the side that faces the other; on one line, upwards.
-  const end = (box, other) => {
-    const side = level || other.top < box.top ? -1 : 1;
-    const y = (side < 0 ? box.top : box.bottom) + 2 * side - frame.top;
-    return [middle(box), y, y + side * reach];
-  };
-  const reach = level ? 14 : Math.min(60, (Math.abs(from.top - to.top) - from.height) * 0.8);
-  const [[x1, y1, bend1], [x2, y2, bend2]] = [end(from, to), end(to, from)];
-  const path = `M${x1},${y1} C${x1},${bend1} ${x2},${bend2} ${x2},${y2}`;
-  arc.append(
-    svg(
-      "g",
-      { class: mark.hue },
-      svg("path", { d: path }),
-      svg("circle", { cx: x2, cy: y2, r: 3 }),
-    ),
-  );
 }

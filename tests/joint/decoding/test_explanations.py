@@ -1,4 +1,5 @@
 import math
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,27 @@ def check_sums(analysis):
 def test_the_parts_add_up_to_the_belief(name):
     model, text = (evgraph.load(name), STORY) if name == "en-news" else (trained(name), TEXT)
     assert check_sums(model.analyse(text)) >= 8
+
+
+@pytest.mark.parametrize("name", ["en-news", "en-events"])
+def test_the_reasons_lean_the_way_that_the_output_went_with_its_probability(name):
+    analysis = evgraph.load(name).analyse(STORY)
+    mentions, verdicts = analysis.document.mentions, []
+    for earlier, later in combinations(mentions, 2):
+        found = analysis.explain((later.start, later.end), (earlier.start, earlier.end))
+        if not found.pruned:
+            verdicts.append(is_linked := earlier.chain == later.chain)
+            assert (sum(reason.value for reason in found.reasons) > 0) == is_linked
+        if later.antecedent == earlier.id:
+            assert found.decision.probability == later.link_probability
+    assert set(verdicts) == {True, False}
+
+
+def test_a_reason_says_that_the_days_differ():
+    text = "A gunman shot a man on Monday. The shooting on Friday hurt a clerk."
+    reasons = evgraph.load().explain(text, (35, 43), (9, 13)).reasons
+    (days,) = (one for one in reasons if one.phrase == "different day: 'Monday' and 'Friday'")
+    assert days.value < 0
 
 
 def test_the_parts_are_the_models_named_weights_and_other_tasks_messages():
