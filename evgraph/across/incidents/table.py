@@ -15,7 +15,7 @@ from evgraph.across.incidents.prose import Prose
 from evgraph.across.incidents.questions import Weights
 from evgraph.across.incidents.reviews import read_reviews
 from evgraph.across.store import Store
-from evgraph.tables.rows import Row
+from evgraph.tables.rows import Cell, Row
 
 _MOST_ALIKE = 12  # rows that share a day and a town, beyond which that says nothing
 
@@ -165,9 +165,11 @@ class Incidents:
 
     def _row(self, name: str, members: list[Member], weights: Weights) -> Row:
         if not members:
-            cells = {column: kind() if kind is list else None for column, kind in COLUMNS.items()}
-            known = {"incident": name, "label": name, "documents": 0, "independent": 0}
-            return Row(cells | known, {}, [])
+            cells: dict[str, Cell] = {
+                column: [] if kind is list else None for column, kind in COLUMNS.items()
+            }
+            cells |= {"incident": name, "label": name, "documents": 0, "independent": 0}
+            return Row(cells, {}, [])
         members = sorted(members, key=lambda member: (member.published, member.name))
         originals = list({member.source: member for member in reversed(members)}.values())[::-1]
         read = members if len(members) <= MOST_ACCOUNTS else originals

@@ -158,7 +158,10 @@ class Explainer:
             odds.probability,
             odds.least,
             taken=taken,
-            phrases=("the rest of that chain, and rival chains", "how sure both mentions are"),
+            phrases=(
+                "the rest of that chain, and rival chains",
+                "calibration, and the chance that either is no event",
+            ),
             rule=f"The probability is {odds.probability:.2f}, and {needs}.",
         )
 

@@ -106,7 +106,7 @@ class Arguments(Task):
         if not (self.places[earlier] and self.places[later]):
             return None
         role = self.labels[self.variables[1][self.of_states[later]]]
-        return self._meanings.in_words(*self._filler_of[[earlier, later]], role)
+        return self._meanings.in_words(self._filler_of[earlier], self._filler_of[later], role)
 
     def tables(self) -> Tables:
         fillers, cells, encoding = (

@@ -194,7 +194,8 @@ class JointTraining:
             judged = self._judge(held_out, table.values, decoder) if dev else (epoch, decoder, "")
             report(self._progress, f"encoder's epoch {epoch}/{epochs} through the graph{judged[2]}")
             if judged[0] > best:
-                best, decoder, of_dev, data.finder, kept = *judged[:2], held_out, finder, epoch
+                best, decoder, _ = judged
+                of_dev, data.finder, kept = held_out, finder, epoch
         self._note("encoder's epochs through the graph kept", f"{kept} of {epochs}")
         return decoder, of_dev
 

@@ -6,7 +6,10 @@ let framedPlace = {};
 // `#3` is the third document, and `#3&at=10-16` a span in it. Without a number it is the table.
 function placeIn(address) {
   const [, number, rest] = address.match(/^#?(\d*)&?(.*)/s);
-  return { ...Object.fromEntries(new URLSearchParams(rest)), document: Number(number) || undefined };
+  return {
+    ...Object.fromEntries(new URLSearchParams(rest)),
+    document: Number(number) || undefined,
+  };
 }
 
 const placeNow = () => (standsAlone ? placeIn(location.hash) : framedPlace);

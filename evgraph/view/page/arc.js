@@ -19,7 +19,12 @@ function paintArc(sheet, mark) {
   const corners = [
     [x1, from.top],
     [x1, leaving],
-    ...(apart > 1 ? [[margin, leaving], [margin, arriving]] : []),
+    ...(apart > 1
+      ? [
+          [margin, leaving],
+          [margin, arriving],
+        ]
+      : []),
     [x2, apart > 1 ? arriving : leaving],
     [x2, y2 + (side * to.height) / 2],
   ].map(([x, y]) => [x - frame.left, y - frame.top]);

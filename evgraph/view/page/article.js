@@ -141,7 +141,8 @@ function selectClicked(target) {
 
 // Shows in the text which mark a button stands for.
 function onPoint({ target }) {
-  for (const element of byId("text").querySelectorAll(".pointed")) element.classList.remove("pointed");
+  for (const element of byId("text").querySelectorAll(".pointed"))
+    element.classList.remove("pointed");
   const data = target.closest?.("[data-select], [data-point]")?.dataset;
   const mark = state.sheet?.marks[data?.select ?? data?.point];
   for (const element of mark?.elements ?? []) element.classList.add("pointed");

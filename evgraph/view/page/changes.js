@@ -5,18 +5,31 @@ const spanOf = (mark) => [mark.start, mark.end];
 // Gives each mention that changed or went, with how.
 function markChanges(before, after) {
   const bySpan = (sheet) =>
-    new Map(sheet.marks.filter(({ kind }) => kind === "mention").map((mark) => [String(spanOf(mark)), mark]));
+    new Map(
+      sheet.marks
+        .filter(({ kind }) => kind === "mention")
+        .map((mark) => [String(spanOf(mark)), mark]),
+    );
   const [old, now] = [before, after].map(bySpan);
   const aspects = (sheet, mark) => ({
     type: mark.type,
     label: JSON.stringify(mark.attributes),
     argument: JSON.stringify(mark.arguments.map((parts) => parts.slice(0, 4)).sort()),
-    chain: chainOf(sheet, mark).filter((other) => other !== mark).map(spanOf).join(),
+    chain: chainOf(sheet, mark)
+      .filter((other) => other !== mark)
+      .map(spanOf)
+      .join(),
   });
-  const changes = [...old].filter(([span]) => !now.has(span)).map(([, mark]) => ({ mark, how: "gone" }));
+  const changes = [...old]
+    .filter(([span]) => !now.has(span))
+    .map(([, mark]) => ({ mark, how: "gone" }));
   for (const [span, mark] of now) {
     const [was, is] = [old.has(span) && aspects(before, old.get(span)), aspects(after, mark)];
-    const how = was ? Object.keys(is).filter((name) => was[name] !== is[name]).join(", ") : "new";
+    const how = was
+      ? Object.keys(is)
+          .filter((name) => was[name] !== is[name])
+          .join(", ")
+      : "new";
     if (!how) continue;
     mark.isChanged = true;
     changes.push({ mark, how });

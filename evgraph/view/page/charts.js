@@ -12,7 +12,11 @@ function tally(keys) {
 // Every day, month or year from the first date to the last: the finest of these that fit.
 function periodsOf(dates) {
   const sorted = [...dates].sort();
-  for (const [length, unit] of [[10, "Date"], [7, "Month"], [4, "FullYear"]]) {
+  for (const [length, unit] of [
+    [10, "Date"],
+    [7, "Month"],
+    [4, "FullYear"],
+  ]) {
     const known = sorted.filter((date) => date.length >= length);
     if (known.length < 0.9 * sorted.length) continue;
     const day = new Date(known[0].slice(0, length));
@@ -45,7 +49,12 @@ function timeChart(rows, chosen, choose) {
   return html(
     "figure",
     { class: "over-time" },
-    html("h3", {}, "Over time", html("span", { class: "scope" }, `up to ${most}`, left > 0 && `; ${left} not shown`)),
+    html(
+      "h3",
+      {},
+      "Over time",
+      html("span", { class: "scope" }, `up to ${most}`, left > 0 && `; ${left} not shown`),
+    ),
     html("div", { class: "bars" }, periods.map(bar)),
     html("p", { class: "ends" }, quiet(periods[0]), periods.length > 1 && quiet(periods.at(-1))),
   );

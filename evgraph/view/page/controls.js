@@ -16,9 +16,12 @@ function correct(description, details, at, place = state.place, sheet = state.sh
     paintDocument(answer.sheet, state.sheet);
     noteChecked();
     const { marks } = state.sheet;
-    const mention = marks.find((mark) => mark.kind === "mention" && String(spanOf(mark)) === String(at));
+    const mention = marks.find(
+      (mark) => mark.kind === "mention" && String(spanOf(mark)) === String(at),
+    );
     if (document.body.matches(".article")) select(mention ?? null);
-    if (document.body.matches(".article") && !mention) byId("reader").focus({ preventScroll: true });
+    if (document.body.matches(".article") && !mention)
+      byId("reader").focus({ preventScroll: true });
     const stated = (details.corrections ?? []).map(({ span }) => String(span));
     return `Saved: ${description}.${otherChanges(state.sheet, stated)}`;
   });
@@ -35,7 +38,9 @@ const stateOf = (mark, description, statement) =>
 
 function addEvent(span, words) {
   const overlaps = (mark) => mark.kind === "mention" && mark.start < span[1] && span[0] < mark.end;
-  const rivals = state.sheet.marks.filter(overlaps).filter((mark) => String(spanOf(mark)) !== String(span));
+  const rivals = state.sheet.marks
+    .filter(overlaps)
+    .filter((mark) => String(spanOf(mark)) !== String(span));
   const dropped = rivals.map((mark) => ({ span: spanOf(mark), event: false }));
   const corrections = [...dropped, { span, event: true, type: rivals[0]?.type }];
   correct(`${quoted(words)} is an event`, { corrections }, span);
@@ -54,7 +59,11 @@ function setChecked(checked) {
 
 function link(first, other, isSame, place = state.place, sheet = state.sheet) {
   const name = place === state.place ? null : index.documents[state.place].name;
-  const statement = { span: spanOf(first), [isSame ? "same_as" : "different_from"]: spanOf(other), document: name };
+  const statement = {
+    span: spanOf(first),
+    [isSame ? "same_as" : "different_from"]: spanOf(other),
+    document: name,
+  };
   const description = `${quoted(first.words)} and ${quoted(other.words)} are ${isSame ? "the same event" : "different events"}`;
   correct(description, { corrections: [statement] }, spanOf(first), place, sheet);
   paintPrompt();
@@ -64,7 +73,8 @@ function awaitPartner(mark, isSame) {
   const { place, sheet } = state;
   const partner = () => {
     const other = document.body.matches(".article") && state.selected;
-    const isItself = state.place === place && other && String(spanOf(other)) === String(spanOf(mark));
+    const isItself =
+      state.place === place && other && String(spanOf(other)) === String(spanOf(mark));
     return other && !isItself && [other.words, () => link(mark, other, isSame, place, sheet)];
   };
   const relation = isSame ? "is the same event as" : "is a different event from";
@@ -75,7 +85,8 @@ function awaitPartner(mark, isSame) {
 
 function paintPrompt() {
   if (!isServed) return;
-  if (picked.span && document.body.matches(".article")) return refill(byId("prompt"), pickedControls());
+  if (picked.span && document.body.matches(".article"))
+    return refill(byId("prompt"), pickedControls());
   if (!pending) return refill(byId("prompt"));
   const [words, confirm] = pending.partner() || [];
   const cancel = () => {
@@ -84,7 +95,12 @@ function paintPrompt() {
   };
   refill(
     byId("prompt"),
-    html("span", {}, `${pending.words} `, html("b", {}, confirm ? quoted(words) : `… select the other ${pending.wanted}`)),
+    html(
+      "span",
+      {},
+      `${pending.words} `,
+      html("b", {}, confirm ? quoted(words) : `… select the other ${pending.wanted}`),
+    ),
     confirm && button("Save", confirm, "Enter"),
     button("Cancel", cancel, "Escape"),
   );
@@ -93,19 +109,34 @@ function paintPrompt() {
 function mentionControls(sheet, mark) {
   const name = quoted(mark.words);
   if (mark.kind !== "mention") {
-    return html("section", { class: "controls" }, button("Add as an event", () => addEvent(spanOf(mark), mark.words), "A"));
+    return html(
+      "section",
+      { class: "controls" },
+      button("Add as an event", () => addEvent(spanOf(mark), mark.words), "A"),
+    );
   }
   const earlier = sheet.marks[mark.antecedent];
-  const roles = mark.arguments.map(([role]) => button(`No ${role}`, () => setArgument(mark, role, null)));
+  const roles = mark.arguments.map(([role]) =>
+    button(`No ${role}`, () => setArgument(mark, role, null)),
+  );
   return html(
     "section",
     { class: "controls" },
-    html("p", {}, typeField(mark), Object.entries(index.review.labels).map((task) => labelField(mark, ...task))),
+    html(
+      "p",
+      {},
+      typeField(mark),
+      Object.entries(index.review.labels).map((task) => labelField(mark, ...task)),
+    ),
     html(
       "p",
       {},
       // With its type, or a model that is taught from this might choose another.
-      button("Right", () => stateOf(mark, `${name} is an event of type ${mark.type}`, { type: mark.type }), "R"),
+      button(
+        "Right",
+        () => stateOf(mark, `${name} is an event of type ${mark.type}`, { type: mark.type }),
+        "R",
+      ),
       button("Not an event", () => stateOf(mark, `${name} is not an event`, { event: false }), "X"),
       button("Same event as…", () => awaitPartner(mark, true), "S"),
       button("Different from…", () => awaitPartner(mark, false), "D"),
@@ -118,7 +149,8 @@ function mentionControls(sheet, mark) {
         button("Same event", () => link(mark, earlier, true), "L"),
         button("Different events", () => link(mark, earlier, false), "B"),
       ),
-    index.review.roles.length > 0 && html("p", {}, roles, quiet("To set an argument, select its words.")),
+    index.review.roles.length > 0 &&
+      html("p", {}, roles, quiet("To set an argument, select its words.")),
   );
 }
 
@@ -127,7 +159,8 @@ function typeField(mark) {
   const submit = (event) => {
     event.preventDefault();
     const words = input.value.trim();
-    const type = index.review.types.find((known) => known.toLowerCase() === words.toLowerCase()) ?? words;
+    const type =
+      index.review.types.find((known) => known.toLowerCase() === words.toLowerCase()) ?? words;
     if (!type) return;
     if (!index.review.types.includes(type)) index.review.types.push(type);
     stateOf(mark, `${quoted(mark.words)} is an event of type ${type}`, { type });
@@ -136,15 +169,26 @@ function typeField(mark) {
     "form",
     { onsubmit: submit },
     html("label", {}, "Type ", html("kbd", { "aria-hidden": "true" }, "T"), input),
-    html("datalist", { id: "types" }, index.review.types.map((type) => html("option", { value: type }))),
+    html(
+      "datalist",
+      { id: "types" },
+      index.review.types.map((type) => html("option", { value: type })),
+    ),
     html("button", { class: "action" }, "Set"),
   );
 }
 
 function labelField(mark, task, labels) {
   const onchange = ({ target: { value } }) =>
-    stateOf(mark, `the ${task} of ${quoted(mark.words)} is ${value}`, { attributes: { [task]: value } });
+    stateOf(mark, `the ${task} of ${quoted(mark.words)} is ${value}`, {
+      attributes: { [task]: value },
+    });
   const option = (label) => html("option", { selected: label === mark.attributes[task] }, label);
   const names = [...new Set([...labels, mark.attributes[task]].filter(Boolean))];
-  return html("label", {}, `${task[0].toUpperCase()}${task.slice(1)} `, html("select", { onchange }, names.map(option)));
+  return html(
+    "label",
+    {},
+    `${task[0].toUpperCase()}${task.slice(1)} `,
+    html("select", { onchange }, names.map(option)),
+  );
 }

@@ -31,7 +31,9 @@ function showError(rank) {
 
 async function errorInAnother(by) {
   const counts = errorCounts();
-  const places = counts.map((_, far) => (state.place + by * (far + 1) + documentCount) % documentCount);
+  const places = counts.map(
+    (_, far) => (state.place + by * (far + 1) + documentCount) % documentCount,
+  );
   const place = places.find((other) => counts[other] > 0);
   if (!isKnown(place)) return say("There is no such error.");
   await openDocument(place);

@@ -19,13 +19,23 @@ function cellEvidence(column, found, isOpen) {
       !chosen && " (not chosen)",
       !quotes.length && " (entered in review)",
     ),
-    html("ul", { class: "quotes" }, quotes.map(quote), more > 0 && html("li", {}, quiet(`and ${more} more`))),
+    html(
+      "ul",
+      { class: "quotes" },
+      quotes.map(quote),
+      more > 0 && html("li", {}, quiet(`and ${more} more`)),
+    ),
   ];
   const chosen = cellText(found.filter((one) => one[1]).map(([words]) => words)) || "unknown";
   return html(
     "details",
     { open: isOpen, "data-evidence": column },
-    html("summary", { class: "entry" }, quiet(nameOfColumn(column)), html("span", { class: "cut" }, chosen)),
+    html(
+      "summary",
+      { class: "entry" },
+      quiet(nameOfColumn(column)),
+      html("span", { class: "cut" }, chosen),
+    ),
     html("div", {}, found.map(value)),
   );
 }
@@ -54,7 +64,9 @@ async function paintEvidence(place) {
   paintPrompt();
   if (!row) return refill(byId("inspector"), tableGuide());
   byId("inspector").inert = true; // it still shows the row before
-  const { evidence, members } = await source.row(row).finally(() => (byId("inspector").inert = false));
+  const { evidence, members } = await source
+    .row(row)
+    .finally(() => (byId("inspector").inert = false));
   if (addressOf(place) !== addressOf(placeNow())) return;
   const cells = Object.entries(evidence).filter(([, found]) => found.length);
   cells.sort(([a], [b]) => (b === place.cell) - (a === place.cell));
@@ -63,7 +75,11 @@ async function paintEvidence(place) {
       "p",
       { class: "kindred" },
       quiet("May be the same as"),
-      html("a", { class: "chip cut", href: addressOf({ row: id }), "data-go": "" }, rowNamed(id)?.label ?? id),
+      html(
+        "a",
+        { class: "chip cut", href: addressOf({ row: id }), "data-go": "" },
+        rowNamed(id)?.label ?? id,
+      ),
       isServed && twinControls(row, rowNamed(id)),
     );
   const close = () => changePlace({ row: "", cell: "" });
@@ -81,8 +97,18 @@ async function paintEvidence(place) {
       row.may_be_same_as?.map(twin),
     ),
     isServed && rowControls(row, place.cell || "label", members),
-    html("section", {}, html("h3", {}, "Evidence"), cells.map(([column, found]) => cellEvidence(column, found, column === place.cell))),
-    html("section", {}, html("h3", {}, "Articles"), html("p", { class: "kindred" }, row.sources.slice(0, MOST_ARTICLES).map(article))),
+    html(
+      "section",
+      {},
+      html("h3", {}, "Evidence"),
+      cells.map(([column, found]) => cellEvidence(column, found, column === place.cell)),
+    ),
+    html(
+      "section",
+      {},
+      html("h3", {}, "Articles"),
+      html("p", { class: "kindred" }, row.sources.slice(0, MOST_ARTICLES).map(article)),
+    ),
   );
   byId("inspector").scrollTop = 0;
 }

@@ -1,7 +1,11 @@
 // What the marks and the keys mean, shown while nothing is selected.
 
 const guideEntry = (term, meaning) => [html("dt", {}, term), html("dd", {}, meaning)];
-const keyEntry = (names, meaning) => guideEntry(names.map((name) => html("kbd", {}, name)), meaning);
+const keyEntry = (names, meaning) =>
+  guideEntry(
+    names.map((name) => html("kbd", {}, name)),
+    meaning,
+  );
 const guidePart = (title, ...entries) =>
   html("section", { class: "guide" }, html("h3", {}, title), html("dl", {}, entries));
 const hasNearMisses = (sheet) => sheet.marks.some((mark) => mark.kind === "near" && !mark.isRival);
@@ -12,7 +16,8 @@ function markEntries(sheet) {
   return [
     sample("chained hue0", "1", "A mention in chain 1"),
     sample("", null, "An event that is mentioned once"),
-    sheet.marks.some(isDoubtfulLink) && sample("chained hue0 doubtful", "1?", "Its link is doubtful"),
+    sheet.marks.some(isDoubtfulLink) &&
+      sample("chained hue0 doubtful", "1?", "Its link is doubtful"),
     sheet.marks.some(isDoubtfulEvent) && sample("doubtful", "?", "It may be no such event"),
     isServed && sample("changed", null, "It changed with your last correction"),
     hasNearMisses(sheet) && sample("near", null, "A near miss, if those are switched on"),

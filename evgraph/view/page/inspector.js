@@ -20,7 +20,8 @@ function rawSection(mark) {
   const ontoggle = ({ target }) => {
     showsGraph = target.open;
     const picture = target.querySelector(".graph");
-    if (picture) picture.scrollLeft = picture.querySelector(".box.strong")?.getBoundingClientRect().left - 40;
+    if (picture)
+      picture.scrollLeft = picture.querySelector(".box.strong")?.getBoundingClientRect().left - 40;
   };
   return html(
     "details",

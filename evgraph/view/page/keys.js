@@ -1,7 +1,8 @@
 // The keyboard. A control with `data-key` answers to that key while it is shown.
 
 function articleKeys({ target, shiftKey }) {
-  const along = () => (shiftKey && state.selected ? chainOf(state.sheet, state.selected) : state.shown);
+  const along = () =>
+    shiftKey && state.selected ? chainOf(state.sheet, state.selected) : state.shown;
   const across = (by) => () => (picked.byKeys ? movePick(by, shiftKey) : step(along(), by));
   const focused = state.sheet.marks[target.dataset.mark];
   return {
@@ -30,7 +31,8 @@ function actionFor(event) {
     return () => (control.matches("input") ? (control.focus(), control.select()) : control.click());
   }
   if (key === "/" && !byId("views").hidden) return () => byId("to-search").click();
-  if (document.body.matches(".table")) return key === "escape" && (() => changePlace({ row: "", cell: "" }));
+  if (document.body.matches(".table"))
+    return key === "escape" && (() => changePlace({ row: "", cell: "" }));
   return document.body.matches(".article") && state.sheet && articleKeys(event)[key];
 }
 
@@ -38,7 +40,8 @@ function onKey(event) {
   const { key, target } = event;
   const isTyping = target.matches("input:not([type=checkbox]), select:not(#documents)");
   if (isTyping) {
-    if (key === "Escape") (document.querySelector("#rows [aria-current]") ?? state.tabStop)?.focus();
+    if (key === "Escape")
+      (document.querySelector("#rows [aria-current]") ?? state.tabStop)?.focus();
     return;
   }
   if (target.matches("#documents") && /^(Arrow|Enter| $)/.test(key)) return;

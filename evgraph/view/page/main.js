@@ -67,7 +67,9 @@ document.addEventListener("pointerover", onPoint);
 document.addEventListener("focusin", onPoint);
 document.addEventListener("keydown", onKey);
 if (isServed) document.addEventListener("selectionchange", onSelectionChange);
-new ResizeObserver(() => state.sheet && paintArc(state.sheet, state.selected)).observe(byId("leaf"));
+new ResizeObserver(() => state.sheet && paintArc(state.sheet, state.selected)).observe(
+  byId("leaf"),
+);
 addEventListener("popstate", () => show(placeNow()));
 
 // A review goes on at its last change.

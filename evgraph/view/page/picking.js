@@ -5,7 +5,9 @@ const picked = { span: null, byKeys: null };
 function wordSpans() {
   const { sheet } = state;
   if (!sheet.wordSpans) {
-    const segmenter = new Intl.Segmenter(sheet.language === "zh" ? "zh" : "en", { granularity: "word" });
+    const segmenter = new Intl.Segmenter(sheet.language === "zh" ? "zh" : "en", {
+      granularity: "word",
+    });
     let reached = 0;
     const spans = Array.from(segmenter.segment(sheet.text), ({ segment, isWordLike }) => {
       const span = [reached, (reached += Array.from(segment).length)];
@@ -73,7 +75,11 @@ function pickedControls() {
   const words = state.sheet.slice(...span);
   const mention = state.selected?.kind === "mention" && state.selected;
   const asRole = (role, rank) =>
-    button(`${role} of ${quoted(mention.words)}`, () => setArgument(mention, role, span, words), rank < 9 && String(rank + 1));
+    button(
+      `${role} of ${quoted(mention.words)}`,
+      () => setArgument(mention, role, span, words),
+      rank < 9 && String(rank + 1),
+    );
   return [
     html("b", { class: "cut" }, quoted(words)),
     button("Add as an event", () => addEvent(span, words), "A"),
@@ -85,6 +91,8 @@ function pickedControls() {
 
 function roleChooser(mention, span, words) {
   const onchange = ({ target }) => setArgument(mention, target.value, span, words);
-  const options = ["", ...index.review.roles].map((role) => html("option", { value: role }, role || "Another role"));
+  const options = ["", ...index.review.roles].map((role) =>
+    html("option", { value: role }, role || "Another role"),
+  );
   return html("select", { "aria-label": "Role", onchange }, options);
 }

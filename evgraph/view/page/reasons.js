@@ -41,12 +41,22 @@ function reasonParts({ reasons, total, rule, pruned, outcome, claim }) {
       html("span", { class: "figure" }, (value < 0 ? "−" : "+") + size),
     ];
   };
-  const line = (name, value, style) => html("div", { class: classes("term", style) }, cells(name, value));
+  const line = (name, value, style) =>
+    html("div", { class: classes("term", style) }, cells(name, value));
   const folded = (name, value, inside) =>
-    html("details", {}, html("summary", { class: "term" }, cells(name, value)), html("div", {}, inside));
+    html(
+      "details",
+      {},
+      html("summary", { class: "term" }, cells(name, value)),
+      html("div", {}, inside),
+    );
   const reason = ([phrase, value, terms]) =>
     terms.some(([name]) => name !== phrase)
-      ? folded(phrase, value, terms.map((term) => line(...term, "raw")))
+      ? folded(
+          phrase,
+          value,
+          terms.map((term) => line(...term, "raw")),
+        )
       : line(phrase, value);
   const weaker = reasons.length > MOST_REASONS + 1 ? reasons.slice(MOST_REASONS) : [];
   const ofWeaker = weaker.reduce((sum, [, value]) => sum + value, 0);
@@ -58,7 +68,8 @@ function reasonParts({ reasons, total, rule, pruned, outcome, claim }) {
           "div",
           { class: "terms" },
           reasons.slice(0, reasons.length - weaker.length).map(reason),
-          weaker.length > 0 && folded(counted(weaker.length, "weaker reason"), ofWeaker, weaker.map(reason)),
+          weaker.length > 0 &&
+            folded(counted(weaker.length, "weaker reason"), ofWeaker, weaker.map(reason)),
           line(total < 0 ? "In all, against" : "In all, for", total, "total"),
         ),
   ];

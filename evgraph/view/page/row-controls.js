@@ -14,7 +14,9 @@ function changeRows(rows, description, details) {
 
 function joinRows(row, other, same) {
   const verdict = same ? "one incident" : "two incidents";
-  changeRows([row, other], `${quoted(row.label)} and ${quoted(other.label)} are ${verdict}`, { same });
+  changeRows([row, other], `${quoted(row.label)} and ${quoted(other.label)} are ${verdict}`, {
+    same,
+  });
 }
 
 const twinControls = (row, other) => [
@@ -33,8 +35,16 @@ function awaitRow(row) {
 }
 
 function cellForm(row, column) {
-  const hints = { date: "2024-03-04", victims: "Names, with ; between", agents: "Names, with ; between" };
-  const input = html("input", { value: cellText(row[column]), placeholder: hints[column], "data-key": "e" });
+  const hints = {
+    date: "2024-03-04",
+    victims: "Names, with ; between",
+    agents: "Names, with ; between",
+  };
+  const input = html("input", {
+    value: cellText(row[column]),
+    placeholder: hints[column],
+    "data-key": "e",
+  });
   const submit = (event) => {
     event.preventDefault();
     const description = `the ${column} of ${quoted(row.label)} is ${input.value.trim() || "not known"}`;
@@ -52,24 +62,43 @@ function splitForm(row, members) {
   const submit = (event) => {
     event.preventDefault();
     const split = new FormData(event.target).getAll("member");
-    changeRows([row], `${counted(split.length, "article")} split off from ${quoted(row.label)}`, { split });
+    changeRows([row], `${counted(split.length, "article")} split off from ${quoted(row.label)}`, {
+      split,
+    });
   };
   const choice = ([key, name]) => {
     const { title, date } = index.documents[placesByName.get(name)] ?? {};
     const box = html("input", { type: "checkbox", name: "member", value: key });
-    return html("label", { class: "entry" }, box, html("span", { class: "cut" }, title, html("small", {}, [date, name].filter(Boolean).join(" · "))));
+    return html(
+      "label",
+      { class: "entry" },
+      box,
+      html(
+        "span",
+        { class: "cut" },
+        title,
+        html("small", {}, [date, name].filter(Boolean).join(" · ")),
+      ),
+    );
   };
   return html(
     "details",
     { class: "split" },
     html("summary", { class: "action" }, "Split…"),
-    html("form", { onsubmit: submit }, members.map(choice), html("button", { class: "action" }, "Make these a row of their own")),
+    html(
+      "form",
+      { onsubmit: submit },
+      members.map(choice),
+      html("button", { class: "action" }, "Make these a row of their own"),
+    ),
   );
 }
 
 function rowControls(row, column, members) {
   const verify = (verified) => () =>
-    changeRows([row], `${quoted(row.label)} is ${verified ? "verified" : "not verified"}`, { verified });
+    changeRows([row], `${quoted(row.label)} is ${verified ? "verified" : "not verified"}`, {
+      verified,
+    });
   const isVerified = ["verified", "disputed"].includes(row.review);
   return html(
     "section",
@@ -78,7 +107,8 @@ function rowControls(row, column, members) {
     html(
       "p",
       {},
-      row.review !== "verified" && button(isVerified ? "Verify again" : "Verify the row", verify(true), "V"),
+      row.review !== "verified" &&
+        button(isVerified ? "Verify again" : "Verify the row", verify(true), "V"),
       isVerified && button("Not verified", verify(false)),
       button("Merge with…", () => awaitRow(row), "M"),
     ),

@@ -32,7 +32,9 @@ function hitsIn({ text, all, mentions }, { q = "", type, status, least, most }) 
       (!status || statusOf(mark) === status) &&
       (!least || mark.probability >= Number(least)) &&
       (!most || mark.probability <= Number(most));
-    const hits = mentions.filter(fits).map((mark) => [mark.pieces[0][0], mark.pieces.at(-1)[1], mark]);
+    const hits = mentions
+      .filter(fits)
+      .map((mark) => [mark.pieces[0][0], mark.pieces.at(-1)[1], mark]);
     return hits.length ? hits : null;
   }
   return words.length ? () => spansOf(text, words) : [];
@@ -45,7 +47,7 @@ function spansOf(text, words) {
   const all = letters.join("");
   const spans = words.flatMap((word) => {
     const starts = [];
-    for (let at = -word.length; (at = all.indexOf(word, at + word.length)) >= 0; ) starts.push(at);
+    for (let at = -word.length; (at = all.indexOf(word, at + word.length)) >= 0;) starts.push(at);
     return starts.map((at) => [origins[at], origins[at + word.length - 1] + 1]);
   });
   return spans.sort((a, b) => a[0] - b[0]);
@@ -56,25 +58,46 @@ function hitEntry([place, found]) {
   const hits = Array.isArray(found) ? found : found();
   const letters = hits.length ? Array.from(searching.texts[place].text) : [];
   const slice = (start, end) => letters.slice(Math.max(0, start), end).join("");
+  // Within its line, and in whole words where there are spaces.
+  const before = (start) => {
+    const words = slice(start - AROUND, start)
+      .split("\n")
+      .at(-1);
+    return Array.from(words).length < AROUND ? words : `…${words.replace(/^\S{0,20} /, "")}`;
+  };
+  const after = (end) => {
+    const [words] = slice(end, end + AROUND).split("\n");
+    return Array.from(words).length < AROUND ? words : `${words.replace(/ \S{0,20}$/, "")}…`;
+  };
   const link = (at, ...inside) =>
     html("a", { href: addressOf({ document: place + 1, at }), "data-go": "" }, inside);
   const hit = ([start, end, mark]) =>
     html(
       "li",
       {},
-      link(`${start}-${end}`, start > AROUND && "…", slice(start - AROUND, start), html("mark", {}, slice(start, end)), slice(end, end + AROUND), end + AROUND < letters.length && "…"),
-      mark && [" ", quiet([mark.type, statusOf(mark), mark.probability?.toFixed(2)].filter(Boolean).join(", "))],
+      link(`${start}-${end}`, before(start), html("mark", {}, slice(start, end)), after(end)),
+      mark && [
+        " ",
+        quiet([mark.type, statusOf(mark), mark.probability?.toFixed(2)].filter(Boolean).join(", ")),
+      ],
     );
   const more = hits.length - HITS_IN_DOCUMENT;
   const rest = more > 0 && html("details", {}, html("summary", { class: "quiet" }, `${more} more`));
   if (rest) {
-    const fill = () => rest.append(html("ul", { class: "quotes" }, hits.slice(HITS_IN_DOCUMENT).map(hit)));
+    const fill = () =>
+      rest.append(html("ul", { class: "quotes" }, hits.slice(HITS_IN_DOCUMENT).map(hit)));
     rest.addEventListener("toggle", fill, { once: true });
   }
   return html(
     "li",
     {},
-    html("p", {}, link(null, html("b", {}, title || `Document ${place + 1}`)), " ", quiet([date, id, checked && "checked"].filter(Boolean).join(" · "))),
+    html(
+      "p",
+      {},
+      link(null, html("b", {}, title || `Document ${place + 1}`)),
+      " ",
+      quiet([date, id, checked && "checked"].filter(Boolean).join(" · ")),
+    ),
     html("ul", { class: "quotes" }, hits.slice(0, HITS_IN_DOCUMENT).map(hit)),
     rest,
   );
@@ -82,7 +105,10 @@ function hitEntry([place, found]) {
 
 function paintFilters(place) {
   const fields = byId("filters").elements;
-  for (const [name, label] of [["type", (mark) => mark.type], ["status", statusOf]]) {
+  for (const [name, label] of [
+    ["type", (mark) => mark.type],
+    ["status", statusOf],
+  ]) {
     const found = searching.texts.flatMap((text) => text?.mentions.map(label) ?? []);
     const names = [...new Set([...found, place[name]].filter(Boolean))].sort();
     if (names.length + 1 === fields[name].length) continue;
@@ -91,7 +117,8 @@ function paintFilters(place) {
   }
   for (const name of FILTERS) {
     const field = fields[name];
-    if (field !== document.activeElement || field.matches("select")) field.value = place[name] ?? "";
+    if (field !== document.activeElement || field.matches("select"))
+      field.value = place[name] ?? "";
   }
 }
 
@@ -118,7 +145,8 @@ async function showSearch(place, isArriving) {
     }
     const read = places.at(-1) + 1;
     const soFar = read < documentCount ? " so far" : "";
-    byId("hit-count").textContent = `${found.length.toLocaleString("en")} of ${counted(read, "document")}${soFar}`;
+    byId("hit-count").textContent =
+      `${found.length.toLocaleString("en")} of ${counted(read, "document")}${soFar}`;
   }
   paintFilters(place);
 }

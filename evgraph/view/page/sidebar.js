@@ -8,7 +8,12 @@ function paintSidebar(sheet, place) {
     sheet.mistakes &&
       html("section", {}, html("p", { class: "quiet" }, `Protocol: ${index.protocol}.`)),
     chainsSection(sheet),
-    html("details", { class: "key guide" }, html("summary", { class: "entry" }, "What the marks mean ›"), html("dl", {}, markEntries(sheet))),
+    html(
+      "details",
+      { class: "key guide" },
+      html("summary", { class: "entry" }, "What the marks mean ›"),
+      html("dl", {}, markEntries(sheet)),
+    ),
   );
 }
 
@@ -63,7 +68,8 @@ function mistakeClass(sheet, place, { kind, title, meaning, total, pruned }) {
       rule && html("span", { class: "tag" }, "pruned"),
     );
   // One class is open at a time, and stays so from one document to the next.
-  const onclick = ({ currentTarget }) => chooseErrors(currentTarget.parentElement.open ? null : kind);
+  const onclick = ({ currentTarget }) =>
+    chooseErrors(currentTarget.parentElement.open ? null : kind);
   return html(
     "details",
     {

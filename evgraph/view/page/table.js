@@ -1,7 +1,14 @@
 // The table of events or incidents: searched and sorted.
 
 const PAGE_OF_ROWS = 100;
-const IN_THE_INSPECTOR = ["sentence", "sources", "main_sources", "salience", "other_arguments", "disputes"];
+const IN_THE_INSPECTOR = [
+  "sentence",
+  "sources",
+  "main_sources",
+  "salience",
+  "other_arguments",
+  "disputes",
+];
 const nameOfColumn = (column) => column.replaceAll("_", " ");
 const cellText = (cell) => (Array.isArray(cell) ? cell.join("; ") : String(cell ?? ""));
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
@@ -62,15 +69,23 @@ function columnHeader(column, sort) {
   const order = { [column]: "ascending", [`-${column}`]: "descending" }[sort];
   const next = { ascending: `-${column}`, descending: "" }[order] ?? column;
   const attributes = { "data-sort": column, onclick: () => changePlace({ sort: next }) };
-  return html("th", { scope: "col", "aria-sort": order }, html("button", attributes, nameOfColumn(column)));
+  return html(
+    "th",
+    { scope: "col", "aria-sort": order },
+    html("button", attributes, nameOfColumn(column)),
+  );
 }
 
 function tableLine(row) {
   const cell = (column) => {
     const onclick = () => changePlace({ row: row.id, cell: column });
     const attributes = { "data-cell": column, tabindex: column === "label" ? 0 : -1, onclick };
-    const style = classes(typeof row[column] === "number" && "figure", row.changed?.has(column) && "changed");
-    const review = column === "label" && row.review && html("span", { class: `tag ${row.review}` }, row.review);
+    const style = classes(
+      typeof row[column] === "number" && "figure",
+      row.changed?.has(column) && "changed",
+    );
+    const review =
+      column === "label" && row.review && html("span", { class: `tag ${row.review}` }, row.review);
     return html("td", { class: style }, html("button", attributes, cellText(row[column]), review));
   };
   return html("tr", { "data-row": row.id }, table.shown.map(cell));
@@ -95,14 +110,23 @@ function paintRows(place) {
     html(
       "table",
       {},
-      html("thead", {}, html("tr", {}, table.shown.map((name) => columnHeader(name, place.sort)))),
+      html(
+        "thead",
+        {},
+        html(
+          "tr",
+          {},
+          table.shown.map((name) => columnHeader(name, place.sort)),
+        ),
+      ),
       html("tbody", {}, found.filter(isAlsoShown).map(tableLine)),
     ),
     found.length > table.most && html("button", { class: "chip", onclick: showMore }, "Show more"),
   );
   byId("rows").querySelector(`[data-sort="${focused}"]`)?.focus();
   const all = counted(table.rows.length, table.columns[0]);
-  byId("table-count").textContent = found.length < table.rows.length ? `${found.length} of ${all}` : all;
+  byId("table-count").textContent =
+    found.length < table.rows.length ? `${found.length} of ${all}` : all;
 }
 
 function onCellKey(event) {

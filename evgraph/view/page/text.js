@@ -67,7 +67,12 @@ function labelMark(mark) {
     mark.kind === "missed" && !mark.explained && mark.mistakes.some((mistake) => mistake.pruned);
   const doubt = isDoubtfulEvent(mark) ? "doubtful" : isDoubtfulLink(mark) && "doubtful link";
   const label = number + (doubt ? "?" : "") + (wrong ? "✗" : "") + (pruned ? "pruned" : "");
-  const about = [mark.type ?? KIND_NAMES[mark.kind], number && `chain ${number}`, doubt, wrong && "error"];
+  const about = [
+    mark.type ?? KIND_NAMES[mark.kind],
+    number && `chain ${number}`,
+    doubt,
+    wrong && "error",
+  ];
   const title = about.filter(Boolean).join(", ");
   if (label) mark.elements.at(-1).dataset.label = label;
   filled(mark.elements[0], { role: "button", tabindex: -1, title }, []);
