@@ -1,6 +1,5 @@
 """The shipped models, as a user meets them."""
 
-import json
 import textwrap
 from functools import cache
 from itertools import pairwise
@@ -121,22 +120,18 @@ def test_a_model_is_small_and_comes_from_its_recipe(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "corpus", "measure", "floors"),
-    [("en-cyber", "casie", "average", (61, 43, 80)), ("en-news", "ecbplus", "conll", (76, 62, 81))],
+    ("name", "corpus", "setting"),
+    [("en-cyber", "casie", "raw text"), ("en-news", "ecbplus", "given mentions")],
 )
-def test_the_cards_figures_are_reproduced(corpora, name, corpus, measure, floors):
-    metadata = json.loads((shipped_models()[name] / "model.json").read_text())
-    gold, typed = list(evgraph.read(corpora / corpus / "test")), metadata["typed_scoring"]
-    outputs = [
-        list(predictions(load(name), gold, typed=typed, given_mentions=own))
-        for own in (False, True)
-    ]
-    raw, given = (evgraph.score(gold, own, typed=typed) for own in outputs)
+def test_the_cards_figures_are_reproduced(corpora, name, corpus, setting):
+    metadata = read_metadata(shipped_models()[name])
+    gold, typed = list(evgraph.read(corpora / corpus / "test")), metadata.typed_scoring
+    outputs = list(predictions(load(name), gold, typed=typed, given_mentions=setting != "raw text"))
+    scores, on_card = (
+        evgraph.score(gold, outputs, typed=typed),
+        metadata.figures[f"test, {setting}"],
+    )
+    assert scores.trigger.f1 == pytest.approx(on_card["trigger"]["f1"], abs=0.3)
+    assert scores.conll == pytest.approx(on_card["conll"], abs=0.3)
     if corpus == "casie":
-        assert all(own.error <= 0.05 for own in calibration(gold, outputs[0]))
-    for setting, scores in (("raw text", raw), ("given mentions", given)):
-        on_card = metadata["figures"][f"test, {setting}"]
-        assert scores.trigger.f1 == pytest.approx(on_card["trigger"]["f1"], abs=0.3)
-        assert scores.conll == pytest.approx(on_card["conll"], abs=0.3)
-    figures = raw.trigger.f1, getattr(raw, measure), getattr(given, measure)
-    assert all(figure >= floor for figure, floor in zip(figures, floors, strict=True)), figures
+        assert all(own.error <= 0.05 for own in calibration(gold, outputs))

@@ -23,6 +23,7 @@ print(jax.jit(lambda x: x + 1)(2))
 """
 USERS_PROGRAM = """
 import os, warnings
+QUICK = {"training.epochs": 1, "training.folds": 1}
 import jax, optax, scipy.special, scipy.sparse, spacy  # some add filters as they are imported
 def settings():
     return dict(jax.config.values), list(warnings.filters), dict(os.environ)
@@ -32,7 +33,7 @@ evgraph.load("model")("A pilot died.")
 nlp = spacy.blank("en")
 nlp.add_pipe("evgraph", config={"model": "model"})
 nlp("A pilot died.")
-evgraph.train("joint", evgraph.read("gold.jsonl"), settings={"training.epochs": 1}, quiet=True)
+evgraph.train("joint", evgraph.read("gold.jsonl"), settings=QUICK, quiet=True)
 assert settings() == before
 """
 
@@ -55,7 +56,7 @@ def test_a_compiled_program_that_was_cut_short_does_no_harm(tmp_path):
 
 
 def test_a_users_program_keeps_its_settings(archive):
-    evgraph.write(corpus(6), "gold.jsonl")
+    evgraph.write(corpus(1), "gold.jsonl")
     environment = {name: value for name, value in os.environ.items() if "JAX" not in name}
     command = [sys.executable, "-c", USERS_PROGRAM]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)

@@ -2,6 +2,7 @@ import pickle
 from dataclasses import replace
 from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 from rich.progress import Progress
@@ -10,7 +11,9 @@ import evgraph
 from evgraph import EvgraphError
 from evgraph.joint.neural.span_encoder import SpanEncoder
 from evgraph.joint.recipe import JointRecipe
+from evgraph.joint.scorers.parameters import params_of
 from evgraph.joint.training import fine_tuning
+from evgraph.joint.training.through_graph import tuned_through_graph
 from evgraph.joint.training.training_set import TrainingSet
 from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.trainer import Trainer
@@ -23,6 +26,7 @@ STORY = (
     "A pilot from Lima died in May. His death was sudden. The weather is mild. "
     "Rebels attacked a village near Oslo. The attack lasted an hour."
 )
+RATE = "encoder.fine_tuning.graph_learning_rate"
 CHAINS = [["died", "death"], ["attacked", "attack"]]
 
 
@@ -85,7 +89,7 @@ def test_an_explanation_has_one_encoder_term_and_adds_up(model):
         beliefs = analysis.beliefs[variable]
         belief = beliefs[analysis.graph.states(variable).index(state)]
         assert explanation.log_odds == pytest.approx(np.log(belief / beliefs[0]), abs=1e-2)
-    assert "link costs" not in [term.name for term in explanation.terms]  # nothing is left over
+    assert "prior" not in [term.kind for term in explanation.terms]  # nothing is left over
 
 
 def test_mentions_of_any_length_can_be_given_or_stated(model):
@@ -201,6 +205,21 @@ def test_changed_params_of_the_encoder_are_saved(model, tmp_path):
         np.testing.assert_array_equal(loaded.params["encoder"][name], values)
     before, after = (one.graph(STORY).log_potentials["subtype"] for one in (model, loaded))
     assert before.shape != after.shape or np.abs(before - after).max() > 1e-3
+
+
+def test_an_epoch_through_the_graph_lowers_its_loss_by_the_encoder_alone(model):
+    documents = [marked("A pilot [died|Attack|a]. His death ended the [raid|Attack|a] and attack.")]
+    finder, quiet = model.finder, Progress(disable=True)
+    finder = replace(finder, recipe=changed(finder.recipe, {RATE: 1e-3}))
+    gold = TrainingSet(documents, finder.recipe, {}, quiet, finder).annotations
+    tuned = tuned_through_graph(
+        finder, model.weights, gold, epoch=1, seed=0, progress=quiet, checkpoints=Checkpoints()
+    )
+    before, after = (params_of(one, model.weights) for one in (finder, tuned))
+    example = model.example(documents[0])
+    loss = jax.jit(model.loss)
+    assert loss(after, example) < loss(before, example)
+    np.testing.assert_array_equal(before["graph"], after["graph"])
 
 
 def test_a_neural_model_learns_a_new_type_and_keeps_the_old(model):

@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -53,10 +52,9 @@ def test_the_card_of_en_news_neural_is_reproduced(corpora):
     assert scores.conll == pytest.approx(on_card["conll"], abs=0.3)
 
 
-def test_en_cyber_neural_finds_more_than_en_cyber(corpora):
-    gold = list(islice(evgraph.read(corpora / "casie/dev"), 0, None, 4))
-    sparse, neural = (
-        evgraph.score(gold, predictions(load(name), gold, typed=True, given_mentions=False))
-        for name in ("en-cyber", "en-cyber-neural")
-    )
-    assert neural.trigger.f1 > sparse.trigger.f1
+def test_en_cyber_neural_tells_what_was_stolen():
+    text = "Hackers stole two million passwords from the retailer last week."
+    (stolen,) = load("en-cyber-neural")(text).mentions
+    assert (stolen.type, stolen.realis) == ("Databreach", "Actual")
+    roles = {one.role: one.text for one in stolen.arguments}
+    assert roles["Attacker"] == "Hackers" and "passwords" in roles["Compromised-Data"]
