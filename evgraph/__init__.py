@@ -1,4 +1,4 @@
-"""Find the events in a text and their coreference chains, with explicit factor graphs.
+"""Turn text into events, chains and tables of incidents, with explicit factor graphs.
 
 Names are loaded on use, so that importing evgraph imports neither JAX nor spaCy.
 """

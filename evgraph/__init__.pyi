@@ -40,6 +40,7 @@ from .scoring import Scores as Scores
 from .scoring import compare as compare
 from .scoring import score as score
 from .scoring.across import score_across as score_across
+from .scoring.calibration import calibration as calibration
 from .tables.rows import Row as Row
 from .tables.rows import Table as Table
 from .version import __version__ as __version__

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from evgraph.document import Argument, Document, Mention
+from evgraph.document import MAIN_SALIENCE, Argument, Document, Mention
 
-_MAIN = 0.5  # the least salience of a main event
 _MOST_PARTS = 30  # that can lend their support, so that time is linear
 _PRONOUNS = {"i", "me", "we", "us", "you", "he", "him", "she", "her", "it", "they", "them"}
 _PRONOUNS |= {"my", "our", "your", "his", "its", "their", "who", "which", "that", "there", "here"}
@@ -43,7 +42,7 @@ class Digest:
 
     @property
     def is_main(self) -> bool:
-        return (self.salience or 0) >= _MAIN
+        return (self.salience or 0) >= MAIN_SALIENCE
 
     @property
     def is_generic(self) -> bool:

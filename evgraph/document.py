@@ -10,6 +10,9 @@ from evgraph.errors import EvgraphError
 Span = tuple[int, int]
 """Start and exclusive end, in code points of a document's text."""
 
+MAIN_SALIENCE = 0.5
+"""The least salience of a main event."""
+
 _REALIS = {"happened": "Actual", "generic": "Generic"} | dict.fromkeys(
     ("planned", "uncertain", "negated"), "Other"
 )

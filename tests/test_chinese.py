@@ -91,3 +91,16 @@ def test_a_thesaurus_reaches_unseen_words_and_travels_with_the_model(tmp_path):
     path.unlink()
     model = evgraph.load(tmp_path / "model")
     assert [type_of(model, word) for word in ("离开", "报告")] == ["move", "speak"]
+
+
+def test_traditional_characters_give_the_events_of_simplified_ones():
+    model = evgraph.load("zh-news")
+    texts = (
+        "仓库昨天发生火灾，两人受伤。警方正在调查。",
+        "倉庫昨天發生火災，兩人受傷。警方正在調查。",
+    )
+    simplified, traditional = (model(text).mentions for text in texts)
+    assert [(one.start, one.type) for one in traditional] == [
+        (at.start, at.type) for at in simplified
+    ]
+    assert "火災" in [mention.text for mention in traditional]

@@ -10,7 +10,7 @@ import numpy as np
 
 from evgraph.across.choices import Choices
 from evgraph.across.profiles import Profile
-from evgraph.across.scorer import Scorer, label_keys, terms
+from evgraph.across.weights import LinkWeights, label_keys, terms
 from evgraph.arrays import Floats, Ints
 from evgraph.graph.factor_graph import FactorGraph
 
@@ -58,7 +58,7 @@ class ArticleGraph:
             tables.append(table.ravel())
         return np.concatenate(tables)
 
-    def tables(self, scorer: Scorer) -> tuple[Floats, Floats]:
+    def tables(self, scorer: LinkWeights) -> tuple[Floats, Floats]:
         """The features of the stories, and of the links."""
         choices = self.choices
         return (
@@ -66,7 +66,7 @@ class ArticleGraph:
             scorer.table("link", choices.of_links, len(choices.targets)),
         )
 
-    def factor_graph(self, scorer: Scorer) -> FactorGraph:
+    def factor_graph(self, scorer: LinkWeights) -> FactorGraph:
         choices, params, graph = self.choices, scorer.params, FactorGraph()
         of_stories, of_links = self.tables(scorer)
         graph.add_variable(STORY, ["new", *(f"s{story}" for story in choices.stories)])

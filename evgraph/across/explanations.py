@@ -6,7 +6,7 @@ import numpy as np
 
 from evgraph.across.article_graph import STORY
 from evgraph.across.linker import Solved
-from evgraph.across.scorer import label_names, terms
+from evgraph.across.weights import label_names, terms
 from evgraph.document import Span
 from evgraph.errors import EvgraphError
 from evgraph.model.analysis import Analysis, Candidate, Explanation, Term

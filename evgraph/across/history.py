@@ -13,7 +13,7 @@ SCHEMA = """
     CREATE INDEX replaced_by_change ON replaced (change);
 """
 
-Target = int | str
+Changed = int | str
 """An article's number, or a row's id."""
 
 
@@ -40,7 +40,7 @@ class History:
             for change, description, place in reversed(rows)
         ]
 
-    def former(self, change: int) -> dict[Target, Any]:
+    def former(self, change: int) -> dict[Changed, Any]:
         """What undoing it must bring back."""
         rows = self._run("SELECT target, former FROM replaced WHERE change = ?", (change,))
         if not (former := {target: json.loads(state) for target, state in rows}):
@@ -54,7 +54,7 @@ class History:
         for table in ("changes", "replaced"):
             self._run(f"DELETE FROM {table} WHERE change = ?", (change,))
 
-    def forget(self, target: Target) -> None:
+    def forget(self, target: Changed) -> None:
         query = "SELECT change FROM replaced WHERE target = ?"
         for (change,) in self._run(query, (target,)).fetchall():
             self.remove(change)

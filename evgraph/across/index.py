@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from evgraph.across.choices import Earlier, Neighbours
+from evgraph.across.profile_cache import ProfileCache
 from evgraph.across.profiles import Profile
-from evgraph.across.recall import Recall
 from evgraph.across.terms import Bags, Frequencies, cosines
 
 SCHEMA = """
@@ -45,7 +45,7 @@ class Index:
     ) -> None:
         self._run, self.known = database.execute, known
         self._run_many = database.executemany
-        self._recall = Recall(load)
+        self._recall = ProfileCache(load)
         self.profile = self._recall.profile
         self.fresh: set[str] = set()
         self.has_new_stories = False

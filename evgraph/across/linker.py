@@ -15,8 +15,8 @@ from evgraph.across.choices import Earlier, Neighbours, Target, find_choices
 from evgraph.across.comparisons import are_apart
 from evgraph.across.index import Index
 from evgraph.across.profiles import Profile
-from evgraph.across.scorer import Scorer
 from evgraph.across.terms import containment
+from evgraph.across.weights import LinkWeights
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.beliefs import Beliefs
 from evgraph.graph.inference.marginals import marginals
@@ -36,7 +36,7 @@ class Statement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decision:
+class Placement:
     """Attributes:
     targets: What each chain joins. None is a new event.
     merges: Further events that a chain is, by chain.
@@ -51,10 +51,10 @@ class Solved(NamedTuple):
     """The workings behind one article's links."""
 
     linking: "Linking"
-    scorer: Scorer
+    scorer: LinkWeights
     graph: FactorGraph
     beliefs: Beliefs
-    decision: Decision
+    decision: Placement
 
 
 class Linking:
@@ -95,13 +95,13 @@ class Linking:
             self.article, find_choices(self.article, self.around, index.known, stated)
         )
 
-    def link(self, scorer: Scorer) -> Solved:
+    def link(self, scorer: LinkWeights) -> Solved:
         """Solve the graph, and put the result in the index."""
         graph, beliefs = self._solve(scorer)
         self.record(decision := self._decide(beliefs))
         return Solved(self, scorer, graph, beliefs, decision)
 
-    def _solve(self, scorer: Scorer) -> tuple[FactorGraph, Beliefs]:
+    def _solve(self, scorer: LinkWeights) -> tuple[FactorGraph, Beliefs]:
         graph, targets = self.graph.factor_graph(scorer), self.graph.choices.targets
         for chain, rows in self.graph.rows.items():
             same, different = self.same.get(chain, []), self.different.get(chain, set())
@@ -114,7 +114,7 @@ class Linking:
                 )
         return graph, marginals(graph)
 
-    def _decide(self, beliefs: Beliefs) -> Decision:
+    def _decide(self, beliefs: Beliefs) -> Placement:
         """Each chain joins the event that holds most of its belief, if that beats a new one."""
         choices, of_story = self.graph.choices, beliefs[STORY]
         order = np.argsort(-of_story[1:], kind="stable").tolist()
@@ -159,7 +159,7 @@ class Linking:
                 root = chain
             roots.append(root)
         targets = [None if root == chain else root for chain, root in enumerate(roots)]
-        return Decision(stories, targets, merges)
+        return Placement(stories, targets, merges)
 
     def _agree(self, holds: Callable[[Earlier, Any], bool], first: object, second: object) -> bool:
         """Whether the articles of two stories, or of two events, are not plainly about two."""
@@ -169,7 +169,7 @@ class Linking:
         verdicts = [are_apart(one, other) for one, other in product(*sides)]
         return 2 * sum(verdicts) <= len(verdicts)
 
-    def record(self, decision: Decision) -> None:
+    def record(self, decision: Placement) -> None:
         index = self._index
         events: list[str] = []
         for chain, target in enumerate(decision.targets):

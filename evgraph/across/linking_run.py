@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 
 from evgraph.across.index import Index
 from evgraph.across.linker import Linking, Solved, Statement
-from evgraph.across.scorer import Scorer
 from evgraph.across.store import Store
+from evgraph.across.weights import LinkWeights
 from evgraph.document import Correction
 
 log = logging.getLogger(__name__)
 
 
 def link_store(
-    store: Store, scorer: Scorer, stories: Mapping[int, int] | None = None
+    store: Store, scorer: LinkWeights, stories: Mapping[int, int] | None = None
 ) -> Iterator[Solved]:
     """Each article's graph, as it is solved. Nothing is kept unless this runs to its end.
 

@@ -11,9 +11,9 @@ from itertools import pairwise
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from evgraph.across.terms import BUCKETS, Bags, Words, combined, term, terms_of
+from evgraph.across.terms import BUCKETS, Bags, TextTerms, combined, term, terms_of
 from evgraph.arrays import Floats, Ints
-from evgraph.document import Argument, Document, Mention
+from evgraph.document import MAIN_SALIENCE, Argument, Document, Mention
 from evgraph.model.notes import Notes
 from evgraph.text import wordnet
 from evgraph.text.addresses import ADDRESS, street_words
@@ -42,7 +42,7 @@ class Profile:
         self.document, self.notes, self.given = document, notes, given
         self.mentions = document.mentions or []
         self.published = document.date or publication_date(document.text)
-        self.words = Words.of(document.text)
+        self.words = TextTerms.of(document.text)
         stated = {
             mention.chain
             for correction in document.corrections
@@ -61,7 +61,7 @@ class Profile:
         self.chains = list(chains.values())
         self.compared = min(len(self.chains), MOST_CHAINS)
         if len(self.chains) > MOST_CHAINS:
-            self.chains.sort(key=lambda chain: -len(chain))
+            self.chains.sort(key=self._importance, reverse=True)
 
     def with_events(self, events: Sequence[str]) -> Document:
         """The document, given the event of each chain."""
@@ -172,7 +172,7 @@ class Profile:
         """The most salient first."""
         saliences = np.nan_to_num(self.facts["salience"])
         order = np.lexsort((-self.facts["size"], -saliences.round(1))).tolist()
-        return [chain for chain in order if saliences[chain] >= 0.5] or order[:1]
+        return [chain for chain in order if saliences[chain] >= MAIN_SALIENCE] or order[:1]
 
     @cached_property
     def main_days(self) -> dict[str, float]:
@@ -246,6 +246,9 @@ class Profile:
     @property
     def _chains(self) -> list[list[int]]:
         return self.chains[: self.compared]
+
+    def _importance(self, chain: list[int]) -> tuple[bool, int]:
+        return any((self.mentions[at].salience or 0) >= MAIN_SALIENCE for at in chain), len(chain)
 
     def _main_arguments(self, role: str) -> list[Argument]:
         mains = [self.mentions[at] for chain in self.main_chains for at in self.chains[chain]]

@@ -27,13 +27,18 @@ from evgraph.across.incidents.prose import Prose
 from evgraph.across.linker import turn_of
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import Frequencies
-from evgraph.across.versions import brings_corrections, predecessor, with_corrections_of
+from evgraph.across.versions import (
+    brings_corrections,
+    pointing_into,
+    predecessor,
+    with_corrections_of,
+)
 from evgraph.document import Document, MadeUpId, Mention
 from evgraph.files import refuse_protected
 from evgraph.formats.exchange.jsonl import dumps
 from evgraph.formats.exchange.store_file import connected, packed, stored_document, unpacked
 from evgraph.model.notes import Notes
-from evgraph.tables.events import Report, event_row, quoted
+from evgraph.tables.events import ChainReport, detached, event_row
 from evgraph.tables.rows import Row
 
 _SCHEMA = f"""
@@ -75,6 +80,7 @@ class Store:
         (self._last_old,) = self._run("SELECT coalesce(max(number), 0) FROM articles").fetchone()
         self._met: set[int] = set()  # the earlier runs' articles that this run has met again
         self._committed = monotonic()
+        self._is_amending = False  # a change of several articles is committed whole
 
     def __len__(self) -> int:
         return int(self._run("SELECT count(*) FROM articles").fetchone()[0])
@@ -90,10 +96,11 @@ class Store:
         for place, document in records:
             digest = _digest(document, given)
             query = "SELECT number, name FROM articles WHERE digest = ? AND number <= ?"
+            names = document.id, f"{document.id}#{digest[:6]}"
             same = [
                 number
                 for number, name in self._run(query, (digest, self._last_old)).fetchall()
-                if (name == document.id or isinstance(document.id, MadeUpId))
+                if (name in names or isinstance(document.id, MadeUpId))
                 and not self._brings_corrections(document, number)
             ]
             self._met.update(same)
@@ -118,10 +125,11 @@ class Store:
             (name, since), keys = self._run(query, (replaced,)).fetchone(), self._keys(replaced)
             is_reviewed = self._is_reviewed(replaced)
             history.History(self.database).forget(replaced)
+            self._repoint(name, self.source(replaced)[0], source)
             self._unlink(replaced)
             self._delete(replaced, "contents", "reports", "parts", "statements")
             self._run("DELETE FROM articles WHERE number = ?", (replaced,))
-        elif isinstance(name, MadeUpId) and self.named(name):
+        elif self.named(name):
             name = f"{name}#{digest[:6]}"
         article = Profile(replace(result, id=name), notes, given=given)
         row = name, digest, *turn_of(article), given, model, since, is_reviewed
@@ -152,6 +160,7 @@ class Store:
 
     def amend(self, number: int, source: Document) -> None:
         """Take a reviewer's version of a stored article, which is then to be `reread`."""
+        self._is_amending = True
         query = "UPDATE contents SET source = ? WHERE article = ?"
         self._run(query, (packed(dumps(source)), number))
         self._run("UPDATE articles SET is_reviewed = 1 WHERE number = ?", (number,))
@@ -235,7 +244,7 @@ class Store:
         """
         rows = self._run(query, (event,)).fetchall()
         reports = [
-            Report(
+            ChainReport(
                 name, None if day == "none" else date.fromisoformat(day), source, _mentions(text)
             )
             for name, day, source, text, is_clutter in rows
@@ -313,6 +322,14 @@ class Store:
         others = {(number, one.document) for one in source.corrections if one.document}
         self.database.executemany("INSERT INTO statements VALUES (?, ?)", others)
 
+    def _repoint(self, name: str, old: Document, new: Document) -> None:
+        for number in self.naming(name) if old.text != new.text else ():
+            source = pointing_into(new, old, self.source(number)[0], name)
+            result = replace(self.result(number), corrections=source.corrections)
+            contents = packed(dumps(source)), packed(dumps(result)), number
+            self._run("UPDATE contents SET source = ?, result = ? WHERE article = ?", contents)
+            history.History(self.database).forget(number)
+
     def _is_reviewed(self, number: int) -> bool:
         query = "SELECT is_reviewed FROM articles WHERE number = ?"
         return bool(self._run(query, (number,)).fetchone()[0])
@@ -329,11 +346,12 @@ class Store:
     def _predecessor(self, source: Document) -> int | None:
         """The article of an earlier run that this is a new version of."""
         name = source.id or ""
-        last = f"{name}#g" if isinstance(name, MadeUpId) else name  # past any suffix of ours
+        last = f"{name}#g"  # past any suffix of ours
         query = "SELECT number FROM articles WHERE name = ?1 OR name BETWEEN ?1 || '#' AND ?2"
         numbers = [number for (number,) in self._run(query, (name, last))]
         old = (number for number in numbers if number <= self._last_old and number not in self._met)
-        return predecessor(source, {number: self.source(number)[0] for number in old})
+        sources = {number: self.source(number)[0] for number in old}
+        return predecessor(source, {at: one for at, one in sources.items() if one.id == name})
 
     def _keys(self, number: int) -> dict[str, str]:
         """The key of each of its parts, with the words that the part opens with."""
@@ -354,7 +372,7 @@ class Store:
             zip(article.chains, parts_of_chains(prose, parts), strict=True)
         ):
             mentions = [
-                quoted(one, document, document.id or "", notes.sentence_around(one.start))
+                detached(one, document, document.id or "", notes.sentence_around(one.start))
                 for one in (article.mentions[place] for place in places)
             ]
             is_clutter = body.isdisjoint(notes.sentence_at(one.start) for one in mentions)
@@ -362,7 +380,7 @@ class Store:
             text = json.dumps(_MENTIONS.dump_python(mentions, exclude_defaults=True))
             row = number, chain, salience, *placed, is_clutter, text
             self._run("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        if monotonic() - self._committed > _COMMIT_EVERY:
+        if monotonic() - self._committed > _COMMIT_EVERY and not self._is_amending:
             self.database.commit()
             self._committed = monotonic()
 

@@ -32,14 +32,14 @@ def combined(first: Ints, second: Ints) -> Ints:
     return (first * 1_000_003 + second * 7_919 + 1) % BUCKETS
 
 
-class Words(NamedTuple):
+class TextTerms(NamedTuple):
     starts: Ints
     terms: Ints
     is_name: Flags
     is_number: Flags
 
     @classmethod
-    def of(cls, text: str) -> "Words":
+    def of(cls, text: str) -> "TextTerms":
         found = list(_WORD.finditer(text))
         return cls(
             np.array([word.start() for word in found], np.int64),

@@ -16,10 +16,10 @@ from evgraph.across.article_graph import ArticleGraph
 from evgraph.across.choices import Neighbours
 from evgraph.across.incidents.kinds import CAUSES
 from evgraph.across.index import SCHEMA, Index
-from evgraph.across.linker import Decision, Linking, turn_of
+from evgraph.across.linker import Linking, Placement, turn_of
 from evgraph.across.profiles import Profile
-from evgraph.across.scorer import Params, Scorer, terms
 from evgraph.across.terms import BUCKETS, Frequencies
+from evgraph.across.weights import LinkWeights, Params, terms
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.graph.inference.packed_graph import PackedGraph
@@ -70,7 +70,7 @@ class Pile:
         )
 
 
-class Example(NamedTuple):
+class LinkExample(NamedTuple):
     """Padded to a size class. A padding row's cell lies past the end."""
 
     packed: PackedGraph
@@ -90,7 +90,7 @@ class Step(NamedTuple):
     observed: list[bool]
 
 
-def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]) -> Scorer:
+def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]) -> LinkWeights:
     prior = _prior(piles)
     steps = [step for pile in piles for step in _steps(pile, prior, seed)]
     full = next(
@@ -101,13 +101,13 @@ def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]
         raise EvgraphError(
             "No two of these documents are alike, so there is nothing to learn from."
         )
-    blank = Scorer.untrained(
+    blank = LinkWeights.untrained(
         {"story": list(full.of_stories), "link": list(full.of_links)}, prior, seed
     )
     return _fitted(blank, [_example(step, blank) for step in steps], seed, report)
 
 
-def with_events(articles: Sequence[Profile], scorer: Scorer) -> list[Document]:
+def with_events(articles: Sequence[Profile], scorer: LinkWeights) -> list[Document]:
     """Their documents, linked as a store would link them."""
     order = sorted(range(len(articles)), key=lambda at: turn_of(articles[at]))
     index = _index(articles, order, scorer.prior)
@@ -188,7 +188,7 @@ def _steps(pile: Pile, prior: Frequencies, seed: int) -> Iterator[Step]:
             for chain, event in enumerate(wanted)
         ]
         known = story_ids.get(pile.stories[number])
-        linking.record(Decision([known] if known else [], targets, {}))
+        linking.record(Placement([known] if known else [], targets, {}))
         story_ids[pile.stories[number]] = (recorded := index.earlier(number)).story
         event_ids |= dict(zip(wanted, recorded.events, strict=True))
 
@@ -201,7 +201,7 @@ def _allowed(candidates: list[Counter], wanted: object) -> list[bool]:
     return [not any(right), *right] if wanted is not None else [True] * (1 + len(right))
 
 
-def _example(step: Step, scorer: Scorer) -> Example:
+def _example(step: Step, scorer: LinkWeights) -> LinkExample:
     graph = step.graph
     factor_graph = graph.factor_graph(scorer)
     packed = factor_graph.pack(_SHARES, method="bp")
@@ -217,7 +217,7 @@ def _example(step: Step, scorer: Scorer) -> Example:
 
     agreements = np.zeros(size, np.int8)
     agreements[slices["story_event"]] = graph.agreements
-    return Example(
+    return LinkExample(
         packed,
         padded(of_stories, 8),
         padded(slices["story"].start + 1 + np.arange(len(of_stories)), 8, size),
@@ -229,7 +229,7 @@ def _example(step: Step, scorer: Scorer) -> Example:
     )
 
 
-def _loss(params: Params, example: Example) -> Array:
+def _loss(params: Params, example: LinkExample) -> Array:
     cells = params["agreements"].at[0].set(0)[example.agreements]
     stories = terms(params, "story", example.of_stories).sum(axis=1)
     links = terms(params, "link", example.of_links).sum(axis=1) + params["labels"][
@@ -245,8 +245,8 @@ def _loss(params: Params, example: Example) -> Array:
 
 
 def _fitted(
-    blank: Scorer, examples: list[Example], seed: int, report: Callable[[str], None]
-) -> Scorer:
+    blank: LinkWeights, examples: list[LinkExample], seed: int, report: Callable[[str], None]
+) -> LinkWeights:
     schedule = optax.linear_schedule(_RATE, 0, _EPOCHS * -(-len(examples) // _BATCH))
     optimiser = optax.partition(
         {

@@ -11,6 +11,7 @@ import evgraph
 from evgraph.cli import options
 from evgraph.cli.digest import describe_events
 from evgraph.cli.display import show, shown, with_progress
+from evgraph.cli.outputs import check_outputs, refuse_overwriting
 from evgraph.cli.skipping import Skipped
 from evgraph.files import remove_scratch
 from evgraph.model.shipped import DEFAULT_MODEL
@@ -59,9 +60,7 @@ def resolve(
         thresholds.given(),
         "vectors" if across else "plain" if surroundings else "none",
     )
-    options.check_outputs(
-        {"-o": output, "--html": html}, [*inputs, types, *job.model_paths()], reading
-    )
+    check_outputs({"-o": output, "--html": html}, [*inputs, types, *job.model_paths()], reading)
     skipped, kept = Skipped(output, html), job.checked_types(types) if types is not None else None
     records, resolver = reading.records(inputs, skipped, skipped.empty), BatchResolver(job)
 
@@ -119,7 +118,7 @@ def convert(
     """Rewrite documents and their annotations in another format."""
     from evgraph.formats.event_types import keep_types, named_types
 
-    options.refuse_overwriting(output, [*inputs, types], reading)
+    refuse_overwriting(output, [*inputs, types], reading)
     skipped = Skipped(output)
     records = skipped.counting(reading.records(inputs, skipped, skipped.empty))
     documents = (document for _, document in records)

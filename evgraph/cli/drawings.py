@@ -19,6 +19,7 @@ from evgraph.cli.choosing import (
     one_document,
 )
 from evgraph.cli.display import show
+from evgraph.cli.outputs import refuse_overwriting
 from evgraph.errors import EvgraphError
 from evgraph.model.shipped import DEFAULT_MODEL
 
@@ -75,7 +76,7 @@ def graph(
         raise BadParameter("--factor draws one table: leave out --around, --limit and --evidence.")
     if output != "-":
         format_of(output)
-    options.refuse_overwriting(output, [path], reading)
+    refuse_overwriting(output, [path], reading)
     kind = reading.format.lower() if reading.format else _GRAPH_FILES.get(Path(path).suffix.lower())
     beliefs = None
     try:

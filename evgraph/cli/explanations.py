@@ -63,6 +63,8 @@ def explain(
         raise BadParameter("Give either an INPUT or --weights.")
     if task and mention is None:
         raise BadParameter("Say which SPAN it is about.", param_hint="--task")
+    if across and thresholds.given():
+        raise BadParameter("--across takes no thresholds.")
     if path is None:
         strongest = evgraph.load(model).strongest_weights(top)
         lines = (f"{value:+8.2f}  {plain(name)}" for name, value in strongest)

@@ -90,7 +90,7 @@ def train(
     from evgraph.learn.checkpoints import discard_checkpoints
     from evgraph.model.lessons import sources_of
     from evgraph.model.storage import check_writable
-    from evgraph.runtime.training import Plan, usable
+    from evgraph.runtime.training import TrainingPlan, usable
 
     if output is None and not (check or cross_validate):
         raise BadParameter("Say where the model is to be written.", param_hint="--output")
@@ -106,7 +106,9 @@ def train(
         ).save(output)
         return
     start, changes = evgraph.load(init) if init else None, run.changes()
-    plan = Plan.of(recipe, start, settings=changes)  # a mistake shows before a corpus is read
+    plan = TrainingPlan.of(
+        recipe, start, settings=changes
+    )  # a mistake shows before a corpus is read
     if check:
         (kept, *_), lines = usable(plan.recipe, run.data(reading), adding=bool(start))
         show("\n".join(filter(None, [sources_of(kept), *lines])))

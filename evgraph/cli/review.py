@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 from evgraph.cli import options
-from evgraph.cli.tables import Articles, TableOptions, filled, say
+from evgraph.cli.tables import Articles, TableOptions, opened_pile, say
 from evgraph.model.shipped import DEFAULT_MODEL
 
 
@@ -49,7 +49,7 @@ def review(
     inputs, store = _with_store(inputs or [], store)
     listener = listening(port)  # so that a port in use shows before the articles are read
     table = TableOptions(store=store, rebuild=rebuild, model=model, given_mentions=given_mentions)
-    with filled(inputs, table, cluster, reading, goes_on=True) as (_, reader, _):
+    with opened_pile(inputs, table, cluster, reading, goes_on=True) as (_, reader, _):
         pass
     desk = Desk(store, reader, BatchResolver(reader.job, reader.model))
     desk.prepare()

@@ -11,6 +11,7 @@ from typer import Argument, BadParameter, Option
 import evgraph
 from evgraph.cli import options
 from evgraph.cli.display import show, shown, with_progress
+from evgraph.cli.outputs import refuse_other_than_report, refuse_overwriting
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.model.shipped import DEFAULT_MODEL
@@ -94,8 +95,8 @@ def evaluate(
     metadata = read_metadata(folder := find_model(model))
     scoring = {"typed": metadata.typed_scoring, **metadata.scoring, **flags.given()}
     protocol = Protocol.of(**scoring)
-    options.refuse_overwriting(html, [*inputs, flags.types, folder], reading)
-    options.refuse_other_than_report(html)
+    refuse_overwriting(html, [*inputs, flags.types, folder], reading)
+    refuse_other_than_report(html)
     if bool(html) + across + incidents > 1:
         raise BadParameter("give only one of --html, --across and --incidents.")
     if incidents:
@@ -195,7 +196,7 @@ def _scores_of_incidents(
     from evgraph.model.evaluation import blinded
     from evgraph.model.figures import numbered
     from evgraph.runtime.piles import PileReader
-    from evgraph.runtime.tables import filled, listed_incidents
+    from evgraph.runtime.tables import filled_store, listed_incidents
 
     articles, records = find_records(inputs)
     gold, reader = numbered(list(reading.read(articles))), PileReader(job, shown=shown)
@@ -204,7 +205,7 @@ def _scores_of_incidents(
             "No article has the `topic` of a record. Check that the files go together."
         )
     texts = (blinded(document, typed=False, given_mentions=job.given_mentions) for document in gold)
-    with filled(reader, with_progress(texts, gold.__len__), None, rebuild=False) as store:
+    with filled_store(reader, with_progress(texts, gold.__len__), None, rebuild=False) as store:
         return score_table(listed_incidents(store, reader, None, everything=False), gold, records)
 
 

@@ -13,6 +13,7 @@ from typer import Argument, BadParameter, Option
 from evgraph.cli import options
 from evgraph.cli.digest import describe_row
 from evgraph.cli.display import show, shown, with_progress
+from evgraph.cli.outputs import check_outputs
 from evgraph.cli.skipping import Skipped
 from evgraph.errors import EvgraphError
 from evgraph.model.shipped import DEFAULT_MODEL
@@ -78,7 +79,7 @@ def events(
     from evgraph.runtime.tables import listed_events
     from evgraph.tables.events import COLUMNS
 
-    with filled(inputs or [], table, cluster, reading) as (store, reader, types):
+    with opened_pile(inputs or [], table, cluster, reading) as (store, reader, types):
         left_out: Counter[str] = Counter()
         rows = listed_events(store, left_out, types, everything=table.everything)
         count = _put(COLUMNS, rows, table, store, reader)
@@ -95,7 +96,7 @@ def incidents(
     """Make a table with a row for each incident: an event, its casualties and its aftermath."""
     from evgraph.runtime.tables import listed_incidents
 
-    with filled(inputs or [], table, cluster, reading) as (store, reader, types):
+    with opened_pile(inputs or [], table, cluster, reading) as (store, reader, types):
         found = listed_incidents(store, reader, types, everything=table.everything)
         _put(found.columns, found, table, store, reader)
         say(_summary(counted(len(found), "incident"), store, found.left_out))
@@ -126,7 +127,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def filled(
+def opened_pile(
     inputs: list[str],
     table: TableOptions,
     cluster: options.ClusterOptions,
@@ -157,7 +158,7 @@ def filled(
         table_format(table.output)
     job = Job(table.model, table.given_mentions)
     outputs = {"-o": table.output, "--html": table.html, "--store": table.store}
-    options.check_outputs(outputs, [*inputs, table.types, *job.model_paths()], reading)
+    check_outputs(outputs, [*inputs, table.types, *job.model_paths()], reading)
     types = None if table.types is None else job.checked_types(table.types)
     skipped = Skipped(*(() if table.store else (table.output, table.html)))
     reader = PileReader(job, None, cluster.given(), skipped.unwritten, shown)

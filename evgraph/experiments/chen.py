@@ -82,13 +82,13 @@ def _split(
 
     resolvers = fit_objects(objects, [*events, *unseen], recipe, number)
     scored = [[resolver.score(example.pruned) for resolver in resolvers] for example in unseen]
-    results = dict(_pair_figures("BL", unseen, scored, len(dev)))
+    results = dict(_resolver_figures("BL", unseen, scored, len(dev)))
     for name, settings in RESOLVERS.items():
         variant = changed(recipe, settings)
         types = event_pair_types(variant)
         resolvers = [fit_pair_type(pair_type, events, variant, number) for pair_type in types]
         scored = [[resolver.score(example.pruned) for resolver in resolvers] for example in unseen]
-        results |= _pair_figures(name, unseen, scored, len(dev))
+        results |= _resolver_figures(name, unseen, scored, len(dev))
         for system, (trained, method) in CHAINS.items():
             if trained == name:
                 options = changed(recipe, method).chains
@@ -101,7 +101,7 @@ def _split(
     return results
 
 
-def _pair_figures(
+def _resolver_figures(
     system: str, examples: list[LabelledDocument], scored: list[list[ScoredPairs]], dev: int
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Each resolver's figures on test, at the best threshold on the first `dev` examples."""

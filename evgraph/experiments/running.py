@@ -9,7 +9,7 @@ from evgraph.experiments.lu_ng import Experiment
 from evgraph.files import replacing
 from evgraph.joint.recipe import JointRecipe
 from evgraph.model.corpora import Corpora
-from evgraph.runtime.training import Plan, prepared
+from evgraph.runtime.training import TrainingPlan, prepared
 
 
 def run_experiment(
@@ -24,7 +24,7 @@ def run_experiment(
     quiet: bool = False,
 ) -> str:
     """The paper's tables as Markdown, which is also written to `tables.md` in the folder."""
-    plan = Plan.of(recipe, seed=seed, settings=settings)
+    plan = TrainingPlan.of(recipe, seed=seed, settings=settings)
     checked = plan.recipe
     parts, progress = prepared(checked, data, quiet=quiet)
     kept = plan.checkpoints(folder, parts)

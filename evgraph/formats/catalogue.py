@@ -9,9 +9,9 @@ from pathlib import Path
 from evgraph.errors import EvgraphError
 from evgraph.formats.articles import parquet, table, text, web_page, workbook
 from evgraph.formats.core import markup
-from evgraph.formats.core.columns import Columns
+from evgraph.formats.core.columns import Header
 from evgraph.formats.core.folder_writer import FolderWriter
-from evgraph.formats.core.input_file import InputFile, Outcome, uncompressed
+from evgraph.formats.core.input_file import InputFile, ReadOutcome, uncompressed
 from evgraph.formats.core.writer import Writer
 from evgraph.formats.corpora import casie, cec, ecbplus
 from evgraph.formats.exchange import (
@@ -51,14 +51,14 @@ class Format:
     """
 
     suffixes: tuple[str, ...]
-    read: Callable[[InputFile], Iterator[Outcome]] | None
+    read: Callable[[InputFile], Iterator[ReadOutcome]] | None
     writer: Callable[[], Writer | FolderWriter | EventTableWriter] | None = None
     _: KW_ONLY
     outputs: tuple[str, ...] = ()
     shares: tuple[str, ...] = ()
     recognises: Callable[[InputFile], bool] = lambda file: False
     companions: Callable[[list[Path], list[Path]], set[Path]] = lambda files, found: set()
-    columns: Callable[[InputFile], Columns] | None = None
+    columns: Callable[[InputFile], Header] | None = None
     single: bool = False
 
 

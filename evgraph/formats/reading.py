@@ -17,9 +17,9 @@ from evgraph.formats.catalogue import FORMATS, READABLE, format_of, stem_of
 from evgraph.formats.core.input_file import (
     InputFile,
     OnError,
-    Outcome,
     PathName,
     ReadOptions,
+    ReadOutcome,
     decoded_lines,
     uncompressed,
 )
@@ -174,7 +174,7 @@ def _standard_input(options: ReadOptions) -> tuple[InputFile, str]:
 
 
 def _documents(
-    inputs: Iterable[tuple[str, Iterator[Outcome]]], on_error: OnError
+    inputs: Iterable[tuple[str, Iterator[ReadOutcome]]], on_error: OnError
 ) -> Iterator[tuple[str, Document]]:
     seen: set[str | None] = set()
     for name, outcomes in inputs:
@@ -193,7 +193,7 @@ def _documents(
             yield f"{name}, {row}" if row else name, document
 
 
-def _outcomes(file: InputFile, name: str, on_empty: Callable[[str], None]) -> Iterator[Outcome]:
+def _outcomes(file: InputFile, name: str, on_empty: Callable[[str], None]) -> Iterator[ReadOutcome]:
     format, is_empty = FORMATS[name], True
     assert format.read is not None
     try:
@@ -207,7 +207,7 @@ def _outcomes(file: InputFile, name: str, on_empty: Callable[[str], None]) -> It
         on_empty(f"{file}: it holds no documents.")
 
 
-def _unquoted(outcome: Outcome) -> Outcome:
+def _unquoted(outcome: ReadOutcome) -> ReadOutcome:
     if isinstance(outcome, tuple):
         return outcome[0], without_quotes(outcome[1])
     return without_quotes(outcome) if isinstance(outcome, Document) else outcome

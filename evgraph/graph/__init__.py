@@ -1,1 +1,1 @@
-"""Factor graphs: building, packing and belief propagation. Knows nothing of text."""
+"""Factor graphs: building, exact inference and belief propagation. Knows nothing of text."""

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evgraph.arrays import Floats, Hashes, Ints
+from evgraph.arrays import Flags, Floats, Hashes, Ints
 from evgraph.graph.factor_graph import FactorGraph
 from evgraph.graph.inference.packed_graph import PackedGraph
 from evgraph.graph.ragged import row_and_place, table_cells
@@ -19,7 +19,7 @@ from evgraph.joint.candidates.pairs import Candidates
 from evgraph.joint.features.blocks import FeatureBlock, Tables
 from evgraph.joint.features.table import KeyTable
 from evgraph.joint.tasks.catalogue import families_of, tasks_named
-from evgraph.joint.tasks.task import Family, Mask, Task
+from evgraph.joint.tasks.task import Family, Task
 
 _VARIABLES_SHARE, _EXCLUSIONS_SHARE = 1 / 2, 1 / 8
 
@@ -65,7 +65,7 @@ class DocumentGraph:
             for group, sets in task.exclusions().items()
         ]
 
-    def forbidden(self, evidence: Evidence) -> Mask:
+    def forbidden(self, evidence: Evidence) -> Flags:
         """`[state]`."""
         return np.concatenate([task.forbidden(evidence) for task in self.tasks.values()])
 

@@ -17,7 +17,7 @@ from evgraph.joint.candidates.evidence import corrected_candidates
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.decoding.analysis import analyse
 from evgraph.joint.decoding.decoder import Decoder
-from evgraph.joint.decoding.solution import Solution
+from evgraph.joint.decoding.solution import SolvedDocument
 from evgraph.joint.document_graph import DocumentGraph
 from evgraph.joint.features.spans import Passage, UserAttribute
 from evgraph.joint.features.syntax import Syntax
@@ -154,8 +154,10 @@ class JointModel(Model):
             syntax = Syntax(parse, self.finder.synonyms, self.finder.recipe.cue_index)
             yield document, Passage(document.text, syntax, self.attributes, document.date)
 
-    def _solve(self, document: Document, passage: Passage, given: bool) -> Solution:
-        return Solution(document, passage, self.finder, self.weights, self._decoder, given=given)
+    def _solve(self, document: Document, passage: Passage, given: bool) -> SolvedDocument:
+        return SolvedDocument(
+            document, passage, self.finder, self.weights, self._decoder, given=given
+        )
 
 
 def load_joint(

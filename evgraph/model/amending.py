@@ -1,6 +1,8 @@
 """Changing one's mind: later corrections take the place of earlier ones that they contradict."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from evgraph.document import Correction, Document, Span
@@ -16,15 +18,20 @@ def amended(earlier: Iterable[Correction], later: Iterable[Correction]) -> tuple
 
 
 def stated_by_mentions(document: Document) -> Iterator[Correction]:
-    """All that the document's mentions say."""
+    """All that the document's mentions say. Of a span with several, only the first is linked."""
+    tags = Counter((mention.start, mention.end) for mention in document.mentions or [])
+    linked: set[Span] = set()
     for chain in document.chains:
         spans = [(mention.start, mention.end) for mention in chain]
         for span, mention in zip(spans, chain, strict=True):
             roles = {one.role: (one.start, one.end) for one in mention.arguments or ()}
-            yield Correction(
-                span, event=True, type=mention.type, attributes=mention.attributes, arguments=roles
-            )
-        yield from _linking(spans)
+            yield (event := Correction(span, event=True))
+            if tags[span] == 1:
+                yield replace(
+                    event, type=mention.type, attributes=mention.attributes, arguments=roles
+                )
+        yield from _linking([span for span in dict.fromkeys(spans) if span not in linked])
+        linked.update(spans)
 
 
 def _statements(correction: Correction) -> Iterator[Correction]:

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from enum import Enum
 
-from evgraph.document import Document, Mention, Span
+from evgraph.document import Document, Mention, Span, by_position
 from evgraph.formats.core.offsets import pieces_of
 from evgraph.scoring.protocol import reduced
 
@@ -48,7 +48,7 @@ class Flaw(Enum):
 
 
 def flaws_of(document: Document, longest_span: int) -> Iterator[tuple[Flaw, Mention]]:
-    mentions = sorted(document.mentions or [], key=lambda mention: (mention.start, mention.end))
+    mentions = by_position(document.mentions or [])
     tokens = document.gold_parse.tokens if document.gold_parse else ()
     token_edges = {edge for token in tokens for edge in token}
     for mention in mentions:

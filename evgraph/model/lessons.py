@@ -58,12 +58,11 @@ def _lesson(document: Document) -> Document | None:
 
 def _corrected(document: Document) -> Document:
     """Corrections may have been added to it since it was checked."""
+    if not document.corrections:
+        return document
     constraints = stated_constraints(document)
-    known = {span_of(mention): mention for mention in document.mentions or []}
     chains = constraints.chain_labels()
-    mentions = [
-        replace(known.get(span_of(one), one), type=one.type, chain=chains[span_of(one)])
-        for one in stated_mentions(constraints)
-    ]
+    kept = constraints.applied_to(document).mentions or []
+    mentions = [replace(mention, chain=chains[span_of(mention)]) for mention in kept]
     constraints.finish(corrected := replace(document, mentions=mentions, corrections=()))
     return corrected

@@ -26,9 +26,6 @@ _CARD_FILE = "README.md"
 _METADATA_FILE = "model.json"
 _WEIGHTS_FILE = "weights.npz"
 MODEL_FILES = (_METADATA_FILE, _WEIGHTS_FILE, RECIPE_FILE, _CARD_FILE)
-ENCODER_FOLDER = "./encoder"
-"""What a stored recipe calls the copy of an encoder that came from a folder."""
-ENCODER_FILES = ("encoder/config.json", "encoder/tokenizer.json", "encoder/model.safetensors")
 
 
 class Metadata(BaseModel):

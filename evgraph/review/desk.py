@@ -15,7 +15,7 @@ from evgraph.across.incidents.cells import COLUMNS
 from evgraph.across.incidents.reviews import FACTS, RowReview, write_reviews
 from evgraph.across.incidents.table import Incidents, RowCache, ranked
 from evgraph.across.store import Store, open_store
-from evgraph.document import Document
+from evgraph.document import Correction, Document
 from evgraph.errors import EvgraphError
 from evgraph.formats.exchange.json_layers import CorrectionRecord
 from evgraph.formats.exchange.jsonl import dumps, loads
@@ -23,9 +23,10 @@ from evgraph.model.amending import amended
 from evgraph.model.interface import Solver
 from evgraph.review import doubts, rows
 from evgraph.runtime.batches import BatchResolver
+from evgraph.runtime.corpus import Result
 from evgraph.runtime.piles import PileReader
 from evgraph.tables.rows import Row
-from evgraph.view.report import contents_entry, evidence_of, page_index
+from evgraph.view.page_parts import contents_entry, evidence_of, page_index
 from evgraph.view.sheet import Sheet
 
 Json = dict[str, Any]
@@ -127,8 +128,10 @@ class Desk:
                 new = replace(new, mentions=mentions, mentions_checked=checked)
             at = {"at": "-".join(map(str, stated[-1].span))} if stated else {}
             history = History(store.database)
-            history.record(description, {"article": article} | at, {article: dumps(old)})
-            self._amend(store, article, new)
+            versions = {**_overruled(store, article, stated), article: new}
+            former = {number: dumps(store.source(number)[0]) for number in versions}
+            history.record(description, {"article": article} | at, former)
+            self._amend(store, versions)
             return {"sheet": self._sheet(store, article), "change": history.latest(1)[0]}
 
     @_request
@@ -200,11 +203,13 @@ class Desk:
             history = History(store.database)
             former = history.former(change)
             history.remove(change)
-            for target, state in former.items():
-                if isinstance(target, int):
-                    self._amend(store, target, loads(state))
-                else:
-                    write_reviews(store.database, {target: state and RowReview(**state)})
+            self._amend(
+                store, {at: loads(old) for at, old in former.items() if isinstance(at, int)}
+            )
+            reviews = {
+                at: old and RowReview(**old) for at, old in former.items() if isinstance(at, str)
+            }
+            write_reviews(store.database, reviews)
             store.database.commit()
         return {}
 
@@ -238,12 +243,16 @@ class Desk:
         held = self._opened(store, article)
         return held.sheet.data | {"revision": held.revision}
 
-    def _amend(self, store: Store, article: int, source: Document) -> None:
-        solve = self._opened(store, article).solve
-        analysis, notes = solve(source)
-        self._reader.amend(store, article, source, analysis.document, notes())
-        sheet = Sheet(analysis.document, analysis)
-        self._open[article] = _Open(store.revision(article) or 0, solve, sheet)
+    def _amend(self, store: Store, versions: dict[int, Document]) -> None:
+        amendments, solved = [], {}
+        for article, source in versions.items():
+            solve = self._opened(store, article).solve
+            analysis, notes = solve(source)
+            amendments.append((article, Result(source, analysis.document, notes())))
+            solved[article] = solve, Sheet(analysis.document, analysis)
+        self._reader.amend(store, dict(amendments))
+        for article, held in solved.items():
+            self._open[article] = _Open(store.revision(article) or 0, *held)
 
     def _summarised(self, store: Store) -> list[_Summary]:
         known = self._summaries
@@ -257,6 +266,23 @@ class Desk:
         if name not in incidents.members:
             raise Conflict("This row has been merged into another since you saw it.")
         return incidents.row(name, self._reader.scorer.cells)
+
+
+def _overruled(store: Store, article: int, stated: list[Correction]) -> dict[int, Document]:
+    """Other articles, without what they have said of the same pairs of mentions."""
+    name, versions = store.result(article).id, {}
+    for new in (one for one in stated if one.document):
+        pair = new.same_as or new.different_from, name, new.span
+        for number in store.named(new.document or ""):
+            source = store.source(number)[0]
+            kept = tuple(
+                old
+                for old in amended(source.corrections, ())
+                if (old.span, old.document, old.same_as or old.different_from) != pair
+            )
+            if kept != amended(source.corrections, ()):
+                versions[number] = replace(source, corrections=kept)
+    return versions
 
 
 def _summary(document: Document, number: int) -> _Summary:

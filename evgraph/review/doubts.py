@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from evgraph.across.incidents.kinds import CASUALTIES
 from evgraph.across.incidents.reviews import FACTS
-from evgraph.document import Document, Mention
+from evgraph.document import MAIN_SALIENCE, Document, Mention
 from evgraph.model.corrections import span_of
 from evgraph.tables.rows import Row, Value
 
@@ -55,7 +55,7 @@ def of_article(document: Document, number: int) -> Iterator[Doubt]:
 
     words = {mention.id: mention.text for mention in document.mentions or []}
     for chain in [] if document.mentions_checked else document.chains:
-        if not any((one.salience or 0) >= 0.5 or one.type in CASUALTIES for one in chain):
+        if not any((one.salience or 0) >= MAIN_SALIENCE or one.type in CASUALTIES for one in chain):
             continue
         best = max(chain, key=lambda one: (one.probability or 0, span_of(one)))
         question = f"Is “{best.text}” an event ({best.type})?"

@@ -16,7 +16,8 @@ Changes = dict[str, RowReview | None]
 
 def edited(incidents: Incidents, name: str, column: str, text: str) -> Changes:
     review = _current(incidents, name)
-    return {name: replace(review, cells=review.cells | {column: _cell(column, text.strip())})}
+    cells = review.cells | {column: _cell(column, text.strip())}
+    return {name: replace(review, cells=cells, edited=sorted({*review.edited, column}))}
 
 
 def verified(incidents: Incidents, row: Row, own: Row) -> Changes:
@@ -27,26 +28,31 @@ def verified(incidents: Incidents, row: Row, own: Row) -> Changes:
 
 
 def unverified(incidents: Incidents, name: str) -> Changes:
-    """The cells that had differed from the model's stay, as edits."""
-    review = _current(incidents, name)
-    seen = review.seen or {}
-    cells = {at: cell for at, cell in review.cells.items() if at not in seen or cell != seen[at]}
-    return {name: replace(review, cells=cells, seen=None, verified_members=[])}
+    return {name: _only_edits(_current(incidents, name))}
 
 
 def merged(incidents: Incidents, name: str, other: str) -> Changes:
-    """The first row keeps its id and its cells, unless only the other is verified."""
+    """The first row keeps its id, unless only the other is verified. The edits of both are kept."""
     if name == other:
         raise EvgraphError("Choose another row to merge this one with.")
     kept, gone = (_current(incidents, one) for one in (name, other))
     if kept.seen is None and gone.seen is not None:
         return merged(incidents, other, name)
-    members = list(dict.fromkeys([*kept.members, *gone.members]))
-    apart = sorted({*kept.apart, *gone.apart} - {name, other})
-    return {
-        name: replace(kept, members=members, cells=gone.cells | kept.cells, apart=apart),
-        other: None,
-    }
+    edits = _only_edits(gone).cells
+    differing = [at for at, cell in edits.items() if kept.cells.get(at, cell) != cell]
+    if clashes := [column for column in differing if column in kept.edited]:
+        raise EvgraphError(
+            f"You have given these rows another {clashes[0]}. Make them agree first."
+        )
+    kept = _only_edits(kept) if differing else kept
+    review = replace(
+        kept,
+        members=list(dict.fromkeys([*kept.members, *gone.members])),
+        cells=kept.cells | edits,
+        edited=sorted({*kept.edited, *edits}),
+        apart=sorted({*kept.apart, *gone.apart} - {name, other}),
+    )
+    return {name: review, other: None}
 
 
 def split(incidents: Incidents, name: str, keys: Sequence[str]) -> Changes:
@@ -65,6 +71,11 @@ def split(incidents: Incidents, name: str, keys: Sequence[str]) -> Changes:
 def kept_apart(incidents: Incidents, name: str, other: str) -> Changes:
     review = _current(incidents, name)
     return {name: replace(review, apart=[*review.apart, other]), other: _current(incidents, other)}
+
+
+def _only_edits(review: RowReview) -> RowReview:
+    cells = {column: review.cells[column] for column in review.edited}
+    return replace(review, cells=cells, seen=None, verified_members=[])
 
 
 def _current(incidents: Incidents, name: str) -> RowReview:

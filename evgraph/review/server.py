@@ -19,7 +19,7 @@ from starlette.routing import Route
 from evgraph.across.history import Conflict
 from evgraph.errors import EvgraphError
 from evgraph.review.desk import REQUESTS, Desk
-from evgraph.view.report import served_page
+from evgraph.view.page_parts import served_page
 
 log = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""Loading and training models by name."""
+"""Whole jobs: loading and training models, corpus runs and their workers, and tables."""

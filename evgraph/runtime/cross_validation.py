@@ -20,7 +20,7 @@ from evgraph.model.figures import numbered
 from evgraph.model.folds import fold_numbers
 from evgraph.model.interface import Model
 from evgraph.model.progress import report
-from evgraph.runtime.training import Plan, prepared
+from evgraph.runtime.training import TrainingPlan, prepared
 from evgraph.scoring import Scores, score
 from evgraph.text.parser import Parser
 
@@ -67,7 +67,7 @@ def cross_validate(
     Each fold has its share of each corpus, and no document's `topic` is split. The other
     arguments are those of `train`: `dev` is in no fold, and makes the choices of every run.
     """
-    plan = Plan.of(recipe, init, seed, settings, optimiser, attributes)
+    plan = TrainingPlan.of(recipe, init, seed, settings, optimiser, attributes)
     (train, dev, _), progress = prepared(plan.recipe, (documents, dev, ()), quiet=quiet)
     if folds < 2:
         raise EvgraphError(f"Cross-validation takes two folds or more, not {folds}.")
@@ -99,7 +99,7 @@ def cross_validate(
 
 
 def _as_labelled(
-    plan: Plan, gold: list[Document], outputs: list[Document]
+    plan: TrainingPlan, gold: list[Document], outputs: list[Document]
 ) -> tuple[list[Document], list[Document]]:
     """Both sides, as far as each document's corpus labels it."""
     if not isinstance(plan.recipe, JointRecipe):

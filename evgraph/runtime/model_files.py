@@ -10,12 +10,10 @@ from evgraph.errors import EvgraphError
 from evgraph.model import storage
 from evgraph.model.interface import Model
 
-_NAMES = (*storage.MODEL_FILES, *storage.ENCODER_FILES)
-
 
 def paths_of(model: str | Path) -> dict[str, Path]:
     folder = storage.find_model(model)
-    return {name: folder / name for name in _NAMES}
+    return {name: folder / name for name in storage.MODEL_FILES}
 
 
 def read_files(model: str | Path) -> dict[str, bytes]:
@@ -29,8 +27,7 @@ def load_files(
     from evgraph.runtime.loading import load
 
     with tempfile.TemporaryDirectory() as folder:
-        for file in files.keys() & _NAMES:
-            Path(folder, file).parent.mkdir(exist_ok=True)
+        for file in files.keys() & storage.MODEL_FILES:
             Path(folder, file).write_bytes(files[file])
         try:
             return load(Path(folder), thresholds=thresholds)
@@ -48,6 +45,10 @@ def pack(files: Mapping[str, bytes]) -> bytes:
 def unpack(content: bytes) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return {name: archive.read(name) for name in archive.namelist() if name in _NAMES}
+            return {
+                name: archive.read(name)
+                for name in archive.namelist()
+                if name in storage.MODEL_FILES
+            }
     except zipfile.BadZipFile as error:
         raise EvgraphError(f"These bytes hold no model ({error}). Save it again.") from error

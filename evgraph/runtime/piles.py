@@ -1,7 +1,7 @@
 """A pile of articles into a store: read what is new, then link it."""
 
 import json
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,13 +9,12 @@ from typing import Any
 
 from evgraph.across.linker import Solved
 from evgraph.across.linking_run import link_store
-from evgraph.across.scorer import Scorer
 from evgraph.across.store import Store
+from evgraph.across.weights import LinkWeights
 from evgraph.document import Document, MadeUpId
 from evgraph.errors import EvgraphError
 from evgraph.model import storage
 from evgraph.model.interface import Model
-from evgraph.model.notes import Notes
 from evgraph.model.shipped import DEFAULT_MODEL
 from evgraph.runtime.batches import BatchResolver, Job
 from evgraph.runtime.corpus import Result, resolve_corpus
@@ -43,10 +42,10 @@ class PileReader:
     shown: Shown = lambda items, count, doing: iter(items)
 
     @cached_property
-    def scorer(self) -> Scorer:
+    def scorer(self) -> LinkWeights:
         """A model that has no graph across documents borrows the default model's."""
         own = self.model.across if self.model else storage.read_across(self.job.model)
-        return Scorer.from_arrays(own or storage.read_across(DEFAULT_MODEL))
+        return LinkWeights.from_arrays(own or storage.read_across(DEFAULT_MODEL))
 
     def update(self, store: Store, records: Records, *, rebuild: bool = False) -> None:
         if rebuild:
@@ -65,15 +64,13 @@ class PileReader:
                 "model, or add --rebuild to read them again. Ids and corrections are kept."
             )
 
-    def amend(
-        self, store: Store, number: int, source: Document, result: Document, notes: Notes
-    ) -> None:
-        """Keep a reviewer's version. It stays in its story, unless it speaks of another article."""
-        old, story = store.source(number)[0], store.story(number)
-        changed = set(old.corrections) ^ set(source.corrections)
-        store.amend(number, source)
-        store.reread(number, result, notes, self._identity)
-        stories = {} if any(one.document for one in changed) else {number: story}
+    def amend(self, store: Store, versions: Mapping[int, Result]) -> None:
+        """Keep a reviewer's. Each stays in its story, so that undoing restores the table."""
+        stories = {number: store.story(number) for number in versions}
+        for number, (source, result, notes) in versions.items():
+            assert notes
+            store.amend(number, source)
+            store.reread(number, result, notes, self._identity)
         for _ in link_store(store, self.scorer, stories):
             pass
 

@@ -49,13 +49,13 @@ def events(
         store: A file that keeps the articles, so that a later call can add to them. The table
             is of all that it holds.
         rebuild: Read the stored articles again, as another model must.
-        all: List generic events and minor statements too.
+        all: List generic events, minor statements and asides too.
         types: List only these.
         on_error: Takes the error of each bad record, and then reading goes on.
     """
     documents = _documents(source, text, date, id, on_error)
     reader = _reader(model, given_mentions, workers, on_error, kept=bool(store))
-    with filled(reader, documents, store, rebuild) as held:
+    with filled_store(reader, documents, store, rebuild) as held:
         left_out: Counter[str] = Counter()
         rows = list(listed_events(held, left_out, types, everything=all))
         return Table(event_rows.COLUMNS, rows, dict(left_out), held.aliases())
@@ -82,7 +82,7 @@ def incidents(
     """
     documents = _documents(source, text, date, id, on_error)
     reader = _reader(model, given_mentions, workers, on_error, kept=bool(store))
-    with filled(reader, documents, store, rebuild) as held:
+    with filled_store(reader, documents, store, rebuild) as held:
         table, found = listed_incidents(held, reader, types, everything=all), Incidents(held)
         for row in table:
             parts = (_with_incident(held.event(event), found) for event in found.events(row.id))
@@ -152,7 +152,7 @@ def of_types(rows: Iterable[Row], types: Sequence[str] | None) -> Iterator[Row]:
 
 
 @contextmanager
-def filled(
+def filled_store(
     reader: PileReader, documents: Iterable[Document], path: str | Path | None, rebuild: bool
 ) -> Iterator[Store]:
     with open_store(Path(path) if path else None) as store:

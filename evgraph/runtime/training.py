@@ -68,7 +68,7 @@ def train(
             was stopped goes on, and ends with the weights of an unbroken one.
         quiet: Show no progress or scores on standard error.
     """
-    plan = Plan.of(recipe, init, seed, settings, optimiser, attributes)
+    plan = TrainingPlan.of(recipe, init, seed, settings, optimiser, attributes)
     parts, progress = prepared(
         plan.recipe, (documents, dev, test), quiet=quiet, adding=bool(plan.init)
     )
@@ -77,7 +77,7 @@ def train(
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """All that a run depends on, but its documents."""
 
     recipe: Recipe
@@ -95,7 +95,7 @@ class Plan:
         settings: Mapping[str, Any] | None = None,
         optimiser: optax.GradientTransformation | None = None,
         attributes: Mapping[str, UserAttribute] | None = None,
-    ) -> "Plan":
+    ) -> "TrainingPlan":
         if isinstance(init, str | Path):
             init = load(init, attributes=attributes)
         if not isinstance(init, JointModel | None):

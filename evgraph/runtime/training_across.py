@@ -14,9 +14,9 @@ from evgraph.across.incidents.table import Incidents
 from evgraph.across.incidents.training import train_cells
 from evgraph.across.linking_run import link_store
 from evgraph.across.profiles import Profile
-from evgraph.across.scorer import Scorer
 from evgraph.across.store import open_store
 from evgraph.across.training import Pile, train_scorer, with_events
+from evgraph.across.weights import LinkWeights
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
 from evgraph.joint.model import JointModel
@@ -81,7 +81,7 @@ def train_across(
         scorer = replace(scorer, cells=train_cells(articles, known))
     else:
         scorer = replace(
-            scorer, cells=Scorer.from_arrays(model.across or read_across(DEFAULT_MODEL)).cells
+            scorer, cells=LinkWeights.from_arrays(model.across or read_across(DEFAULT_MODEL)).cells
         )
 
     figures: dict[str, dict[str, Any]] = {"across": {}, "incidents": {}}
@@ -123,7 +123,7 @@ def readings(
     return found
 
 
-def event_figures(reading: Reading, scorer: Scorer) -> dict[str, dict[str, Any]]:
+def event_figures(reading: Reading, scorer: LinkWeights) -> dict[str, dict[str, Any]]:
     systems = {
         reading.label: with_events(reading.articles, scorer),
         f"{reading.label}, TF-IDF and same stem": baseline_events(reading.articles),
@@ -133,7 +133,7 @@ def event_figures(reading: Reading, scorer: Scorer) -> dict[str, dict[str, Any]]
 
 
 def incident_figures(
-    reading: Reading, scorer: Scorer, records: Records
+    reading: Reading, scorer: LinkWeights, records: Records
 ) -> dict[str, dict[str, Any]]:
     with open_store(None) as store:
         for article in reading.articles:

@@ -14,7 +14,7 @@ from evgraph.scoring.protocol import NOT_ANNOTATED, Nugget, Protocol
 
 BINS = 10
 
-Outcome = tuple[float, bool]
+Judged = tuple[float, bool]
 """A prediction's probability, and whether it was right."""
 
 
@@ -30,7 +30,7 @@ class Bin(NamedTuple):
 class Reliability:
     """The outcomes of one kind of prediction."""
 
-    pairs: list[Outcome]
+    pairs: list[Judged]
 
     @property
     def bins(self) -> list[Bin]:
@@ -90,8 +90,8 @@ def calibration(
     chain has the spans of both its ends. What lies outside gold's `regions` is not judged.
     """
     protocol = Protocol.of(typed, True, match, types, 1.0)
-    triggers: list[Outcome] = []
-    links: list[Outcome] = []
+    triggers: list[Judged] = []
+    links: list[Judged] = []
     for wanted, found in pair_documents(gold, system):
         truth: dict[Span, list[Nugget]] = defaultdict(list)
         for nugget in protocol.nuggets(wanted, wanted.regions):
@@ -108,7 +108,7 @@ def calibration(
 
 def _triggers(
     found: Document, judged: dict[int, Nugget], truth: dict[Span, list[Nugget]], typed: bool
-) -> Iterator[Outcome]:
+) -> Iterator[Judged]:
     for place, mention in enumerate(found.mentions or []):
         if place in judged and mention.probability is not None:
             span, accepted = judged[place].span, (judged[place].type, NOT_ANNOTATED)
@@ -118,7 +118,7 @@ def _triggers(
 
 def _links(
     found: Document, judged: dict[int, Nugget], truth: dict[Span, list[Nugget]]
-) -> Iterator[Outcome]:
+) -> Iterator[Judged]:
     places = {mention.id: place for place, mention in enumerate(found.mentions or [])}
     for place, mention in enumerate(found.mentions or []):
         if mention.antecedent is None or mention.link_probability is None:

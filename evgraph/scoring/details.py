@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from evgraph.document import Argument, Document, Mention
+from evgraph.document import MAIN_SALIENCE, Argument, Document, Mention
 from evgraph.scoring.protocol import Protocol, reduced
 from evgraph.scoring.tally import Tally
 
@@ -72,7 +72,7 @@ def _labels(twins: _Twins) -> _Counts:
             yield (name, wanted), Tally(is_right, 0, is_right, 1)
             yield (name, found), Tally(system_total=1)
         if gold.salience is not None and system.salience is not None:
-            is_main, seems_main = gold.salience >= 0.5, system.salience >= 0.5
+            is_main, seems_main = (one >= MAIN_SALIENCE for one in (gold.salience, system.salience))
             is_right = is_main and seems_main
             yield ("main events",), Tally(is_right, seems_main, is_right, is_main)
 

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from evgraph.digests import Digest, is_pronoun, ranked
-from evgraph.document import Argument, Document, Mention, Span
+from evgraph.document import MAIN_SALIENCE, Argument, Document, Mention, Span
 from evgraph.tables.rows import Cell, Columns, Quote, Row, Value, first_quotes
 
 COLUMNS: Columns = {
@@ -23,7 +23,7 @@ COLUMNS: Columns = {
 _ROLES = {"date": "time", "place": "place", "agent": "agent", "patient": "patient"}
 
 
-class Report(NamedTuple):
+class ChainReport(NamedTuple):
     """One chain of one article. Reprints of one text share their `source`."""
 
     document: str
@@ -32,7 +32,7 @@ class Report(NamedTuple):
     mentions: list[Mention]
 
 
-def quoted(mention: Mention, document: Document, name: str, sentence: Span) -> Mention:
+def detached(mention: Mention, document: Document, name: str, sentence: Span) -> Mention:
     """A copy that can stand without its document."""
     text = document.text
     return replace(
@@ -47,8 +47,8 @@ def quoted(mention: Mention, document: Document, name: str, sentence: Span) -> M
     )
 
 
-def event_row(event: str, reports: Sequence[Report]) -> Row:
-    """The mentions of the reports have been `quoted`."""
+def event_row(event: str, reports: Sequence[ChainReport]) -> Row:
+    """The mentions of the reports have been `detached`."""
     reports = sorted(reports, key=lambda report: (report.published or date.max, report.document))
     mentions = [replace(mention, event=event) for report in reports for mention in report.mentions]
     originals = {report.source: report.document for report in reversed(reports)}
@@ -103,7 +103,11 @@ def worth_listing(rows: Iterable[Row], left_out: Counter[str]) -> Iterator[Row]:
     for row in rows:
         if (row["status"] or "").lower() == "generic":
             left_out["generic event"] += 1
-        elif row["type"] == "statement" and row["salience"] is not None and row["salience"] < 0.5:
+        elif (
+            row["type"] == "statement"
+            and row["salience"] is not None
+            and row["salience"] < MAIN_SALIENCE
+        ):
             left_out["minor statement"] += 1
         else:
             yield row

@@ -1,10 +1,13 @@
 """Cleaning Chinese, which has no spaces between words and two widths of most punctuation."""
 
 import re
+from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from evgraph.formats.core.extras import library
 from evgraph.text.markup import without_markup
 from evgraph.text.pieces import CHARACTER_RULES, LINE_END, Piece, Rule, compose, rewrite
 
@@ -48,7 +51,25 @@ _MARK_RULES: list[Rule] = [
 
 def clean(region: Piece) -> Piece:
     region = rewrite(_unwrap(rewrite(without_markup(region), _FORM_RULES)), _MARK_RULES)
-    return Piece(_curled(region.text), region.starts, region.ends)
+    return Piece(_curled(_simplified(region.text)), region.starts, region.ends)
+
+
+def _simplified(text: str) -> str:
+    """spaCy's pipelines know only simplified characters, which are those of GB 2312."""
+    return re.sub(f"[{HAN}]", lambda found: _simplified_character(found[0]), text)
+
+
+@cache
+def _simplified_character(character: str) -> str:
+    if character.encode("gb2312", "ignore"):
+        return character
+    converted = _converter().convert(character)
+    return converted if len(converted) == 1 else character
+
+
+@cache
+def _converter() -> Any:
+    return library("opencc", "chinese", "The text", "reading traditional characters").OpenCC("t2s")
 
 
 def _curled(text: str) -> str:

@@ -17,7 +17,7 @@ from evgraph.view.heat_map import heat_map_dot
 from evgraph.view.labels import shortened
 from evgraph.view.neighbourhood import Ties, nearest_variables
 from evgraph.view.scene import Scene
-from evgraph.view.staging import Stage
+from evgraph.view.staging import SceneMaker
 from evgraph.wording import counted
 
 _VARIABLES, _MOST_VARIABLES = 30, 300
@@ -62,7 +62,7 @@ def draw_graph(
         beliefs, notes = _inferred(graph, evidence)
     elif missing := variables.difference(beliefs):
         raise EvgraphError(f"These beliefs are about another graph: they lack {min(missing)!r}.")
-    stage = Stage(graph, beliefs, observed=evidence or ())
+    stage = SceneMaker(graph, beliefs, observed=evidence or ())
     if in_columns:
         scene = _columns(stage, names, radius, limit or _COLUMNS)
     else:
@@ -93,7 +93,7 @@ def _inferred(
     return beliefs, [unsettled] if beliefs.residual > 0.01 else []
 
 
-def _variables(stage: Stage, around: list[str], radius: int, limit: int | None) -> Scene:
+def _variables(stage: SceneMaker, around: list[str], radius: int, limit: int | None) -> Scene:
     names, room = stage.graph.variables, limit or _VARIABLES
     centres = around or names[:1]
     chosen = nearest_variables(stage, centres, radius if around else room, room)
@@ -113,7 +113,7 @@ def _variables(stage: Stage, around: list[str], radius: int, limit: int | None) 
     return scene
 
 
-def _columns(stage: Stage, around: list[str], radius: int, limit: int) -> Scene:
+def _columns(stage: SceneMaker, around: list[str], radius: int, limit: int) -> Scene:
     columns, ties = stage.graph.columns, Ties(stage)
     centres = [(ties.places | ties.owners)[name] for name in around]
     focus = [columns[place].name for place in centres]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from evgraph.graph.build.columns import VariableColumn
 from evgraph.view.labels import shortened
 from evgraph.view.scene import BOX_WIDTH, Box, Caption, FactorNode, Point, Scene
-from evgraph.view.staging import Stage
+from evgraph.view.staging import SceneMaker
 
 _LABELS = 96  # the width of the rows' labels, and of the first unary factors
 _HEADINGS = 26
@@ -15,7 +15,9 @@ _STUB = 14  # from a box to a factor beside it
 _LANE = 14
 
 
-def grid_scene(stage: Stage, columns: Sequence[VariableColumn], focus: Collection[str]) -> Scene:
+def grid_scene(
+    stage: SceneMaker, columns: Sequence[VariableColumn], focus: Collection[str]
+) -> Scene:
     """These columns, laid out. `focus` names those that stand out."""
     rows = _rows(stage, columns)
     columns = [column for column in columns if any(row in rows for row in column.variables)]
@@ -43,7 +45,7 @@ def grid_scene(stage: Stage, columns: Sequence[VariableColumn], focus: Collectio
     return scene
 
 
-def _rows(stage: Stage, columns: Sequence[VariableColumn]) -> list[str]:
+def _rows(stage: SceneMaker, columns: Sequence[VariableColumn]) -> list[str]:
     """The tasks, then the rows that stand for these columns."""
     # The fullest column goes first, since one that lacks a row cannot tell where that belongs.
     fullest = sorted(columns, key=lambda column: -len(column.variables))

@@ -4,10 +4,12 @@ import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 
-from evgraph.view.staging import Stage
+from evgraph.view.staging import SceneMaker
 
 
-def nearest_variables(stage: Stage, around: Sequence[str], radius: int, limit: int) -> list[str]:
+def nearest_variables(
+    stage: SceneMaker, around: Sequence[str], radius: int, limit: int
+) -> list[str]:
     """Up to `limit` variables within `radius` factors, nearest first."""
     chosen = dict.fromkeys(around[:limit])
     ring = list(chosen)
@@ -26,7 +28,7 @@ def nearest_variables(stage: Stage, around: Sequence[str], radius: int, limit: i
 class Ties:
     """How much the columns of a graph bear on one another: links first, then shared factors."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: SceneMaker) -> None:
         self._stage, self._columns = stage, stage.graph.columns
         self.places = {column.name: place for place, column in enumerate(self._columns)}
         self.owners = {

@@ -6,17 +6,14 @@ is written as documents arrive, and nothing of a user's text is ever parsed as m
 
 import base64
 import gzip
-import html
 import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from string import Template
 from typing import Any, TextIO
 
 from evgraph.document import Document, name_of
@@ -25,9 +22,15 @@ from evgraph.files import replacing
 from evgraph.model.analysis import Analysis, analysis_of
 from evgraph.scoring.protocol import Protocol
 from evgraph.tables.rows import Row
-from evgraph.view import scene
-from evgraph.view.labels import one_line
 from evgraph.view.mistakes import CLASSES, GoldComparison
+from evgraph.view.page_parts import (
+    ROWS_IN_BLOCK,
+    contents_entry,
+    evidence_of,
+    page_frame,
+    page_index,
+    page_scripts,
+)
 from evgraph.view.sheet import Sheet
 from evgraph.wording import counted
 
@@ -37,24 +40,6 @@ ROOM_FOR_GRAPHS = 10_000_000
 ROOM_FOR_WORKINGS = 60_000_000
 ROOM_FOR_DOCUMENTS = 80_000_000
 MOST_DOCUMENTS = 5_000
-
-_STYLES = ("base", "text", "inspector", "table", "review", "narrow")
-_SCRIPTS = (
-    *("dom", "address", "source", "sheet", "text", "arc", "beliefs", "graph", "reasons"),
-    *("inspector", "guide", "sidebar", "errors", "article", "charts", "table", "evidence"),
-    *(
-        "search",
-        "saving",
-        "changes",
-        "picking",
-        "controls",
-        "row-controls",
-        "doubts",
-        "keys",
-        "main",
-    ),
-)
-_ROWS_IN_BLOCK, _MOST_QUOTES, _TITLE = 50, 8, 70
 
 
 class Report:
@@ -75,7 +60,7 @@ class Report:
         self._table: dict[str, Any] | None = None
         self._with_graphs: int | None = None
         self._with_workings: int | None = None  # how many documents came before room ran out
-        self._size = stream.write(_frame(title, connects="'none'"))
+        self._size = stream.write(page_frame(title, connects="'none'"))
 
     @property
     def wants_workings(self) -> bool:
@@ -109,7 +94,7 @@ class Report:
     def add_table(self, columns: Iterable[str], rows: Iterable[Row]) -> Iterator[Row]:
         """The report opens on these rows, which are passed on as they are added."""
         self._table, rest = {"columns": list(columns), "rows": []}, iter(rows)
-        while block := list(islice(rest, _ROWS_IN_BLOCK)):
+        while block := list(islice(rest, ROWS_IN_BLOCK)):
             self._table["rows"] += ([row[name] for name in self._table["columns"]] for row in block)
             self._write("evidence", list(map(evidence_of, block)))
             yield from block
@@ -131,7 +116,7 @@ class Report:
             "protocol": str(self._protocol),
         }
         self._write("index", index)
-        self._stream.write(_scripts())
+        self._stream.write(page_scripts())
 
     def _compare(
         self, document: Document, gold: Document, analysis: Analysis | None
@@ -212,63 +197,5 @@ def write_report(
             raise EvgraphError("There are more gold documents than others. Give one for each.")
 
 
-def served_page(title: str) -> str:
-    """The same page with no data in it, which it then asks of its server."""
-    return _frame(title, connects="'self'") + _scripts()
-
-
-def page_index(contents: list[dict[str, Any]], *, has_table: bool) -> dict[str, Any]:
-    return {
-        "documents": contents,
-        "notes": [],
-        "box": [scene.BOX_WIDTH, scene.BOX_HEADER, scene.BOX_LINE],
-        "hasTable": has_table,
-        "rowsInBlock": _ROWS_IN_BLOCK,
-    }
-
-
-def contents_entry(document: Document) -> dict[str, Any]:
-    return {
-        "id": one_line(str(document.id)) if document.id else None,
-        "name": document.id,
-        "title": one_line(document.text.strip().partition("\n")[0][:_TITLE]),
-        "date": document.date and document.date.isoformat(),
-        "checked": document.mentions_checked,
-    }
-
-
-def evidence_of(row: Row) -> dict[str, list[Any]]:
-    return {
-        column: [
-            [
-                value.value,
-                value.chosen,
-                [
-                    [at.document, at.start, at.end, at.sentence]
-                    for at in value.quotes[:_MOST_QUOTES]
-                ],
-                len(value.quotes) - _MOST_QUOTES,
-            ]
-            for value in values
-        ]
-        for column, values in row.values.items()
-    }
-
-
 def _several(documents: Document | Iterable[Document]) -> Iterable[Document]:
     return [documents] if isinstance(documents, Document | Analysis) else documents
-
-
-def _frame(title: str, connects: str) -> str:
-    styles = "".join(_asset(f"{name}.css") for name in _STYLES)
-    page = Template(_asset("report.html"))
-    return page.substitute(title=html.escape(one_line(title)), styles=styles, connects=connects)
-
-
-def _scripts() -> str:
-    scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    return f'<script type="module">\n{scripts}</script>\n'
-
-
-def _asset(name: str) -> str:
-    return (files("evgraph.view") / "page" / name).read_text(encoding="utf-8")

@@ -19,7 +19,7 @@ _UNARY_COLOUR = "#8a919c"
 _COLOURS = ("#cc79a7", "#d55e00", "#009e73", "#0072b2", "#e69f00", "#56b4e9", "#30343b")
 
 
-class Stage:
+class SceneMaker:
     """A graph and its beliefs, with the look-ups that its scenes share.
 
     Args:

@@ -8,7 +8,7 @@ from evgraph.model.analysis import Analysis, Candidate
 from evgraph.view.grid import grid_scene
 from evgraph.view.neighbourhood import Ties
 from evgraph.view.scene import Scene
-from evgraph.view.staging import Stage
+from evgraph.view.staging import SceneMaker
 
 NEAR_MISS = 0.1
 """The probability from which a span or a link that was not chosen counts as a near miss."""
@@ -30,8 +30,8 @@ class Trace:
         self._candidates = {candidate.id: candidate for candidate in analysis.candidates}
 
     @cached_property
-    def _stage(self) -> Stage:
-        return Stage(self._analysis.graph, self._analysis.beliefs, many_scenes=True)
+    def _stage(self) -> SceneMaker:
+        return SceneMaker(self._analysis.graph, self._analysis.beliefs, many_scenes=True)
 
     @cached_property
     def _ties(self) -> Ties:

@@ -171,7 +171,7 @@ def test_an_edit_keeps_corrections_and_each_incidents_id():
 
 def test_profiles_that_are_read_back_link_as_those_in_memory(articles, monkeypatch):
     expected = sources(evgraph.events(articles.values()))
-    monkeypatch.setattr("evgraph.across.recall._HELD", 1)
+    monkeypatch.setattr("evgraph.across.profile_cache._HELD", 1)
     assert sources(evgraph.events(articles.values())) == expected
     analysis = evgraph.analyse_across(articles.values(), "herald-1")
     assert "story of courier-1" in analysis.explain((0, 0), None, "story").claim

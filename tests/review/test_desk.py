@@ -8,6 +8,7 @@ import pytest
 import evgraph
 from evgraph import Correction, EvgraphError
 from evgraph.across.history import Conflict
+from evgraph.across.versions import with_corrections_of
 from evgraph.model.shipped import shipped_models
 from tests.across.conftest import NEWS, article, span
 
@@ -151,11 +152,57 @@ def test_a_change_that_makes_no_sense_is_refused(desk, details, message):
 def test_a_mention_is_joined_to_one_of_another_article(desk, store, articles):
     own, other = (span(articles[name], "fire") for name in ("courier-2", "courier-1"))
     correct(desk, 4, {"span": own, "same_as": other, "document": "courier-1"})
-    events = [
-        next(one.event for one in stored(store, name).mentions if one.start == at[0])
-        for name, at in (("courier-2", own), ("courier-1", other))
+
+    def are_one(shift=0):
+        places = ("courier-2", own[0]), ("courier-1", other[0] + shift)
+        found = (
+            next(one.event for one in stored(store, name).mentions if one.start == start)
+            for name, start in places
+        )
+        return len(set(found)) == 1
+
+    assert are_one() and len(rows_of(desk)) == 3
+    apart = correct(desk, 1, {"span": other, "different_from": own, "document": "courier-2"})
+    assert not are_one()
+    desk.undo(apart["change"]["change"])
+    old = articles["courier-1"]
+    evgraph.events([replace(old, text=f"Update: {old.text}")], store=store)
+    assert are_one(len("Update: "))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("A fire\n\nYORK - It is out.", "A fire\n\nNEW: YORK - It is out.", "fire"),
+        ("发生火灾。", "昨天发生火灾。（更新）", "火灾"),
+    ],
+)
+def test_a_correction_follows_its_words_into_a_new_version(old, new, words):
+    old, new = (evgraph.Document(text) for text in (old, new))
+    old.corrections = (Correction(span(old, words), event=False),)
+    (kept,) = with_corrections_of(old, new, is_reviewed=True).corrections
+    assert kept.span == span(new, words)
+
+
+def test_edits_outlast_verifying_and_merging(desk):
+    change(desk, in_town(desk, "Dayton"), edit=("injured", "5"))
+    change(desk, in_town(desk, "Dayton"), verified=True)
+    change(desk, in_town(desk, "Toledo"), edit=("address", "Mill Lane"))
+    change(desk, in_town(desk, "Akron"), edit=("injured", "7"))
+    with pytest.raises(EvgraphError, match="another injured"):
+        change(desk, in_town(desk, "Akron"), in_town(desk, "Dayton"), same=True)
+    change(desk, in_town(desk, "Toledo"), in_town(desk, "Dayton"), same=True)
+    assert [rows_of(desk)[0][at] for at in ("address", "injured", "review")] == [
+        "Mill Lane",
+        5,
+        "edited",
     ]
-    assert events[0] == events[1] is not None
+
+
+def test_a_checked_span_keeps_both_its_tags(model):
+    tags = [evgraph.Mention(4, 12, type=kind) for kind in ("attack", "death")]
+    checked = evgraph.Document("The shooting was at noon.", tags, mentions_checked=True)
+    assert [one.type for one in model(checked, given_mentions=True).mentions] == ["attack", "death"]
 
 
 def test_a_store_teaches_what_was_stated_and_checked(desk, store, articles, model, capsys):

@@ -42,7 +42,7 @@ def test_an_article_is_corrected_by_keys_and_by_mouse(page, store):
     page.keyboard.press("t")
     page.keyboard.type("<b>ruin\n")
     told(page, "of type <b>ruin")
-    page.get_by_label("Status", exact=False).last.select_option("uncertain")
+    page.get_by_label("status").get_by_text("uncertain").click()
     told(page, "is uncertain")
     for key in ("w", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "3"):
         page.keyboard.press(key)
@@ -92,6 +92,17 @@ def test_the_table_is_edited_verified_merged_and_split(page, store):
     table = evgraph.incidents(store=store)
     assert (table[0].killed, table[0].documents) == (9, 4)
     assert ["wire-2"] in [row.sources for row in table]
+
+
+def test_keys_that_are_pressed_while_saving_act_on_what_follows(page, store):
+    article(page, 1)
+    mark(page, "killed").click()
+    for key in ("r", "ArrowRight", "x", "ArrowRight", "t", *"kiln", "Enter"):
+        page.keyboard.press(key)
+    told(page, "“fire” is an event of type kiln")
+    document = next(evgraph.read(store))
+    stated = [(document.text[slice(*one.span)], one.type) for one in document.corrections]
+    assert stated == [("killed", "death"), ("injured", None), ("fire", "kiln")]
 
 
 def test_a_stale_tab_saves_nothing_and_catches_up(page, desk):

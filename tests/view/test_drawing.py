@@ -8,7 +8,7 @@ import pytest
 import evgraph
 from evgraph.view.grid import grid_scene
 from evgraph.view.scene import BOX_WIDTH
-from evgraph.view.staging import Stage
+from evgraph.view.staging import SceneMaker
 from tests.view import analyses
 
 ROW_ORDERS = [
@@ -202,7 +202,7 @@ def test_a_subgraph_keeps_its_layout():
     ],
 )
 def test_nothing_in_the_grid_lies_on_a_box(analysis):
-    scene = grid_scene(Stage(analysis.graph, analysis.beliefs), analysis.graph.columns, ())
+    scene = grid_scene(SceneMaker(analysis.graph, analysis.beliefs), analysis.graph.columns, ())
     assert len(scene.knots) == len(analysis.graph.factors())
     for one, other in itertools.combinations(scene.knots, 2):
         assert np.hypot(*np.subtract(one.centre, other.centre)) >= 10

@@ -16,7 +16,8 @@ from evgraph.across.incidents.days import days
 from evgraph.across.incidents.kinds import CASUALTIES, HARMS, core_type
 from evgraph.across.incidents.questions import Form, Offer, Question, Weights
 from evgraph.across.incidents.tolls import settled, toll_form
-from evgraph.tables.events import Report, event_row, quoted
+from evgraph.document import MAIN_SALIENCE
+from evgraph.tables.events import ChainReport, detached, event_row
 from evgraph.tables.rows import Cell, Columns, Row, Value, first_quotes
 
 COLUMNS: Columns = {
@@ -198,13 +199,17 @@ def _core(name: str, incident: Incident) -> Row:
             for one in account.mentions
             if one.type == incident.type and one.attributes.get("status") != "generic"
         ]
-        main = {one.chain for one in own if (one.salience or 0) >= 0.5}
+        main = {one.chain for one in own if (one.salience or 0) >= MAIN_SALIENCE}
         mentions = [
-            quoted(one, prose.article.document, prose.name, prose.notes.sentence_around(one.start))
+            detached(
+                one, prose.article.document, prose.name, prose.notes.sentence_around(one.start)
+            )
             for one in own
             if one.chain in main or not main
         ]
-        reports.append((not main, Report(prose.name, account.published, account.source, mentions)))
+        reports.append(
+            (not main, ChainReport(prose.name, account.published, account.source, mentions))
+        )
     chief = [report for is_minor, report in reports if not is_minor]
     return event_row(name, chief or [report for _, report in reports if report.mentions])
 

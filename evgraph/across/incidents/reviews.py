@@ -23,6 +23,7 @@ class RowReview:
     """Attributes:
     members: The keys of the articles' parts that are in this row, wherever a model would put them.
     cells: Those that the user has edited or, if the row is verified, all its `FACTS`.
+    edited: The columns of those that the user wrote.
     seen: If it is verified, the model's own cells at that time.
     verified_members: Its members at that time.
     apart: The rows that it is stated not to be.
@@ -30,6 +31,7 @@ class RowReview:
 
     members: list[str]
     cells: dict[str, Cell] = field(default_factory=dict)
+    edited: list[str] = field(default_factory=list)
     seen: dict[str, Cell] | None = None
     verified_members: list[str] = field(default_factory=list)
     apart: list[str] = field(default_factory=list)

@@ -7,9 +7,9 @@ import narwhals as nw
 from narwhals.exceptions import DuplicateError
 
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.columns import Columns
-from evgraph.formats.core.input_file import Outcome, ReadOptions, attempt
-from evgraph.formats.core.user_keys import plain
+from evgraph.formats.core.columns import Header
+from evgraph.formats.core.input_file import ReadOptions, ReadOutcome, attempt
+from evgraph.formats.core.user_keys import jsonable
 
 NAME = "The data frame"
 
@@ -35,10 +35,10 @@ def is_column(source: Any) -> bool:
     return nw.dependencies.is_into_series(source)
 
 
-def read(frame: nw.DataFrame[Any], options: ReadOptions) -> Iterator[Outcome]:
+def read(frame: nw.DataFrame[Any], options: ReadOptions) -> Iterator[ReadOutcome]:
     """Rows count from 0, as the frame's own do."""
-    columns = Columns.of(frame.columns, options, NAME)
+    columns = Header.of(frame.columns, options, NAME)
     return (
-        attempt(f"row {n}", columns.document, plain(row), str(n), options, f"{NAME}, row {n}")
+        attempt(f"row {n}", columns.document, jsonable(row), str(n), options, f"{NAME}, row {n}")
         for n, row in enumerate(frame.iter_rows())
     )

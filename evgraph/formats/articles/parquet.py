@@ -5,25 +5,25 @@ from contextlib import contextmanager
 from typing import Any
 
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.columns import Columns
+from evgraph.formats.core.columns import Header
 from evgraph.formats.core.extras import library
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt
-from evgraph.formats.core.user_keys import plain
+from evgraph.formats.core.input_file import InputFile, ReadOutcome, attempt
+from evgraph.formats.core.user_keys import jsonable
 
 _BATCH_ROWS = 256
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     with _opened(file) as table:
-        columns = Columns.of(table.schema_arrow.names, file.options, str(file))
+        columns = Header.of(table.schema_arrow.names, file.options, str(file))
         for number, row in enumerate(_rows(table), 1):
-            cells, name, place = plain(row), f"{file.id}-{number}", f"{file}, row {number}"
+            cells, name, place = jsonable(row), f"{file.id}-{number}", f"{file}, row {number}"
             yield attempt(f"row {number}", columns.document, cells, name, file.options, place)
 
 
-def columns_of(file: InputFile) -> Columns:
+def columns_of(file: InputFile) -> Header:
     with _opened(file) as table:
-        return Columns.of(table.schema_arrow.names, file.options, str(file))
+        return Header.of(table.schema_arrow.names, file.options, str(file))
 
 
 def _rows(table: Any) -> Iterator[tuple[Any, ...]]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError, IncompleteInput
-from evgraph.formats.core.columns import MOST_TITLE_ROWS, Columns, filled, is_header
-from evgraph.formats.core.input_file import MAX_CHARACTERS, InputFile, Outcome, at_end, attempt
+from evgraph.formats.core.columns import MOST_TITLE_ROWS, Header, count_filled, is_header
+from evgraph.formats.core.input_file import MAX_CHARACTERS, InputFile, ReadOutcome, at_end, attempt
 
 # Where the decimal mark is a comma, spreadsheets save CSV with semicolons.
 _DELIMITERS = ",;\t"
@@ -23,7 +23,7 @@ _IN_PROSE = re.compile(
 
 class _Header(NamedTuple):
     delimiter: str
-    columns: Columns
+    columns: Header
     is_spaced: bool = False
 
     def looks_like_row(self, line: str) -> bool:
@@ -63,7 +63,7 @@ class _Lines:
         self.keep_only_first()
 
 
-def columns_of(file: InputFile) -> Columns:
+def columns_of(file: InputFile) -> Header:
     return _header(_Lines(file), file).columns
 
 
@@ -75,7 +75,7 @@ def has_named_column(file: InputFile) -> bool:
         return False
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     lines = _Lines(file)
     header = _header(lines, file)
@@ -137,12 +137,12 @@ def _header(lines: _Lines, file: InputFile) -> _Header:
             if is_header(cells, widest, file.options):
                 file.checked(line, number)
                 is_spaced = line.count(f"{mark} ") == len(cells) - 1
-                return _Header(mark, Columns.of(cells, file.options, place), is_spaced)
-        width = filled(readings[0][1])
-        if filled(blamed[1]) < min(width, 2):
+                return _Header(mark, Header.of(cells, file.options, place), is_spaced)
+        width = count_filled(readings[0][1])
+        if count_filled(blamed[1]) < min(width, 2):
             blamed = place, readings[0][1]
         widest = max(widest, width)
-    raise Columns.missing(blamed[1], "text", file.options.text_field or "text", blamed[0])
+    raise Header.missing(blamed[1], "text", file.options.text_field or "text", blamed[0])
 
 
 def _readings(line: str, usual: str, place: str) -> list[tuple[str, list[str]]]:

@@ -6,10 +6,16 @@ from itertools import islice
 from typing import Any
 
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.columns import MOST_TITLE_ROWS, Columns, NoSuchColumn, filled, is_header
+from evgraph.formats.core.columns import (
+    MOST_TITLE_ROWS,
+    Header,
+    NoSuchColumn,
+    count_filled,
+    is_header,
+)
 from evgraph.formats.core.extras import library
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt
-from evgraph.formats.core.user_keys import plain
+from evgraph.formats.core.input_file import InputFile, ReadOutcome, attempt
+from evgraph.formats.core.user_keys import jsonable
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +24,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _Rows = Iterator[tuple[int, list[Any]]]
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     tables, others = _tables(file)
     if others:
         logger.warning("%s: skipped sheets with no column of texts: %s", file, ", ".join(others))
@@ -31,11 +37,11 @@ def read(file: InputFile) -> Iterator[Outcome]:
                 yield attempt(row, columns.document, cells, name, file.options, place)
 
 
-def columns_of(file: InputFile) -> Columns:
+def columns_of(file: InputFile) -> Header:
     return _tables(file)[0][0][1]
 
 
-def _tables(file: InputFile) -> tuple[list[tuple[str, Columns, _Rows]], list[str]]:
+def _tables(file: InputFile) -> tuple[list[tuple[str, Header, _Rows]], list[str]]:
     """The sheets that have texts, each with its rows below the header, and the others' names."""
     tables, faults = [], {}
     for sheet, rows in _sheets(file):
@@ -43,7 +49,7 @@ def _tables(file: InputFile) -> tuple[list[tuple[str, Columns, _Rows]], list[str
         try:
             if header:
                 place = f"{file}, sheet {sheet!r}, row {number}"
-                tables.append((sheet, Columns.of(header, file.options, place), rows))
+                tables.append((sheet, Header.of(header, file.options, place), rows))
         except NoSuchColumn as fault:
             faults[sheet] = fault
     if not tables:
@@ -54,10 +60,10 @@ def _tables(file: InputFile) -> tuple[list[tuple[str, Columns, _Rows]], list[str
 def _header(rows: _Rows, file: InputFile) -> tuple[int, list[Any]]:
     """The row that names the column of texts or, failing that, the widest near the top."""
     widest: tuple[int, list[Any]] = 0, []
-    for number, cells in islice((row for row in rows if filled(row[1])), MOST_TITLE_ROWS + 1):
-        if is_header(cells, filled(widest[1]), file.options):
+    for number, cells in islice((row for row in rows if count_filled(row[1])), MOST_TITLE_ROWS + 1):
+        if is_header(cells, count_filled(widest[1]), file.options):
             return number, cells
-        if filled(cells) > filled(widest[1]):
+        if count_filled(cells) > count_filled(widest[1]):
             widest = number, cells
     return widest
 
@@ -82,4 +88,4 @@ def _rows(sheet: Any) -> _Rows:
     for number, cells in enumerate(sheet.iter_rows(), 1):
         # A spreadsheet has one kind of number, so 7 arrives as 7.0.
         whole = (int(x) if isinstance(x, float) and x.is_integer() else x for x in cells)
-        yield number, list(map(plain, whole))
+        yield number, list(map(jsonable, whole))

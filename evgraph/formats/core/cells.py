@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from evgraph.formats.core.user_keys import plain
+from evgraph.formats.core.user_keys import jsonable
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def fitted(text: str, name: str) -> str:
 
 
 def csv_cell(value: Any, name: str) -> Any:
-    if (value := plain(value)) is None or isinstance(value, Real):
+    if (value := jsonable(value)) is None or isinstance(value, Real):
         return value
     if isinstance(value, dict | list):
         value = json.dumps(value, ensure_ascii=False, default=str)

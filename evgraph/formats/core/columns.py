@@ -16,7 +16,7 @@ class NoSuchColumn(EvgraphError):
     pass
 
 
-class Columns(NamedTuple):
+class Header(NamedTuple):
     """A table's column names, and the places of the text and the id among them."""
 
     names: list[str]
@@ -55,7 +55,8 @@ class Columns(NamedTuple):
     def is_data(self, cells: Sequence[Any]) -> bool:
         """False for an empty row, and for the header, which tables that were joined repeat."""
         return (
-            filled(cells) > 0 and [name.strip('\ufeff" ') for name in _names(cells)] != self.names
+            count_filled(cells) > 0
+            and [name.strip('\ufeff" ') for name in _names(cells)] != self.names
         )
 
     def document(
@@ -72,7 +73,7 @@ class Columns(NamedTuple):
             name or f"column_{column + 1}": cell
             for column, (name, cell) in enumerate(zip(self.names, cells, strict=False))
             if column != self.text[-1]
-            and (name or filled([cell]))
+            and (name or count_filled([cell]))
             and not (column == self.id and name.lower() == "id")
         }
         document = Document(joined([_as_text(cells[at]) for at in self.text]), extra=extra)
@@ -83,14 +84,14 @@ class Columns(NamedTuple):
         return document
 
 
-def filled(cells: Sequence[Any]) -> int:
+def count_filled(cells: Sequence[Any]) -> int:
     return sum(bool(name) for name in _names(cells))
 
 
 def is_header(cells: Sequence[Any], widest_above: int, options: ReadOptions) -> bool:
     """A title is narrower than the header. So a row of data with the cell `text` is not one."""
     has_text = bool(keys_named(_names(cells), options.text_field or "text"))
-    return has_text and filled(cells) > widest_above
+    return has_text and count_filled(cells) > widest_above
 
 
 def _names(cells: Sequence[Any]) -> list[str]:

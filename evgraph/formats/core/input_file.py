@@ -20,7 +20,7 @@ from evgraph.files import note_input
 Arguments = ParamSpec("Arguments")
 Placed = TypeVar("Placed")
 
-Outcome = Document | tuple[int | str, Document] | EvgraphError
+ReadOutcome = Document | tuple[int | str, Document] | EvgraphError
 """What a reader yields: a document, with its line or row if there are several, or an error."""
 
 OnError = Callable[[EvgraphError], object] | None
@@ -217,7 +217,7 @@ def file_in(folder: Path, names: Iterable[str]) -> Path | None:
     return None
 
 
-def at_end(outcome: Outcome, last_line: str) -> Outcome:
+def at_end(outcome: ReadOutcome, last_line: str) -> ReadOutcome:
     """A bad record in a last line that has no line end is the mark of a file that was cut."""
     if isinstance(outcome, EvgraphError) and not last_line.endswith(("\n", "\r")):
         return IncompleteInput(f"{outcome} The file ends here, and may be cut short.")
@@ -229,7 +229,7 @@ def attempt(
     make: Callable[Arguments, Document],
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
-) -> Outcome:
+) -> ReadOutcome:
     """Read the record at this line so that, if it is bad, the next can still be read."""
     try:
         return line, make(*args, **kwargs)

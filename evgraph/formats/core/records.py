@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, StrictInt, StrictStr, Validatio
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile, Outcome, at_end, attempt
+from evgraph.formats.core.input_file import InputFile, ReadOutcome, at_end, attempt
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -45,7 +45,7 @@ def first_object(file: InputFile) -> dict[str, Any]:
 
 def json_lines(
     file: InputFile, read_line: Callable[[str, int, InputFile], Document]
-) -> Iterator[Outcome]:
+) -> Iterator[ReadOutcome]:
     for number, line in file.unchecked_lines():
         # Files joined with `cat` keep their byte order marks.
         if source := line.removeprefix("\ufeff").rstrip():

@@ -79,7 +79,7 @@ def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
-def plain(value: Any) -> Any:
+def jsonable(value: Any) -> Any:
     """The value as JSON can hold it, as far as it has such a form."""
     if isinstance(value, str | int):
         return value
@@ -88,9 +88,9 @@ def plain(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
+        return {key: jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [jsonable(item) for item in value]
     if isinstance(value, datetime) and value.tzinfo is None and value.time() == time():
         value = value.date()  # how spreadsheets and pandas hold a day
     if isinstance(value, date | time):
@@ -100,5 +100,5 @@ def plain(value: Any) -> Any:
     if isinstance(value, Decimal | timedelta | UUID):
         return str(value)
     if hasattr(value, "tolist"):  # NumPy and JAX numbers and arrays
-        return plain(value.tolist())
+        return jsonable(value.tolist())
     return value

@@ -9,11 +9,11 @@ from evgraph.document import Document, GoldParse, Mention
 from evgraph.errors import EvgraphError, IncompleteInput
 from evgraph.formats.core import regions
 from evgraph.formats.core.entities import chain_types
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt
+from evgraph.formats.core.input_file import InputFile, ReadOutcome, attempt
 from evgraph.formats.core.token_layout import bare_parse, spaced_text
 from evgraph.formats.core.trees import check_tree, leaf
 from evgraph.formats.core.writer import warn_of
-from evgraph.formats.exchange.conll_rows import NO_MENTION, Row, rows_of
+from evgraph.formats.exchange.conll_rows import NO_MENTION, ConllRow, rows_of
 
 PART = "_part_"
 """Joins a document's name and its part, if that is not the first, into an id."""
@@ -56,7 +56,7 @@ def usual_heading(name: str) -> str:
     return f"#begin document ({' '.join(title.split())}); part {part}"
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     block, stated_regions = None, None
 
     def unended(block: _ConllBlock) -> EvgraphError:
@@ -116,14 +116,14 @@ def _document(block: _ConllBlock, file: InputFile) -> Document:
     return document
 
 
-def _tree(rows: list[Row], file: InputFile) -> str:
+def _tree(rows: list[ConllRow], file: InputFile) -> str:
     bits = (row.parse_bit.replace("*", leaf(row.tag, row.word)) for row in rows)
     tree = "".join(bits).replace("(", " (").strip()
     check_tree(tree, len(rows), f"{file}, line {rows[0].line}")
     return tree
 
 
-def _entities(rows: list[Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
+def _entities(rows: list[ConllRow], file: InputFile) -> Iterator[tuple[int, int, str]]:
     opened = []
     for place, row in enumerate(rows):
         opened += [(place, kind) for kind in re.findall(r"\(([^()*]+)", row.entity)]
@@ -136,7 +136,7 @@ def _entities(rows: list[Row], file: InputFile) -> Iterator[tuple[int, int, str]
         raise _fault(rows[opened[0][0]], "a named entity opens here, and never closes", file)
 
 
-def _spans(rows: list[Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
+def _spans(rows: list[ConllRow], file: InputFile) -> Iterator[tuple[int, int, str]]:
     opened: dict[str, list[int]] = {}
     for place, row in enumerate(rows):
         if row.coreference in NO_MENTION:
@@ -158,11 +158,11 @@ def _spans(rows: list[Row], file: InputFile) -> Iterator[tuple[int, int, str]]:
             raise _fault(rows[places[0]], f"the mention {chain} opens here, and never ends", file)
 
 
-def _fault(row: Row, problem: str, file: InputFile) -> EvgraphError:
+def _fault(row: ConllRow, problem: str, file: InputFile) -> EvgraphError:
     return EvgraphError(f"{file}, line {row.line}: {problem}. Correct the brackets.")
 
 
-def _mentions(rows: list[Row], text: str, parse: GoldParse, file: InputFile) -> list[Mention]:
+def _mentions(rows: list[ConllRow], text: str, parse: GoldParse, file: InputFile) -> list[Mention]:
     mentions, verbs = [], []
     is_chinese = not _CHINESE_TAGS.isdisjoint(parse.tags or ())
     for first, last, chain in sorted(_spans(rows, file)):

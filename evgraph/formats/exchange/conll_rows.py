@@ -13,7 +13,7 @@ _BRACKETS = re.compile(r"\([^\s()]*\d\S*|\S*\d[^\s()]*\)\S*")
 _FULL_WIDTH = 12
 
 
-class Row(NamedTuple):
+class ConllRow(NamedTuple):
     line: int
     word: str
     coreference: str
@@ -28,7 +28,7 @@ class _Cells(NamedTuple):
     ends_in_tab: bool
 
 
-def rows_of(sentences: list[list[tuple[int, str]]], file: InputFile) -> list[list[Row]]:
+def rows_of(sentences: list[list[tuple[int, str]]], file: InputFile) -> list[list[ConllRow]]:
     """Each sentence's rows, from its numbered lines."""
     lines = [line for sentence in sentences for _, line in sentence if not line.startswith("#")]
     # Where tabs alone divide the cells, a word may hold a space.
@@ -98,7 +98,7 @@ def _index_column(sentences: list[list[_Cells]]) -> int | None:
     return None
 
 
-def _row(row: _Cells, index: int | None, file: InputFile) -> Row:
+def _row(row: _Cells, index: int | None, file: InputFile) -> ConllRow:
     cells = row.cells
     column = index + 1 if index is not None else 3 if len(cells) > 4 else -2
     if cells[column] == "[WORD]":
@@ -107,5 +107,5 @@ def _row(row: _Cells, index: int | None, file: InputFile) -> Row:
             "Fill in the words from OntoNotes with the shared task's skeleton2conll script."
         )
     if len(cells) < _FULL_WIDTH or column != 3:
-        return Row(row.line, cells[column], cells[-1])
-    return Row(row.line, cells[column], cells[-1], cells[4], cells[5], cells[10])
+        return ConllRow(row.line, cells[column], cells[-1])
+    return ConllRow(row.line, cells[column], cells[-1], cells[4], cells[5], cells[10])

@@ -16,7 +16,7 @@ from evgraph.document import Document, GoldParse, Span
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import (
     InputFile,
-    Outcome,
+    ReadOutcome,
     at_end,
     attempt,
     file_in,
@@ -60,7 +60,7 @@ def _treebank(path: Path) -> Path | None:
     return file_in(path.parent, [f"{uncompressed(path).stem}.ptb"])
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     header = None
     for number, sentences in enumerate(_documents(file), 1):
         stated = (sentence.comments.get("global.Entity") for sentence in sentences)

@@ -8,7 +8,7 @@ from typing import Any
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt, uncompressed
+from evgraph.formats.core.input_file import InputFile, ReadOutcome, attempt, uncompressed
 from evgraph.formats.core.records import check_characters, parse_json, parse_object
 from evgraph.formats.core.user_keys import keys_named
 from evgraph.formats.exchange import jsonl
@@ -33,7 +33,7 @@ def recognises(file: InputFile) -> bool:
     return True
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     if not (source := file.text()).strip():
         return
     value, text_field = parse_json(source, str(file), _REMEDY), file.options.text_field or "text"

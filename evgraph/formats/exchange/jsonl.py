@@ -13,7 +13,7 @@ from pydantic import BaseModel, FiniteFloat, StrictBool, StrictStr, model_valida
 
 from evgraph.document import Argument, Document, MadeUpId, Mention
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile, Outcome, ReadOptions
+from evgraph.formats.core.input_file import InputFile, ReadOptions, ReadOutcome
 from evgraph.formats.core.offsets import check_ids, check_spans, checked_words, in_text_order
 from evgraph.formats.core.records import (
     Label,
@@ -26,9 +26,9 @@ from evgraph.formats.core.records import (
 )
 from evgraph.formats.core.user_keys import (
     joined,
+    jsonable,
     key_named,
     keys_named,
-    plain,
     take_date,
     user_fields,
     with_date,
@@ -98,7 +98,7 @@ def recognises(file: InputFile) -> bool:
     return "cyberevent" not in keys and (isinstance(text, str) or len([*islice(lines, 2)]) > 1)
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     return json_lines(file, _read_line)
 
 
@@ -165,7 +165,7 @@ class JsonWriter(Writer):
             record["gold_parse"] = _stated(vars(document.gold_parse))
         record |= user_fields(with_date(document), _DocumentRecord.model_fields)
         try:
-            yield json.dumps(plain(record), ensure_ascii=False, default=_refuse)
+            yield json.dumps(jsonable(record), ensure_ascii=False, default=_refuse)
         except (TypeError, ValueError, RecursionError) as error:
             raise EvgraphError(
                 f"Document {document.id!r} cannot be written as JSON: {error}. "
@@ -267,7 +267,7 @@ def _mention_fields(mention: Mention) -> dict[str, Any]:
     free = {
         key
         for key in MENTION_SHAPES.keys() & mention.extra.keys() - record.keys()
-        if not MENTION_SHAPES[key](plain(mention.extra[key]))
+        if not MENTION_SHAPES[key](jsonable(mention.extra[key]))
     }
     return record | user_fields(mention.extra, _MentionRecord.model_fields.keys() - free)
 

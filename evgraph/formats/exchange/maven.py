@@ -10,7 +10,7 @@ from pydantic import BaseModel, StrictStr
 from evgraph.document import Document, Mention, Span, by_position, name_of
 from evgraph.errors import EvgraphError
 from evgraph.files import replacing
-from evgraph.formats.core.input_file import InputFile, OnError, Outcome
+from evgraph.formats.core.input_file import InputFile, OnError, ReadOutcome
 from evgraph.formats.core.offsets import check_ids, checked_words
 from evgraph.formats.core.records import (
     Label,
@@ -57,7 +57,7 @@ def recognises(file: InputFile) -> bool:
     return not has_text and "tokens" in keys and bool(keys & {"events", "event_mentions"})
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     return json_lines(file, _document)
 
 

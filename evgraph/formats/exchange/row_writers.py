@@ -125,11 +125,11 @@ class EventTableWriter:
             for number, chain in enumerate(document.chains):
                 for mention in chain:
                     sentence = sentence_around(mention, document, ends)
-                    report = events.Report(
+                    report = events.ChainReport(
                         name,
                         document.date,
                         source,
-                        [events.quoted(mention, document, name, sentence)],
+                        [events.detached(mention, document, name, sentence)],
                     )
                     reports[mention.event or f"{name}:{mention.chain or f'#{number}'}"].append(
                         report

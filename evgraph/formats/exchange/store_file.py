@@ -10,7 +10,7 @@ from pathlib import Path
 
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
-from evgraph.formats.core.input_file import InputFile, Outcome
+from evgraph.formats.core.input_file import InputFile, ReadOutcome
 from evgraph.formats.exchange.jsonl import loads
 
 FORMAT_VERSION = 1
@@ -31,7 +31,7 @@ def is_store(path: Path) -> bool:
     return header.startswith(b"SQLite format 3\0") and header[68:] == _APPLICATION.to_bytes(4)
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     """The articles with their results, corrections and events."""
     articles = "SELECT number, name, result FROM articles JOIN contents ON article = number"
     chains = "SELECT mentions, event FROM reports NATURAL JOIN chains WHERE article = ?"

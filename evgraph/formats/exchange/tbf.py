@@ -10,7 +10,7 @@ from pathlib import Path
 from evgraph.document import Document, Mention, Span
 from evgraph.errors import EvgraphError, IncompleteInput
 from evgraph.formats.core import markup, regions
-from evgraph.formats.core.input_file import InputFile, Outcome, attempt, uncompressed
+from evgraph.formats.core.input_file import InputFile, ReadOutcome, attempt, uncompressed
 from evgraph.formats.core.offsets import check_spans, checked_words, in_text_order, pieces_of
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def companions(files: list[Path], found: list[Path]) -> set[Path]:
     return {path for path in found if (path.parent, uncompressed(path).name) in texts}
 
 
-def read(file: InputFile) -> Iterator[Outcome]:
+def read(file: InputFile) -> Iterator[ReadOutcome]:
     seen = set()
     for block in _blocks(file):
         if isinstance(block, EvgraphError):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from evgraph.graph.exact.tables import Scope, Table
+from evgraph.graph.exact.tables import Scope, ScopedTable
 
 _SMALL_CLIQUE = 256  # cells, whose arithmetic takes no longer than starting on another clique
 
@@ -60,7 +60,7 @@ class Cliques:
         """The clique that holds a scope of the eliminated graph."""
         return self.home[min(scope, key=self._turn.__getitem__)]
 
-    def share_out(self, tables: Iterable[Table]) -> tuple[list[list[Any]], list[Any]]:
+    def share_out(self, tables: Iterable[ScopedTable]) -> tuple[list[list[Any]], list[Any]]:
         """Each clique's tables, along its axes; and the values of those that have no axis."""
         parts: list[list[Any]] = [[] for _ in self.members]
         constants = []

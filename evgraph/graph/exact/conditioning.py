@@ -11,7 +11,7 @@ from evgraph.graph.exact.factorisation import Restriction, score
 from evgraph.graph.exact.junction_tree import SumTree
 from evgraph.graph.exact.mini_buckets import MiniBuckets
 from evgraph.graph.exact.ordering import cut_elimination, in_order, neighbours
-from evgraph.graph.exact.tables import Table
+from evgraph.graph.exact.tables import ScopedTable
 
 _CHAINS = 32
 _BLOCK_CELLS = 64  # of a family, for each chain
@@ -39,21 +39,21 @@ class Block:
         with_chain = [*((*family, self._chain) for family in families), (self._chain,)]
         self._cliques = Cliques(self._sizes, with_chain, merge=False)
 
-    def solve(self, tables: Sequence[Table], places: Ints) -> SumTree:
+    def solve(self, tables: Sequence[ScopedTable], places: Ints) -> SumTree:
         """The tree of the block, with the held variables as in `places[variable, chain]`."""
         parts, constants = self._cliques.share_out(self._given(table, places) for table in tables)
         return SumTree(self._cliques, parts, float(sum(constants)))
 
-    def redraw(self, tables: Sequence[Table], places: Ints, rng: np.random.Generator) -> None:
+    def redraw(self, tables: Sequence[ScopedTable], places: Ints, rng: np.random.Generator) -> None:
         chains = np.arange(places.shape[1])
         places[self.order] = self.solve(tables, places).sample(len(chains), rng, chains)[self.order]
 
-    def _given(self, table: Table, places: Ints) -> Table:
+    def _given(self, table: ScopedTable, places: Ints) -> ScopedTable:
         if self._is_held.isdisjoint(table.scope):
             return table
         held = [variable for variable in table.scope if variable in self._is_held]
         free = [variable for variable in table.scope if variable not in self._is_held]
-        return Table((self._chain, *free), table.along([*held, *free])[tuple(places[held])])
+        return ScopedTable((self._chain, *free), table.along([*held, *free])[tuple(places[held])])
 
 
 def bounds(restriction: Restriction, most_cells: int) -> tuple[float, float]:
@@ -121,5 +121,5 @@ def _family_cells(restriction: Restriction, most_cells: int) -> int:
     return max(most_cells // len(restriction.sizes), 4)
 
 
-def _softened(tables: Sequence[Table]) -> list[Table]:
-    return [Table(scope, np.where(logs > -np.inf, logs, -_PENALTY)) for scope, logs in tables]
+def _softened(tables: Sequence[ScopedTable]) -> list[ScopedTable]:
+    return [ScopedTable(scope, np.where(logs > -np.inf, logs, -_PENALTY)) for scope, logs in tables]

@@ -10,7 +10,7 @@ import numpy as np
 from evgraph.arrays import Flags, Floats, Ints
 from evgraph.graph.build.groups import FactorGroup
 from evgraph.graph.build.logic import RULES
-from evgraph.graph.exact.tables import Scope, Table
+from evgraph.graph.exact.tables import Scope, ScopedTable
 from evgraph.graph.ragged import row_and_place, row_starts
 
 _LINK = 16  # joint states of the variables that one link of a rule's chain reads
@@ -47,12 +47,12 @@ class Factorisation:
                 np.add.at(self.unary, self.starts[group.variables][factor] + place, group.cells)
 
     @cached_property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ScopedTable]:
         """The log-potentials on each scope."""
         cells = {name: group.cells for name, group in self._groups.items()}
         return self.filled(cells, 0.0, -np.inf)
 
-    def filled(self, cells: Mapping[str, Any], neutral: Any, forbidden: Any) -> list[Table]:
+    def filled(self, cells: Mapping[str, Any], neutral: Any, forbidden: Any) -> list[ScopedTable]:
         """The tables, made of each group's flat `cells` and two constants."""
         values: list[Any] = []
         for name, group in self._groups.items():
@@ -61,7 +61,7 @@ class Factorisation:
                 values += (np.where(flags, neutral, forbidden) for flags in allowed)
             elif not group.is_unary:
                 values += self._of_group(group, cells[name], neutral)
-        return list(map(Table, self.scopes, values))
+        return list(map(ScopedTable, self.scopes, values))
 
     def possible(self, allowed: Flags | None = None) -> Flags:
         """`[state]`, hidden ones too: whether the unary factors and `allowed` both allow it."""
@@ -129,7 +129,7 @@ class Restriction:
         return [tuple([v for v in scope if sizes[v] > 1]) for scope in self.whole.scopes]
 
     @cached_property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ScopedTable]:
         """Those of the scopes, then the unary ones. Some may have no axis."""
         whole, sizes = self.whole, self.sizes
         kept = {v: self.kept_places(v) for v in np.flatnonzero(self._counts < whole.sizes).tolist()}
@@ -138,12 +138,14 @@ class Restriction:
             for axis, variable in enumerate(scope):
                 if variable in kept:
                     values = values.take(kept[variable], axis)
-            tables.append(Table(left, values.reshape([sizes[variable] for variable in left])))
+            tables.append(ScopedTable(left, values.reshape([sizes[variable] for variable in left])))
         unary = whole.unary[self.states]
         is_scored = np.logical_or.reduceat(unary != 0, self.starts) & (self._counts > 1)
         for variable in np.flatnonzero(is_scored).tolist():
-            tables.append(Table((variable,), unary[self.starts[variable] :][: sizes[variable]]))
-        return [*tables, Table((), np.array(unary[self.starts[self._counts == 1]].sum()))]
+            tables.append(
+                ScopedTable((variable,), unary[self.starts[variable] :][: sizes[variable]])
+            )
+        return [*tables, ScopedTable((), np.array(unary[self.starts[self._counts == 1]].sum()))]
 
     def kept_places(self, variable: int) -> Ints:
         states = self.states[self.starts[variable] :][: self.sizes[variable]]
@@ -156,7 +158,7 @@ class Restriction:
         return (states - self.whole.starts[visible]).T
 
 
-def score(tables: Sequence[Table], places: Ints) -> Floats:
+def score(tables: Sequence[ScopedTable], places: Ints) -> Floats:
     """The log-weight of each assignment in `places[variable, assignment]`."""
     total = np.zeros(places.shape[1])
     for scope, values in tables:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evgraph.arrays import Floats, Ints
-from evgraph.graph.exact.tables import Table, add_up, draw_rows, exponentiate
+from evgraph.graph.exact.tables import ScopedTable, add_up, draw_rows, exponentiate
 
 
 class MiniBuckets:
@@ -18,11 +18,15 @@ class MiniBuckets:
     """
 
     def __init__(
-        self, sizes: Sequence[int], tables: Sequence[Table], order: Sequence[int], most_cells: int
+        self,
+        sizes: Sequence[int],
+        tables: Sequence[ScopedTable],
+        order: Sequence[int],
+        most_cells: int,
     ) -> None:
         self._sizes, self._most_cells = sizes, most_cells
         self._turn = {variable: turn for turn, variable in enumerate(order)}
-        self._buckets = {v: [Table((v,), np.zeros(sizes[v]))] for v in order}
+        self._buckets = {v: [ScopedTable((v,), np.zeros(sizes[v]))] for v in order}
         self.upper = 0.0
         for table in tables:
             self._place(table)
@@ -33,7 +37,7 @@ class MiniBuckets:
             for scope, logs in joints:
                 scaled = logs.reshape(len(logs), -1) * len(joints)
                 message = _log_sums(scaled).reshape(logs.shape[1:]) / len(joints)
-                self._place(Table(scope[1:], message))
+                self._place(ScopedTable(scope[1:], message))
 
     def sample(self, count: int, rng: np.random.Generator) -> Ints:
         """`[variable, count]`: guesses at likely assignments, which may be forbidden ones."""
@@ -47,15 +51,15 @@ class MiniBuckets:
             places[variable] = draw_rows(logs.cumsum(axis=0), np.arange(count), rng)
         return places
 
-    def _place(self, table: Table) -> None:
+    def _place(self, table: ScopedTable) -> None:
         if table.scope:
             self._buckets[min(table.scope, key=self._turn.__getitem__)].append(table)
         else:
             self.upper += float(table.values)
 
-    def _split(self, tables: list[Table]) -> list[Table]:
+    def _split(self, tables: list[ScopedTable]) -> list[ScopedTable]:
         """The sums of as few sets of the tables as will fit. The largest choose first."""
-        parts: list[tuple[set[int], list[Table]]] = []
+        parts: list[tuple[set[int], list[ScopedTable]]] = []
         for table in sorted(tables, key=lambda table: -table.values.size):
             for scope, members in parts:
                 wider = scope.union(table.scope)
@@ -69,22 +73,24 @@ class MiniBuckets:
         for variables, members in parts:
             axes = tuple(sorted(variables, key=self._turn.__getitem__))
             shape = tuple(self._sizes[variable] for variable in axes)
-            joints.append(Table(axes, add_up([table.along(axes) for table in members], shape)))
+            joints.append(
+                ScopedTable(axes, add_up([table.along(axes) for table in members], shape))
+            )
         return joints
 
 
-def _match(joints: list[Table]) -> None:
+def _match(joints: list[ScopedTable]) -> None:
     """Move weight among the tables until they agree on their common variables. Their sum stays."""
     common = tuple(v for v in joints[0].scope if all(v in scope for scope, _ in joints))
     marginals = []
     for scope, logs in joints:
-        turned = Table(scope, logs).along([*(v for v in scope if v not in common), *common])
+        turned = ScopedTable(scope, logs).along([*(v for v in scope if v not in common), *common])
         shape = turned.shape[-len(common) :]
         scaled = np.multiply(turned, len(joints), order="C").reshape(-1, math.prod(shape))
         marginals.append(_log_sums(scaled).reshape(shape) / len(joints))
     mean = np.mean(marginals, axis=0)
     for (scope, logs), marginal in zip(joints, marginals, strict=True):
-        logs += Table(common, mean - np.where(mean > -np.inf, marginal, 0)).along(scope)
+        logs += ScopedTable(common, mean - np.where(mean > -np.inf, marginal, 0)).along(scope)
 
 
 def _log_sums(logs: Floats) -> Floats:

@@ -13,7 +13,7 @@ from evgraph.graph.exact.cliques import Cliques
 from evgraph.graph.exact.factorisation import Factorisation, Restriction
 from evgraph.graph.exact.junction_tree import MaxTree, Parts, SumTree
 from evgraph.graph.exact.ordering import Elimination, best_elimination
-from evgraph.graph.exact.tables import Table, add_up
+from evgraph.graph.exact.tables import ScopedTable, add_up
 from evgraph.graph.ragged import row_starts
 
 CHEAP_CELLS = 2**26
@@ -45,7 +45,9 @@ class Plan(NamedTuple):
     parts: Parts
     constant: float
     has_evidence: bool
-    masks: tuple[Table, ...] = ()  # evidence that is among the parts, but not in the restriction
+    masks: tuple[
+        ScopedTable, ...
+    ] = ()  # evidence that is among the parts, but not in the restriction
 
     def summed(self) -> SumTree:
         tree = SumTree(self.cliques, self.parts, self.constant)
@@ -176,7 +178,7 @@ class _Planner:
         mask: Floats = np.where(possible[base.states], 0, -np.inf)
         for variable in np.flatnonzero(counts < base.sizes).tolist():
             number = plan.cliques.home[variable]
-            table = Table((variable,), mask[base.starts[variable] :][: base.sizes[variable]])
+            table = ScopedTable((variable,), mask[base.starts[variable] :][: base.sizes[variable]])
             parts[number] = [*parts[number], table.along(plan.cliques.members[number].scope)]
             masks.append(table)
         return plan._replace(parts=parts, masks=tuple(masks))

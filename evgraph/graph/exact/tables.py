@@ -16,7 +16,7 @@ _RUN = 32  # cells that an inner loop should cover
 _LOWEST = -1e300
 
 
-class Table(NamedTuple):
+class ScopedTable(NamedTuple):
     """Values with an axis for each variable of the scope."""
 
     scope: tuple[Any, ...]

@@ -27,7 +27,7 @@ _TOKEN = re.compile(
 
 
 def read_into(graph: Graph, path: Path) -> Graph:
-    tokens = _Tokens(path)
+    tokens = _BifTokens(path)
     described: set[str] = set()
     room = MOST_CELLS
     tokens.expect("network")
@@ -44,7 +44,7 @@ def read_into(graph: Graph, path: Path) -> Graph:
     return graph
 
 
-def _read_variable(graph: BaseGraph, tokens: "_Tokens") -> None:
+def _read_variable(graph: BaseGraph, tokens: "_BifTokens") -> None:
     name, states = " ".join(tokens.until("{")), []
     for keyword in tokens.statements():
         if keyword.lower() != "type":
@@ -61,7 +61,9 @@ def _read_variable(graph: BaseGraph, tokens: "_Tokens") -> None:
         raise tokens.error(str(error).rstrip(".")) from None
 
 
-def _read_probability(graph: BaseGraph, tokens: "_Tokens", described: set[str], room: int) -> int:
+def _read_probability(
+    graph: BaseGraph, tokens: "_BifTokens", described: set[str], room: int
+) -> int:
     """Add a factor over the parents and then the child. Returns its cells."""
     tokens.expect("(")
     child, *parents = family = tokens.until(")", skip="|") or [""]
@@ -101,7 +103,7 @@ def _read_probability(graph: BaseGraph, tokens: "_Tokens", described: set[str], 
     return table.size
 
 
-class _Tokens:
+class _BifTokens:
     def __init__(self, path: Path) -> None:
         self._path, self._offset = path, 0
         try:

@@ -12,7 +12,7 @@ from evgraph.graph.exact.cliques import Cliques
 from evgraph.graph.exact.junction_tree import SumTree
 from evgraph.graph.exact.ordering import best_elimination
 from evgraph.graph.exact.planning import ImpossibleError, too_large
-from evgraph.graph.exact.tables import Table
+from evgraph.graph.exact.tables import ScopedTable
 
 _LARGEST_LOG_PRODUCT = 300  # a float ends near 709, and sums over assignments need room too
 
@@ -57,7 +57,7 @@ def _bayesian_network(graph: BaseGraph) -> Any:
     return model
 
 
-def _conditionals(graph: BaseGraph) -> Iterator[Table]:
+def _conditionals(graph: BaseGraph) -> Iterator[ScopedTable]:
     """Each variable's probabilities given its neighbours when it is eliminated."""
     names, sizes = graph.variables, graph._variables.sizes.tolist()
     factors = graph.factors()
@@ -67,16 +67,20 @@ def _conditionals(graph: BaseGraph) -> Iterator[Table]:
     if (found := best_elimination(sizes, scopes, MOST_CELLS, MOST_CELLS**2)).cells > MOST_CELLS:
         raise too_large(found, MOST_CELLS)
     cliques = Cliques(sizes, found.families, merge=False)
-    parts, constants = cliques.share_out(map(Table, scopes, (f.table().squeeze() for f in factors)))
+    parts, constants = cliques.share_out(
+        map(ScopedTable, scopes, (f.table().squeeze() for f in factors))
+    )
     tree = SumTree(cliques, parts, float(sum(constants)))
     if tree.log_partition == -np.inf:
         raise ImpossibleError(has_evidence=False)
     for clique, weights in zip(cliques.members, tree.weights, strict=True):
         weights[:, ~weights.any(axis=0)] = 1  # given parents that cannot occur, anything will do
         family = tuple(names[variable] for variable in clique.scope)
-        yield Table(family, (weights / weights.sum(axis=0)).reshape(clique.shape))
+        yield ScopedTable(family, (weights / weights.sum(axis=0)).reshape(clique.shape))
     yield from (
-        Table((name,), np.ones(1)) for name, size in zip(names, sizes, strict=True) if size == 1
+        ScopedTable((name,), np.ones(1))
+        for name, size in zip(names, sizes, strict=True)
+        if size == 1
     )
 
 
@@ -120,17 +124,20 @@ def import_into(graph: Graph, model: Any) -> Graph:
     return graph
 
 
-def _merged_tables(graph: BaseGraph) -> list[Table]:
+def _merged_tables(graph: BaseGraph) -> list[ScopedTable]:
     """One table for each set of variables, and at least one on each variable.
 
     pgmpy takes equal factors for one, and knows a variable's states only from its factors.
     """
-    merged: dict[frozenset[str], Table] = {}
+    merged: dict[frozenset[str], ScopedTable] = {}
     for factor in graph.factors():
-        table, key = Table(factor.variables, factor.table()), frozenset(factor.variables)
+        table, key = ScopedTable(factor.variables, factor.table()), frozenset(factor.variables)
         if earlier := merged.get(key):
-            table = Table(earlier.scope, earlier.values + table.along(earlier.scope))
+            table = ScopedTable(earlier.scope, earlier.values + table.along(earlier.scope))
         merged[key] = table
     covered = set().union(*merged)
     bare = [name for name in graph.variables if name not in covered]
-    return [*merged.values(), *(Table((name,), np.zeros(len(graph.states(name)))) for name in bare)]
+    return [
+        *merged.values(),
+        *(ScopedTable((name,), np.zeros(len(graph.states(name)))) for name in bare),
+    ]

@@ -29,7 +29,7 @@ _TOO_LARGE = "That is more than evgraph reads."
 
 
 def read_into(graph: Graph, path: Path) -> Graph:
-    tokens = _Tokens(path)
+    tokens = _UaiTokens(path)
     if (kind := tokens.next("MARKOV or BAYES")).upper() not in ("MARKOV", "BAYES"):
         raise tokens.error(f"a UAI file starts with MARKOV or BAYES, not {kind[:40]!r}")
     count = tokens.integer("the number of variables")
@@ -73,7 +73,7 @@ def read_into(graph: Graph, path: Path) -> Graph:
 
 def read_uai_evidence(path: str | PathLike[str]) -> dict[str, int]:
     """Read a `.evid` file, in the form of 2008 and 2014 or that of 2010 with one sample."""
-    tokens = _Tokens(Path(path))
+    tokens = _UaiTokens(Path(path))
     length = sum(1 for _ in tokens.scan())
     if length and length % 2 == 0:
         tokens.integer("the number of samples (or a number is missing)", least=1, most=1)
@@ -133,7 +133,7 @@ def _weights(factor: Factor) -> list[str]:
     return words
 
 
-class _Tokens:
+class _UaiTokens:
     """The words of a file. Lines mean nothing in this format, but messages name them."""
 
     def __init__(self, path: Path) -> None:

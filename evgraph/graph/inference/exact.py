@@ -22,7 +22,7 @@ from evgraph.graph.exact.planning import (
     restrict,
     too_large,
 )
-from evgraph.graph.exact.tables import Scope, Table, sum_onto
+from evgraph.graph.exact.tables import Scope, ScopedTable, sum_onto
 from evgraph.graph.inference.beliefs import Beliefs, Probabilities
 from evgraph.graph.inference.options import require_count
 
@@ -117,7 +117,7 @@ class ExactBeliefs(Beliefs):
         axes = cliques.members[number].scope
         shape = tuple(cliques.sizes[variable] if variable in scope else 1 for variable in axes)
         summed = sum_onto(joints[number], shape).squeeze()
-        return Table(tuple(v for v in axes if v in scope), summed).along(scope)
+        return ScopedTable(tuple(v for v in axes if v in scope), summed).along(scope)
 
     def _with_clique_on(self, scope: Scope) -> tuple[Cliques, dict[int, Probabilities]]:
         """Another tree, for a long rule, whose variables this one has spread over a chain."""

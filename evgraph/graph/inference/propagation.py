@@ -1,4 +1,4 @@
-"""Belief propagation: the one engine that every graph runs on."""
+"""Belief propagation, for sums and for maxima."""
 
 from functools import partial
 from itertools import accumulate

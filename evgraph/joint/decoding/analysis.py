@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from evgraph.graph.inference.marginals import PropagatedBeliefs
 from evgraph.joint.decoding.explanations import Explainer
-from evgraph.joint.decoding.solution import Solution
+from evgraph.joint.decoding.solution import SolvedDocument
 from evgraph.model.analysis import Analysis, Candidate
 
 
-def analyse(solution: Solution) -> Analysis:
+def analyse(solution: SolvedDocument) -> Analysis:
     graph, run = solution.graph, solution.run
     ids = _ids(solution)
     names = {name: task.name_variables() for name, task in graph.tasks.items()}
@@ -37,7 +37,7 @@ def analyse(solution: Solution) -> Analysis:
     )
 
 
-def _ids(solution: Solution) -> list[str]:
+def _ids(solution: SolvedDocument) -> list[str]:
     """Each candidate's. A given mention keeps the id that it came with."""
     candidates = solution.graph.candidates
     if not candidates.given:

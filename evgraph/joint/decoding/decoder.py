@@ -18,7 +18,7 @@ from evgraph.model.calibration import calibrated
 _UNCORRECTED = Evidence()
 
 
-class LinkOdds(NamedTuple):
+class LinkChance(NamedTuple):
     """A mention's prospects of joining one chain.
 
     Attributes:
@@ -33,7 +33,7 @@ class LinkOdds(NamedTuple):
     rival: int | None = None
 
 
-Odds = dict[tuple[int, int], LinkOdds]
+Odds = dict[tuple[int, int], LinkChance]
 """By the candidates of an earlier and a later mention."""
 
 
@@ -223,7 +223,7 @@ class Decoder:
         row: int,
         members: Mapping[int, float],
         rival: tuple[int, float] | None,
-    ) -> LinkOdds:
+    ) -> LinkChance:
         """The rules of `_link`, each as the probability that it asks for."""
         candidate, earlier = candidates[row], candidates[max(members, key=members.__getitem__)]
         linked = sum(candidate.antecedents.values())
@@ -244,7 +244,7 @@ class Decoder:
         else:
             least = max(probability(getattr(self.thresholds, kind)), self.least_link)
         share = min(sum(members.values()) / whole, 1.0)
-        return LinkOdds(share, probability(share), least, rival[0] if rival else None)
+        return LinkChance(share, probability(share), least, rival[0] if rival else None)
 
     def _antecedents(self, candidate: CandidateMarginals) -> dict[int, float]:
         if self.by_variable and candidate.antecedents:

@@ -23,7 +23,7 @@ from evgraph.graph.inference.stages import Messages
 from evgraph.joint.candidates.antecedents import pruning_rule
 from evgraph.joint.candidates.proposer import single_words
 from evgraph.joint.decoding.decisions import decision
-from evgraph.joint.decoding.solution import Solution
+from evgraph.joint.decoding.solution import SolvedDocument
 from evgraph.joint.features.columns import Rows, View
 from evgraph.joint.features.phrases import phrase_of
 from evgraph.joint.features.spans import Spans
@@ -44,7 +44,7 @@ _ENCODER_TERMS = {
 class Explainer:
     """Answers questions about one resolved document."""
 
-    def __init__(self, solution: Solution) -> None:
+    def __init__(self, solution: SolvedDocument) -> None:
         self._solution, self._output, self._graph = solution, solution.output, solution.graph
         self._finder, self._weights = solution.finder, solution.weights
         self._candidates, self._marginals = self._graph.candidates, solution.run.marginals

@@ -29,7 +29,7 @@ class Run(NamedTuple):
     marginals: Marginals
 
 
-class Solution:
+class SolvedDocument:
     """Attributes:
     run: Under all the evidence.
     unlinked: Without the stated links. A variable holds one antecedent, yet a stated link must

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from evgraph.arrays import Floats, Hashes
+from evgraph.arrays import Flags, Floats, Hashes
 from evgraph.joint.features.blocks import FeatureBlock, Tables
 from evgraph.joint.features.columns import number_ids
 from evgraph.joint.tasks.alignment import Alignment
-from evgraph.joint.tasks.task import Family, Mask, Task
+from evgraph.joint.tasks.task import Family, Task
 
 
 class Anaphoricity(Task):
@@ -38,7 +38,7 @@ class Anaphoricity(Task):
         block = FeatureBlock("anaphoricity", self.starts + 1, self.pairs.mentions, rows)
         return Tables(np.zeros(len(self.owners), np.float32), (block,))
 
-    def mistakes(self, gold: Alignment) -> dict[str, Mask]:
+    def mistakes(self, gold: Alignment) -> dict[str, Flags]:
         return {
             "false_new": (self.places == 0) & gold.reachable[self.owners],
             "false_anaphor": (self.places == 1) & ~gold.may_be_anaphoric[self.owners],

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from evgraph.arrays import Floats, Hashes, Ints
+from evgraph.arrays import Flags, Floats, Hashes, Ints
 from evgraph.joint.candidates.antecedents import link_penalties
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.features.blocks import FeatureBlock, Tables
 from evgraph.joint.features.columns import number_ids
 from evgraph.joint.tasks.alignment import Alignment
-from evgraph.joint.tasks.task import Family, Mask, Task
+from evgraph.joint.tasks.task import Family, Task
 
 
 class Antecedent(Task):
@@ -68,7 +68,7 @@ class Antecedent(Task):
         )
         return Tables(base, blocks, dense)
 
-    def mistakes(self, gold: Alignment) -> dict[str, Mask]:
+    def mistakes(self, gold: Alignment) -> dict[str, Flags]:
         wrong, anaphoric = self._at_links(~gold.allowed_links), gold.anaphoric[self.owners]
         return {
             "false_new": (self.places == 0) & gold.reachable[self.owners],
@@ -76,7 +76,7 @@ class Antecedent(Task):
             "wrong_link": wrong & anaphoric,
         }
 
-    def forbidden(self, evidence: Evidence) -> Mask:
+    def forbidden(self, evidence: Evidence) -> Flags:
         has_link = np.isin(self.owners, [later for _, later in evidence.links])
         return self._among(evidence.non_links) | (has_link & ~self._among(evidence.links))
 
@@ -91,12 +91,12 @@ class Antecedent(Task):
         earlier, ends = self.pairs.earlier.tolist(), self.pairs.counts.cumsum().tolist()
         return [earlier[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
-    def _among(self, wanted: list[tuple[int, int]]) -> Mask:
+    def _among(self, wanted: list[tuple[int, int]]) -> Flags:
         count = len(self.candidates)
         numbers = [earlier * count + later for earlier, later in wanted]
         return self._at_links(np.isin(self.pairs.earlier * count + self.pairs.later, numbers))
 
-    def _at_links(self, of_pairs: Mask) -> Mask:
+    def _at_links(self, of_pairs: Flags) -> Flags:
         of_states = np.zeros(len(self.owners), bool)
         of_states[self.links] = of_pairs
         return of_states

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evgraph.arrays import Floats, Hashes, Ints
+from evgraph.arrays import Flags, Floats, Hashes, Ints
 from evgraph.document import Argument, Mention
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.candidates.fillers import Fillers, find_fillers
@@ -18,7 +18,7 @@ from evgraph.joint.features.columns import NONE, Column, bins, labels
 from evgraph.joint.features.meanings import COMPARISONS, Meanings
 from evgraph.joint.settings import ARGUMENTS
 from evgraph.joint.tasks.alignment import Alignment
-from evgraph.joint.tasks.task import Family, Mask, Task
+from evgraph.joint.tasks.task import Family, Task
 
 _OF_SPANS = ("head.lemma", "head.entity", "head.dep", "head.tag", "head.category")
 _DATELINE = re.compile(r"[A-Z]{2}[^\n]{0,40}?(?: -+ | ?[–—] ?)(?=[A-Z0-9])")
@@ -123,7 +123,7 @@ class Arguments(Task):
         )
         return Tables(np.zeros(len(self.owners), np.float32), (block,), dense)
 
-    def mistakes(self, gold: Alignment) -> dict[str, Mask]:
+    def mistakes(self, gold: Alignment) -> dict[str, Flags]:
         fillers, is_right = self.fillers, np.zeros(len(self.owners), bool)
         for state, row, role, (start, end) in zip(
             np.flatnonzero(self.places), fillers.rows, fillers.roles, fillers.offsets, strict=True
@@ -142,7 +142,7 @@ class Arguments(Task):
             "wrong_argument": wrong & (self.places > 0) & is_filled,
         }
 
-    def forbidden(self, evidence: Evidence) -> Mask:
+    def forbidden(self, evidence: Evidence) -> Flags:
         """A role that the user filled has that span for its only other state."""
         forbidden = np.zeros(len(self.owners), bool)
         for row, by_role in self.evidence.arguments.items():

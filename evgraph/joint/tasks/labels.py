@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from evgraph.arrays import Floats, Hashes, Ints
+from evgraph.arrays import Flags, Floats, Hashes, Ints
 from evgraph.document import Mention
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.features.blocks import FeatureBlock, Tables
 from evgraph.joint.features.columns import labels
 from evgraph.joint.tasks.alignment import Alignment
-from evgraph.joint.tasks.task import Family, Mask, Task
+from evgraph.joint.tasks.task import Family, Task
 
 _FURTHEST_BEHIND = 5.0  # in the encoder's log-odds, from the best label to one that is kept
 
@@ -59,14 +59,14 @@ class LabelTask(Task):
             return f"same {self.attribute}: {one}"
         return f"different {self.attribute}: {one} and {other}"
 
-    def mistakes(self, gold: Alignment) -> dict[str, Mask]:
+    def mistakes(self, gold: Alignment) -> dict[str, Flags]:
         right = np.full(len(self.candidates), -1)
         for row, mention in enumerate(gold.mentions):
             for label in self.labels_of(mention) if mention else ():
                 right[row] = self._numbers.get(label.casefold(), -1)
         return {"wrong_label": self._other_than(right)}
 
-    def forbidden(self, evidence: Evidence) -> Mask:
+    def forbidden(self, evidence: Evidence) -> Flags:
         return self._other_than(self._stated)
 
     def annotate(self, mention: Mention, row: int, beliefs: Floats) -> None:
@@ -87,7 +87,7 @@ class LabelTask(Task):
         return stated
 
     @cached_property
-    def _domains(self) -> Mask:
+    def _domains(self) -> Flags:
         """`[candidate, label]`, those that pruning left."""
         if not (encoding := self.candidates.encoding):
             return np.ones((len(self.candidates), len(self.labels)), bool)
@@ -95,7 +95,7 @@ class LabelTask(Task):
         is_likely = scores >= scores.max(axis=1, keepdims=True) - _FURTHEST_BEHIND
         return is_likely | (self._stated[:, None] == np.arange(len(self.labels)))
 
-    def _other_than(self, numbers: Ints) -> Mask:
+    def _other_than(self, numbers: Ints) -> Flags:
         """The states that differ from their candidate's label, where it has that one as a state."""
         is_right = self.choices == numbers[self.owners]
         return ~is_right & np.isin(self.owners, self.owners[is_right])

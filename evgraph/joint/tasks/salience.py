@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evgraph.arrays import Floats
-from evgraph.document import Mention
+from evgraph.document import MAIN_SALIENCE, Mention
 from evgraph.joint.tasks.labels import LabelTask, label_families
 
 
@@ -14,7 +14,11 @@ class Salience(LabelTask):
 
     @classmethod
     def labels_of(cls, mention: Mention) -> Sequence[str]:
-        return [] if mention.salience is None else ["main" if mention.salience >= 0.5 else "minor"]
+        return (
+            []
+            if mention.salience is None
+            else ["main" if mention.salience >= MAIN_SALIENCE else "minor"]
+        )
 
     def compared_in_words(self, earlier: int, later: int) -> str | None:
         one, other = (self.labels[self.choices[state]] for state in (earlier, later))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evgraph.arrays import Floats, Hashes, Ints
+from evgraph.arrays import Flags, Floats, Hashes, Ints
 from evgraph.graph.ragged import row_and_place
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.candidates.pairs import LOG_ODDS, PERCENTAGES, log_odds
@@ -14,13 +14,13 @@ from evgraph.joint.features.blocks import FeatureBlock, Tables
 from evgraph.joint.features.columns import NONE, bins, labels
 from evgraph.joint.features.cues import type_keys
 from evgraph.joint.tasks.alignment import Alignment
-from evgraph.joint.tasks.task import Mask, Task
+from evgraph.joint.tasks.task import Task
 
 
 class Subtype(Task):
     name, letter, attribute = "subtype", "t", "type"
     loss_table, errors = "trigger", ("false_trigger", "missed_trigger", "wrong_type")
-    base_name = "what is usual, its boundaries, and rival types"
+    base_name = "its boundaries, rival types, and the base rate"
     messages = {
         "overlap": "other spans that overlap it",
         "subtype_antecedent": "its links to other mentions",
@@ -75,7 +75,7 @@ class Subtype(Task):
             "overlap": [] if self.candidates.given else overlapping_sets(spans.first, spans.last)
         }
 
-    def mistakes(self, gold: Alignment) -> dict[str, Mask]:
+    def mistakes(self, gold: Alignment) -> dict[str, Flags]:
         is_none, is_trigger = self.places == 0, gold.is_trigger[self.owners]
         wrong = ~is_none & ~gold.types[self.owners, self.choices - 1]
         return {
@@ -84,7 +84,7 @@ class Subtype(Task):
             "wrong_type": wrong & is_trigger,
         }
 
-    def forbidden(self, evidence: Evidence) -> Mask:
+    def forbidden(self, evidence: Evidence) -> Flags:
         stated = np.isin(self.owners, list(evidence.events))
         return np.where(self.places == 0, stated, np.isin(self.owners, evidence.non_events))
 
@@ -98,7 +98,7 @@ class Subtype(Task):
         }
 
 
-def possible_states(domains: Mask) -> Mask:
+def possible_states(domains: Flags) -> Flags:
     """`[candidate, 1 + type]`: none, and the types that pruning left."""
     return np.column_stack([np.ones(len(domains), bool), domains])
 

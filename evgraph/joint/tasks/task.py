@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evgraph.arrays import Floats, Hashes, Ints
+from evgraph.arrays import Flags, Floats, Hashes, Ints
 from evgraph.document import Mention
 from evgraph.graph.ragged import row_and_place, row_starts
 from evgraph.joint.candidates.evidence import Evidence
@@ -18,8 +17,6 @@ from evgraph.joint.features.blocks import Tables
 from evgraph.joint.features.columns import Column, labels, numbers
 from evgraph.joint.settings import JointSettings
 from evgraph.joint.tasks.alignment import Alignment
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -38,8 +35,8 @@ class Family:
     name: str
     tasks: tuple[str, ...]
     gate: str | None = None
-    senseless: Callable[..., Mask] | None = None
-    silent: Callable[..., Mask] | None = None
+    senseless: Callable[..., Flags] | None = None
+    silent: Callable[..., Flags] | None = None
     share: float = 1.0
 
 
@@ -166,10 +163,10 @@ class Task(ABC):
         return {}
 
     @abstractmethod
-    def mistakes(self, gold: Alignment) -> dict[str, Mask]:
+    def mistakes(self, gold: Alignment) -> dict[str, Flags]:
         """For each of `errors`, the states that commit it. The others are summed over."""
 
-    def forbidden(self, evidence: Evidence) -> Mask:
+    def forbidden(self, evidence: Evidence) -> Flags:
         """The states that a user's corrections rule out."""
         return np.zeros(len(self.owners), bool)
 

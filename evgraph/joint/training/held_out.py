@@ -31,7 +31,7 @@ _GRID = [0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6,
 
 
 @dataclass(frozen=True)
-class Result:
+class DevResult:
     """Each corpus's scores under a decoder, and what tuning maximises: a mean over the corpora."""
 
     decoder: Decoder
@@ -82,7 +82,7 @@ class HeldOut:
             outputs.append(scheme.restricted(replace(document, mentions=mentions)))
         return outputs
 
-    def result(self, marginals: list[Marginals], decoder: Decoder) -> Result:
+    def result(self, marginals: list[Marginals], decoder: Decoder) -> DevResult:
         outputs, scores, totals = self.outputs(marginals, decoder), {}, []
         for name, places in by_corpus(self.gold).items():
             sides = ([side[place] for place in places] for side in (self.gold, outputs))
@@ -90,13 +90,13 @@ class HeldOut:
             coreference = getattr(scores[name], self._recipe.evaluation.coreference)
             has_chains = self._schemes[places[0]].has_task("antecedent")
             totals.append(scores[name].trigger.f1 + coreference * has_chains)
-        return Result(decoder, scores, float(np.mean(totals)))
+        return DevResult(decoder, scores, float(np.mean(totals)))
 
-    def tuned(self, marginals: list[Marginals], decoder: Decoder) -> Result:
+    def tuned(self, marginals: list[Marginals], decoder: Decoder) -> DevResult:
         """The result under the best thresholds that are found from the decoder's."""
 
         @cache
-        def result(thresholds: Thresholds) -> Result:
+        def result(thresholds: Thresholds) -> DevResult:
             return self.result(marginals, replace(decoder, thresholds=thresholds))
 
         def improved(thresholds: Thresholds, name: str) -> Thresholds:

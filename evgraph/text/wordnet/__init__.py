@@ -4,11 +4,12 @@ The two tables are extracts that `extract.py` makes, under WordNet's LICENSE bes
 read on first use. Saved models depend on their values, so they must not change.
 """
 
-import gzip
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+from evgraph.text.spelling import read_table
 
 WORDS = Path(__file__).with_name("words.tsv.gz")
 SENSES = WORDS.with_name("senses.tsv.gz")
@@ -56,7 +57,7 @@ _UNLISTED = Entry()
 
 @lru_cache(maxsize=8192)
 def senses(lemma: str, *, verb: bool) -> Senses:
-    stem, *fields = _table(SENSES).get(f"{'v' if verb else 'n'} {lemma}", "").split("\t")
+    stem, *fields = read_table(SENSES).get(f"{'v' if verb else 'n'} {lemma}", "").split("\t")
     return Senses(stem, *(tuple(map(int, field.split())) for field in fields))
 
 
@@ -74,7 +75,7 @@ def look_up_phrase(words: Sequence[str]) -> Entry:
 
 
 def _first(forms: list[str]) -> Entry:
-    for fields in filter(None, map(_table(WORDS).get, forms)):
+    for fields in filter(None, map(read_table(WORDS).get, forms)):
         return Entry(*fields.split("\t"))
     return _UNLISTED
 
@@ -82,9 +83,3 @@ def _first(forms: list[str]) -> Entry:
 @lru_cache(maxsize=4096)
 def _base_forms(word: str) -> list[str]:
     return [word.removesuffix(ending) + base for ending, base in _ENDINGS if word.endswith(ending)]
-
-
-@cache
-def _table(path: Path) -> dict[str, str]:
-    lines = gzip.decompress(path.read_bytes()).decode().splitlines()
-    return {word: fields for word, _, fields in (line.partition("\t") for line in lines)}

@@ -24,7 +24,6 @@ async function showArticle(place, isArriving) {
   if (isArriving && standsAlone) byId("reader").focus({ preventScroll: true }); // for PageDown
   const { id, title } = index.documents[number];
   document.title = `${title || id || "Document"} · ${pageTitle}`;
-  byId("to-articles").href = addressOf({ document: number + 1 });
   showSpan(place.at?.split("-").map(Number));
   document.body.dataset.document = number;
 }
@@ -32,7 +31,7 @@ async function showArticle(place, isArriving) {
 // With `before`, what differs from that is marked.
 function paintDocument(data, before) {
   const sheet = openSheet(data);
-  const { place } = Object.assign(state, { sheet, selected: null });
+  const { place } = Object.assign(state, { sheet, selected: null, lastStart: null });
   if (before) sheet.changes = markChanges(before, sheet);
   dropWords();
   byId("previous").disabled = place === 0;
@@ -101,6 +100,10 @@ function paintSelection(mark) {
   const { sheet, selected: before } = state;
   if (before) highlight(sheet, before, false);
   state.selected = mark;
+  byId("to-articles").href = addressOf({
+    document: state.place + 1,
+    at: mark && spanOf(mark).join("-"),
+  });
   if (before?.kind === "near" || mark?.kind === "near") repaintText();
   document.body.classList.toggle("selecting", Boolean(mark));
   paintInspector(sheet, mark);
@@ -126,7 +129,9 @@ function reveal(element) {
 
 function step(marks, by) {
   const place = marks.indexOf(state.selected);
-  const next = place < 0 ? marks.at(by > 0 ? 0 : -1) : marks[place + by];
+  const isBeyond = ({ start }) => !isKnown(state.lastStart) || by * (start - state.lastStart) > 0;
+  const nearest = by > 0 ? marks.find(isBeyond) : marks.findLast(isBeyond);
+  const next = place < 0 ? nearest : marks[place + by];
   if (next) select(next);
 }
 

@@ -9,12 +9,15 @@ function correct(description, details, at, place = state.place, sheet = state.sh
     const isOpen = () => state.place === place && state.sheet;
     const { revision } = isOpen() || sheet;
     const request = { article: articleAt(place), revision, description: description.slice(0, 300) };
+    const { selected } = state;
     const answer = await ask("correct", { ...request, ...details });
-    undoable.push(answer.change);
+    noteChange(answer.change);
     forgetCopies(place);
+    noteChecked(place, answer.sheet);
     if (!isOpen()) return `Saved: ${description}.`;
+    if (state.selected !== selected) at = state.selected && spanOf(state.selected); // by a click
     paintDocument(answer.sheet, state.sheet);
-    noteChecked();
+    state.lastStart = at?.[0];
     const { marks } = state.sheet;
     const mention = marks.find(
       (mark) => mark.kind === "mention" && String(spanOf(mark)) === String(at),
@@ -27,9 +30,9 @@ function correct(description, details, at, place = state.place, sheet = state.sh
   });
 }
 
-function noteChecked() {
-  if (!state.sheet || index.documents[state.place].checked === state.sheet.checked) return;
-  index.documents[state.place].checked = state.sheet.checked;
+function noteChecked(place, sheet) {
+  if (!sheet || index.documents[place].checked === sheet.checked) return;
+  index.documents[place].checked = sheet.checked;
   paintChooser();
 }
 
@@ -122,12 +125,8 @@ function mentionControls(sheet, mark) {
   return html(
     "section",
     { class: "controls" },
-    html(
-      "p",
-      {},
-      typeField(mark),
-      Object.entries(index.review.labels).map((task) => labelField(mark, ...task)),
-    ),
+    typeField(mark),
+    Object.entries(index.review.labels).map((task) => labelField(mark, ...task)),
     html(
       "p",
       {},
@@ -179,16 +178,11 @@ function typeField(mark) {
 }
 
 function labelField(mark, task, labels) {
-  const onchange = ({ target: { value } }) =>
-    stateOf(mark, `the ${task} of ${quoted(mark.words)} is ${value}`, {
-      attributes: { [task]: value },
-    });
-  const option = (label) => html("option", { selected: label === mark.attributes[task] }, label);
-  const names = [...new Set([...labels, mark.attributes[task]].filter(Boolean))];
-  return html(
-    "label",
-    {},
-    `${task[0].toUpperCase()}${task.slice(1)} `,
-    html("select", { onchange }, names.map(option)),
-  );
+  const choice = (label) => {
+    const description = `the ${task} of ${quoted(mark.words)} is ${label}`;
+    const onclick = () => stateOf(mark, description, { attributes: { [task]: label } });
+    const pressed = String(label === mark.attributes[task]);
+    return html("button", { class: "action", "aria-pressed": pressed, onclick }, label);
+  };
+  return html("p", { role: "group", "aria-label": task }, labels.map(choice));
 }

@@ -9,7 +9,7 @@ function graphSection(scene, measures) {
     "svg",
     {
       viewBox: `0 0 ${width} ${height}`,
-      style: `min-width: ${width * 1.05}px; max-width: ${width * 1.2}px`,
+      style: `min-width: ${width * 1.15}px; max-width: ${width * 1.2}px`,
       role: "img",
       "aria-label": `A factor graph of ${counted(scene.boxes.length, "variable")}`,
     },

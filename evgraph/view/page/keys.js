@@ -36,6 +36,30 @@ function actionFor(event) {
   return document.body.matches(".article") && state.sheet && articleKeys(event)[key];
 }
 
+// A key that is pressed while a change is being saved is meant for what that will show.
+const waitingKeys = [];
+
+function holdKey(event) {
+  const isPlain = /^(.|Enter|Escape|Backspace|Arrow.*)$/u.test(event.key);
+  if (!unanswered || !isPlain || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  waitingKeys.push({ key: event.key, shiftKey: event.shiftKey, bubbles: true, cancelable: true });
+}
+
+function replayKeys() {
+  if (byId("status").matches(".failed")) waitingKeys.length = 0;
+  while (waitingKeys.length && !unanswered) {
+    const [pressed, field] = [waitingKeys.shift(), document.activeElement];
+    if (!field.dispatchEvent(new KeyboardEvent("keydown", pressed))) continue;
+    if (!field.matches("input[data-key]")) continue;
+    if (pressed.key === "Enter") field.form.requestSubmit();
+    else if (pressed.key === "Backspace") field.value = field.value.slice(0, -1);
+    else if (/^.$/u.test(pressed.key))
+      field.setRangeText(pressed.key, field.selectionStart, field.selectionEnd, "end");
+  }
+}
+
 function onKey(event) {
   const { key, target } = event;
   const isTyping = target.matches("input:not([type=checkbox]), select:not(#documents)");

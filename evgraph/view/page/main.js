@@ -65,6 +65,7 @@ listen("next-doubt", "click", nextDoubt);
 document.addEventListener("click", onClick);
 document.addEventListener("pointerover", onPoint);
 document.addEventListener("focusin", onPoint);
+document.addEventListener("keydown", holdKey, true);
 document.addEventListener("keydown", onKey);
 if (isServed) document.addEventListener("selectionchange", onSelectionChange);
 new ResizeObserver(() => state.sheet && paintArc(state.sheet, state.selected)).observe(

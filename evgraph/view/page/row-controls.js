@@ -4,10 +4,12 @@ function changeRows(rows, description, details) {
   const revisions = Object.fromEntries(rows.map((row) => [row.id, row.revision]));
   return save(async () => {
     const request = { revisions, description: description.slice(0, 300), ...details };
+    const before = placeNow().row;
     const { change } = await ask("change_rows", request);
-    undoable.push(change);
+    noteChange(change);
     table.isStale = true;
-    if (document.body.matches(".table")) await shown(changePlace(change.place));
+    if (document.body.matches(".table"))
+      await shown(changePlace(placeNow().row === before ? change.place : {}));
     return `Saved: ${description}.`;
   });
 }

@@ -1,7 +1,14 @@
 // Sending changes to the server, one at a time, and undoing this tab's.
 
 const undoable = index.review?.changes ?? [];
+const ownChanges = new Set(isServed ? JSON.parse(sessionStorage.changes ?? "[]") : []);
 let sending = Promise.resolve();
+let unanswered = 0;
+
+function noteChange(change) {
+  undoable.push(change);
+  sessionStorage.changes = JSON.stringify([...ownChanges.add(change.change)]);
+}
 
 // `act` sends the change, shows its result, and gives what is then to be said.
 function save(act) {
@@ -14,8 +21,11 @@ function save(act) {
       say(`Not saved. ${error.message}`, "failed");
     }
     paintUndo();
+    unanswered--;
+    replayKeys();
   };
   pending = null;
+  unanswered++;
   return (sending = sending.then(attempt));
 }
 
@@ -36,7 +46,10 @@ async function refresh(place = placeNow()) {
 }
 
 function undo() {
-  if (!undoable.length) return;
+  const newest = undoable.at(-1);
+  if (!newest) return;
+  const question = `Undo this change from another tab or an earlier review: ${newest.description}?`;
+  if (!ownChanges.has(newest.change) && !confirm(question)) return;
   save(async () => {
     const last = undoable.at(-1);
     if (!last) return "There is nothing to undo.";
@@ -48,7 +61,7 @@ function undo() {
     const place = placeOf(last.place);
     forgetCopies(place.document - 1);
     await shown(refresh(place));
-    if (place.document) noteChecked();
+    if (place.document) noteChecked(state.place, state.sheet);
     return `Undone: ${last.description}.`;
   });
 }

@@ -34,6 +34,7 @@ async function loadTable() {
 
 async function showTable(place) {
   if (table.isStale) await loadTable();
+  if (!document.body.matches(".table")) return;
   const wanted = JSON.stringify([place.q, place.type, place.period, place.sort]);
   if (wanted !== table.painted) {
     if (table.painted) table.most = PAGE_OF_ROWS;

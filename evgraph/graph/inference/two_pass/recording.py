@@ -13,7 +13,7 @@ from evgraph.graph.build.groups import FactorGroup
 from evgraph.graph.exact.cliques import Cliques
 from evgraph.graph.exact.factorisation import Factorisation
 from evgraph.graph.exact.ordering import Elimination
-from evgraph.graph.exact.tables import Table
+from evgraph.graph.exact.tables import ScopedTable
 from evgraph.graph.inference.two_pass.pool import FIRST, FORBIDDEN, NEUTRAL
 from evgraph.graph.inference.two_pass.tape import Tape
 from evgraph.graph.ragged import padded, row_and_place
@@ -114,18 +114,18 @@ def tapes(recordings: Sequence[Recording], pool_size: int) -> list[Tape]:
 
 def _sources(
     whole: Factorisation, groups: Mapping[str, FactorGroup], first_cells: Mapping[str, int]
-) -> Iterator[Table]:
+) -> Iterator[ScopedTable]:
     """The tables, with each cell's place in the pool for its value."""
     sizes = whole.sizes.tolist()
     places = {
         n: FIRST + first + np.arange(len(groups[n].cells)) for n, first in first_cells.items()
     }
     unary = (
-        Table((variable,), np.arange(FIRST + start, FIRST + start + sizes[variable]))
+        ScopedTable((variable,), np.arange(FIRST + start, FIRST + start + sizes[variable]))
         for variable, start in enumerate(whole.starts[: whole.visible].tolist())
     )
     for scope, values in (*whole.filled(places, NEUTRAL, FORBIDDEN), *unary):
-        yield Table(tuple([v for v in scope if sizes[v] > 1]), values.squeeze())
+        yield ScopedTable(tuple([v for v in scope if sizes[v] > 1]), values.squeeze())
 
 
 def _spread(shape: tuple[int, ...], wider: tuple[int, ...]) -> Ints:

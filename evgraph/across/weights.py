@@ -26,7 +26,7 @@ _KNOTS, _HIDDEN, _LABEL_BUCKETS = 6, 48, 2**18
 
 
 @dataclass(frozen=True)
-class Scorer:
+class LinkWeights:
     """Attributes:
     names: The features of each kind of choice, in the order of their weights.
     prior: How common words were in training.
@@ -41,7 +41,7 @@ class Scorer:
     @classmethod
     def untrained(
         cls, names: Mapping[str, Sequence[str]], prior: Frequencies, seed: int
-    ) -> "Scorer":
+    ) -> "LinkWeights":
         rng = np.random.default_rng(seed)
         params = {"labels": np.zeros(_LABEL_BUCKETS), "agreements": np.zeros(AGREEMENTS)}
         for kind in KINDS:
@@ -70,7 +70,7 @@ class Scorer:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "Scorer":
+    def from_arrays(cls, arrays: Mapping[str, NDArray]) -> "LinkWeights":
         counts = np.zeros(BUCKETS, np.int32)
         counts[arrays["prior.terms"]] = arrays["prior.counts"]
         names = {kind: arrays[f"{kind}.features"].tolist() for kind in KINDS}

@@ -14,7 +14,7 @@ _SOURCES = ("document", "notes", "mentions")
 _DERIVED = [name for name, at in vars(Profile).items() if isinstance(at, cached_property)]
 
 
-class Recall:
+class ProfileCache:
     """Making a profile costs far more than reading one back.
 
     The file has no name and dies with the run, so no pickle is ever read from a user's store.
