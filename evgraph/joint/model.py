@@ -68,7 +68,7 @@ class JointModel(Model):
     def pipe_noted(
         self, sources: Iterable[Source], *, given_mentions: bool = False
     ) -> Iterator[tuple[Document, Callable[[], Notes]]]:
-        for document, passage in self._passages(sources):
+        for document, passage in self._read_ahead(self._passages(sources)):
             solution = self._solve(document, passage, given_mentions)
             yield solution.output, solution.notes
 
@@ -153,6 +153,20 @@ class JointModel(Model):
         for document, parse in self._parser.parse(checked_sources(sources)):
             syntax = Syntax(parse, self.finder.synonyms, self.finder.recipe.cue_index)
             yield document, Passage(document.text, syntax, self.attributes, document.date)
+
+    def _read_ahead(
+        self, passages: Iterator[tuple[Document, Passage]]
+    ) -> Iterator[tuple[Document, Passage]]:
+        """An encoder works on the next passage while this one's graph is built."""
+        if not (encoder := self.finder.encoder):
+            yield from passages
+            return
+        waiting: list[tuple[Document, Passage]] = []
+        for following in passages:
+            encoder.start(following[1])
+            yield from waiting
+            waiting = [following]
+        yield from waiting
 
     def _solve(self, document: Document, passage: Passage, given: bool) -> SolvedDocument:
         return SolvedDocument(

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from evgraph.arrays import Ints
+from evgraph.arrays import Flags, Ints
 from evgraph.encoder.differences import restore, without
 from evgraph.encoder.pretrained import Pretrained, load_pretrained, unpacked
 from evgraph.encoder.transformer import WORD_EMBEDDINGS, Weights
@@ -25,6 +25,7 @@ from evgraph.joint.neural.token_scores import TokenScores
 from evgraph.joint.settings import ARGUMENTS, EncoderOptions, JointSettings, Labels
 
 _ROWS = 2  # at once: one shape to compile, and little padding in a short text
+_SHORT = 20_000  # characters
 _PREFIX, _FILE, _DIGEST = "network.", "encoder.file.", "encoder.sha256"
 
 _read = jax.jit(Network.read, static_argnums=0)
@@ -44,6 +45,7 @@ class SpanEncoder:
         self.options = options.model_copy(update={"base": base.name, "revision": base.revision})
         self.network, self.base, self._stored = network, base, stored
         self._scores: weakref.WeakKeyDictionary[Syntax, TokenScores] = weakref.WeakKeyDictionary()
+        self._started: weakref.WeakKeyDictionary[Syntax, list] = weakref.WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpanEncoder, (self.network, self.base, self._stored, self.options)
@@ -93,17 +95,26 @@ class SpanEncoder:
             vectors[row] = table[pieces].sum(axis=0)
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
+    def start(self, passage: Passage) -> None:
+        """JAX reads a short passage in the background, while the caller goes on."""
+        if len(passage.text) <= _SHORT:
+            self._started[passage.syntax] = list(self._reading(passage))
+
     def read(self, passage: Passage) -> TokenScores:
         """Arrays over the passage's words, computed once and kept while the passage lives."""
         if passage.syntax not in self._scores:
-            parts = []
-            for rows, labels in self.batches(passage, _ROWS):
-                scores = _read(self.network, self._weights, rows, labels)
-                parts.append([np.asarray(of_slots)[rows.sentences > 0] for of_slots in scores])
+            batches = self._started.pop(passage.syntax, None) or self._reading(passage)
+            parts = [
+                [np.asarray(part)[are_words] for part in found] for are_words, found in batches
+            ]
             self._scores[passage.syntax] = TokenScores(
                 *map(np.concatenate, zip(*parts, strict=True))
             )
         return self._scores[passage.syntax]
+
+    def _reading(self, passage: Passage) -> Iterator[tuple[Flags, TokenScores]]:
+        for rows, labels in self.batches(passage, _ROWS):
+            yield rows.sentences > 0, _read(self.network, self._weights, rows, labels)
 
     def type_units(self, passage: Passage) -> NDArray[np.float32]:
         """`[word, unit]`, of which the scores of types are a linear function."""

@@ -6,6 +6,7 @@ corrections, which are all exceptions, would be taken for the rule.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import jax
@@ -33,6 +34,7 @@ from evgraph.learn.convex import fit_linear, logistic_losses
 _NEGLIGIBLE = 0.01  # weights that stay below this are dropped, to keep models small
 _CORRECTION, _MEMORY = 3.0, 0.3  # what each counts for, beside an annotated word
 _UNIT_SCALE = 0.5
+_SHARED = 1.0  # how freely a trained proposer moves all its types together
 _LIKELY = 0.3  # a word that used to head a mention this probably keeps its boundaries
 
 
@@ -189,12 +191,13 @@ class ProposerTrainer:
         vectors, units, allowed, importance, memory, offsets = (at[rows] for at in self._word_rows)
         vectors *= np.float32(options.vector_scale)
         weights = importance + memory.sum(axis=1)
+        shared = _SHARED if self._start else 1.0
         of_features, of_vectors, of_units = map(
-            _by_type,
+            partial(_by_type, shared=shared),
             fit_linear(
                 [self._words.matrix[rows], vectors, units],
                 _word_losses,
-                (allowed, importance, memory, offsets),
+                (allowed, importance, memory, offsets, np.float32(shared)),
                 l2=options.word_l2,
                 importance=np.broadcast_to(weights[:, None], allowed.shape),
             ),
@@ -247,15 +250,15 @@ def _joined(rows: Sequence[tuple[NDArray, ...]]) -> list[NDArray]:
     return [part.astype(np.float32) if part.dtype.kind == "f" else part for part in parts]
 
 
-def _by_type(columns: Any) -> Any:
+def _by_type(columns: Any, shared: Any) -> Any:
     """The first column is shared by all types: what marks one kind of event marks others."""
-    return columns[:, :1] + columns[:, 1:]
+    return shared * columns[:, :1] + columns[:, 1:]
 
 
 def _word_losses(
-    scores: Array, allowed: Array, importance: Array, memory: Array, offsets: Array
+    scores: Array, allowed: Array, importance: Array, memory: Array, offsets: Array, shared: Array
 ) -> Array:
-    scores = jnp.pad(jnp.clip(_by_type(scores) + offsets, -30, 30), ((0, 0), (1, 0)))
+    scores = jnp.pad(jnp.clip(_by_type(scores, shared) + offsets, -30, 30), ((0, 0), (1, 0)))
     odds = jnp.exp(scores)
     total = jnp.log(odds.sum(axis=1))
     stated = total - jnp.log((odds * allowed).sum(axis=1))
