@@ -32,9 +32,11 @@ from evgraph.joint.recipe import JointRecipe
 from evgraph.learn.convex import fit_linear, logistic_losses
 
 _NEGLIGIBLE = 0.01  # weights that stay below this are dropped, to keep models small
-_CORRECTION, _MEMORY = 3.0, 0.3  # what each counts for, beside an annotated word
-_UNIT_SCALE = 0.5
-_SHARED = 1.0  # how freely a trained proposer moves all its types together
+# What each counts for, beside an annotated word. Corrections have no other counterweight.
+_CORRECTION, _MEMORY, _MEMORY_AMONG_CORRECTIONS = 3.0, 0.3, 3.0
+_LIKE_CORRECTED = 0.05  # the share of memory for such a word: the user may have left it wrong
+# With little data, vectors carry more and the types move apart.
+_VECTOR_GAIN, _UNIT_SCALE, _SHARED = 2.7, 0.5, 0.2
 _LIKELY = 0.3  # a word that used to head a mention this probably keeps its boundaries
 
 
@@ -93,6 +95,8 @@ class ProposerTrainer:
         self._encoder = start.encoder if isinstance(start, NeuralProposer) else None
         is_little = self._encoder or any(gold.corrected for gold in annotations)
         self._least_count = 1 if is_little else recipe.proposer.least_count
+        self._vector_scale = recipe.proposer.vector_scale * (_VECTOR_GAIN if is_little else 1)
+        self._shared = _SHARED if is_little else 1.0
         self._extract_words(annotations, np.random.default_rng(seed))
         self._extract_extents(annotations)
         self._extract_traits(annotations)
@@ -128,10 +132,11 @@ class ProposerTrainer:
             if start:
                 known = self._known_types
                 memory[:, : 1 + known] = _memory(scores[:, :known], allowed[:, : 1 + known])
-            if gold.corrected:  # the user may have left such a word uncorrected, yet wrong
-                memory[is_like_stated] = 0
             # Words that never head a mention teach little, so a sample stands for them.
-            is_telling = is_like_stated | (memory[:, 1:].sum(axis=1) > _MEMORY * 0.02)
+            is_telling = is_like_stated | (memory[:, 1:].sum(axis=1) > 0.02)
+            memory *= _memory_of(gold)
+            if gold.corrected:
+                memory[is_like_stated] *= _LIKE_CORRECTED
             share = np.where(is_telling, 1, recipe.proposer.sample_rate)
             sampled = np.flatnonzero(rng.random(len(tokens)) < share)
             if not len(sampled):
@@ -159,7 +164,7 @@ class ProposerTrainer:
             spans, owner = spans.select(kept), owner[kept]
             keys.append(recipe.templates["extent"].keys(spans))
             scores = self._start.extent_scores(spans, recipe) if self._start else 0.0 * owner
-            memory = _MEMORY * np.exp(scores) / np.bincount(owner, np.exp(scores))[owner]
+            memory = _memory_of(gold) * np.exp(scores) / np.bincount(owner, np.exp(scores))[owner]
             stated = _weight_of(gold) * is_gold[kept]
             rows.append((heads_so_far + owner, stated, memory * is_remembered[kept], scores))
             heads_so_far += len(heads)
@@ -189,20 +194,19 @@ class ProposerTrainer:
     def _fit_words(self, documents: NDArray[np.bool_]) -> tuple[KeyTable, Floats, Floats]:
         options, rows = self._recipe.proposer, documents[self._words.documents]
         vectors, units, allowed, importance, memory, offsets = (at[rows] for at in self._word_rows)
-        vectors *= np.float32(options.vector_scale)
+        vectors *= np.float32(self._vector_scale)
         weights = importance + memory.sum(axis=1)
-        shared = _SHARED if self._start else 1.0
         of_features, of_vectors, of_units = map(
-            partial(_by_type, shared=shared),
+            partial(_by_type, shared=self._shared),
             fit_linear(
                 [self._words.matrix[rows], vectors, units],
                 _word_losses,
-                (allowed, importance, memory, offsets, np.float32(shared)),
+                (allowed, importance, memory, offsets, np.float32(self._shared)),
                 l2=options.word_l2,
                 importance=np.broadcast_to(weights[:, None], allowed.shape),
             ),
         )
-        of_vectors *= np.float32(options.vector_scale / self._words.share)
+        of_vectors *= np.float32(self._vector_scale / self._words.share)
         of_vectors += getattr(self._start, "vectors", 0)
         return self._words.table(of_features), of_vectors, _UNIT_SCALE * of_units
 
@@ -235,6 +239,10 @@ def _weight_of(gold: Annotation) -> float:
     return _CORRECTION if gold.corrected else 1
 
 
+def _memory_of(gold: Annotation) -> float:
+    return _MEMORY_AMONG_CORRECTIONS if gold.corrected else _MEMORY
+
+
 def _stated_lemmas(gold: Annotation) -> Hashes:
     return gold.spans.syntax.parse.labels["lemma"][[*gold.spans.head, *gold.rejected]]
 
@@ -242,7 +250,7 @@ def _stated_lemmas(gold: Annotation) -> Hashes:
 def _memory(scores: Floats, allowed: NDArray[np.bool_]) -> Floats:
     """`[word, 1 + type]`, what used to be believed among the labels that are left open."""
     beliefs = special.softmax(np.where(allowed, np.pad(scores, ((0, 0), (1, 0))), -1e4), axis=1)
-    return _MEMORY * beliefs * (allowed.sum(axis=1, keepdims=True) > 1)
+    return beliefs * (allowed.sum(axis=1, keepdims=True) > 1)
 
 
 def _joined(rows: Sequence[tuple[NDArray, ...]]) -> list[NDArray]:
