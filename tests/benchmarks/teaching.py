@@ -1,17 +1,16 @@
-"""What en-events gains from corrections that are simulated from CASIE's annotation.
+"""What a model gains from corrections that are simulated from annotation.
 
-    python tests/benchmarks/teaching.py domain CASIE/train CASIE/dev
-    python tests/benchmarks/teaching.py type CASIE/train CASIE/dev news/dev.jsonl Phishing
+    python tests/benchmarks/teaching.py domain en-events CASIE/train CASIE/dev
+    python tests/benchmarks/teaching.py types MODEL news/train.jsonl news/test.jsonl arrest injury
 
 `domain` corrects the wrong decisions in 100 articles, the least certain first or at random.
-`type` states 30 mentions of a type that the model lacks, and scores the other types on news.
+`types` states 30 mentions of each type, which MODEL was trained without, and scores the others too.
 """
 
 import logging
 import random
 import sys
 from collections import defaultdict
-from dataclasses import replace
 from itertools import islice
 
 import evgraph
@@ -48,15 +47,12 @@ def taught(model, chosen):
     return evgraph.train(None, documents, init=model, quiet=True)
 
 
-def trigger_f1(model, gold, *, only=None, typed=True):
-    sides = [
-        [
-            replace(one, id=str(at), mentions=[m for m in one.mentions if not only or only(m.type)])
-            for at, one in enumerate(side)
-        ]
-        for side in (gold, model.pipe(Document(one.text, date=one.date) for one in gold))
-    ]
-    scores = evgraph.score(*sides, typed=typed)
+def outputs(model, gold):
+    return list(model.pipe(Document(one.text, id=one.id, date=one.date) for one in gold))
+
+
+def scored(gold, found, types=None):
+    scores = evgraph.score(gold, found, types=types)
     return f"trigger F1 {scores.trigger.f1:.1f}, CoNLL {scores.conll:.1f}"
 
 
@@ -66,29 +62,30 @@ def domain(model, train, dev):
     wrong = [(doubt, one.text, fix) for one in pool for doubt, fix in mistakes(model, one)]
     random.Random(0).shuffle(wrong)
     orders = {"least certain": sorted(wrong, key=lambda item: -item[0]), "random": wrong}
-    print(f"{len(wrong)} wrong decisions; before: {trigger_f1(model, gold)}", flush=True)
+    print(f"{len(wrong)} wrong decisions", flush=True)
     for count in COUNTS:
         for name, order in orders.items():
             new = taught(model, [item[1:] for item in order[:count]])
-            print(f"{count}, {name}: {trigger_f1(new, gold)}", flush=True)
+            print(f"{count}, {name}: {scored(gold, outputs(new, gold))}", flush=True)
 
 
-def new_type(model, train, dev, news, kind):
-    pool = list(evgraph.read(train))
-    random.Random(0).shuffle(pool)
-    stated = (
-        (one.text, Correction(span(mention), type=kind))
-        for one in pool
-        for mention in one.mentions
-        if mention.type == kind
-    )
-    new, others = taught(model, islice(stated, EXAMPLES)), list(evgraph.read(news))
-    print(f"{kind}: {trigger_f1(new, list(evgraph.read(dev)), only=kind.__eq__)}", flush=True)
-    for name, one in (("before", model), ("after", new)):
-        print(f"other types, {name}: {trigger_f1(one, others, only=kind.__ne__)}", flush=True)
+def new_types(model, train, test, *kinds):
+    pool, gold = list(evgraph.read(train)), list(evgraph.read(test))
+    random.Random(1).shuffle(pool)
+    print(f"other types before: {scored(gold, outputs(model, gold), model.types)}", flush=True)
+    for kind in kinds:
+        stated = (
+            (one.text, Correction(span(mention), type=kind))
+            for one in pool
+            for mention in one.mentions
+            if mention.type == kind
+        )
+        found = outputs(taught(model, islice(stated, EXAMPLES)), gold)
+        own, others = (scored(gold, found, types) for types in ([kind], model.types))
+        print(f"{kind}: {own}; other types: {others}", flush=True)
 
 
 if __name__ == "__main__":
     logging.disable()
     keep_compilations()
-    {"domain": domain, "type": new_type}[sys.argv[1]](evgraph.load(), *sys.argv[2:])
+    {"domain": domain, "types": new_types}[sys.argv[1]](evgraph.load(sys.argv[2]), *sys.argv[3:])
