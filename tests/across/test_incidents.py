@@ -247,3 +247,17 @@ def test_a_correction_that_parts_the_main_events_parts_the_incidents(articles):
     spans = span(second, "fire"), span(first, "fire")
     parting = evgraph.Correction(spans[0], different_from=spans[1], document=first.id)
     assert len(evgraph.incidents([first, with_corrections(second, parting)])) == 2
+
+
+@pytest.mark.parametrize(
+    ("sentence", "killed"),
+    [
+        (
+            "Police in Dayton are investigating a shooting at a bar that sent 4 people to the hospital.",
+            None,
+        ),
+        ("A father of 4 was killed in a shooting at a bar in Dayton on Monday.", 1),
+    ],
+)
+def test_a_number_beside_a_harm_is_not_taken_for_the_dead(sentence, killed):
+    assert evgraph.incidents([sentence])[0].killed == killed

@@ -40,6 +40,8 @@ _WITHDRAWN = re.compile(
     r"\b(?:denie[ds]|false\w*|(?:earlier|initially|previously) (?:report|said|put))", re.I
 )
 _FURTHER = {"another", "other", *_RANKS}
+_PARENTS = {"father", "mother", "dad", "mom", "mum", "grandfather", "grandmother"}
+_CARRYING = {"send", "sends", "sent", "put", "puts"}  # the harm is in where to: `to the hospital`
 _NOT_COUNTS = ("DATE", "TIME", "MONEY", "QUANTITY", "PERCENT", "ORDINAL", "FAC")
 _REACH = 9  # tokens from a number to the word that it counts
 
@@ -95,7 +97,7 @@ def _kinds(account: Account, sentence: range) -> dict[int, str]:
         if withdrawn and prose.starts[at] > withdrawn.start():
             break
         kind, mention = _WORDS.get(account.prose.words[at]), account.at_token.get(at)
-        if mention:
+        if mention and prose.words[at] not in _CARRYING:
             kind = _KINDS.get(class_of(mention), kind) if took_place(mention) else None
         if kind:  # the dead have wounds too
             kinds[at] = "struck" if account.prose.words[at] in ("wound", "wounds") else kind
@@ -124,6 +126,8 @@ def _numbers(prose: Prose, sentence: range) -> Iterator[tuple[int, int]]:
             may_count = _are_people(prose, noun)
         else:
             may_count = prose.entities.get(last) not in _NOT_COUNTS and before != "called"
+        if before == "of" and prose.word(first - 2) in _PARENTS:
+            continue
         count = number_in(prose.spelling((first, last + 1)))
         if count and count.is_integer() and may_count and not is_age:
             yield last, int(count)

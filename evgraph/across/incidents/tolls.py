@@ -132,7 +132,8 @@ class _Tolls:
             yield self._dead + 1, grounds, "the dead, and a suicide"
         for claim in (claim for claim in self._claims if claim.kind == "struck"):
             place = "early" if claim.sentence < _OPENING else "late"
-            if kind == "injured" or own:
+            # Those who were struck did not all die, unless nearly that many are said to have.
+            if kind == "injured" or (own and claim.count <= self._dead + 1):
                 yield claim.count, [claim], f"struck by {claim.how}, {place}, dead {self._dead > 0}"
             if kind == "injured" and self._dead:
                 yield claim.count - self._dead, [claim], "the struck less the dead"

@@ -32,8 +32,10 @@ from evgraph.joint.recipe import JointRecipe
 from evgraph.learn.convex import fit_linear, logistic_losses
 
 _NEGLIGIBLE = 0.01  # weights that stay below this are dropped, to keep models small
-# What each counts for, beside an annotated word. Corrections have no other counterweight.
-_CORRECTION, _MEMORY, _MEMORY_AMONG_CORRECTIONS = 3.0, 0.3, 3.0
+_CORRECTION, _MEMORY = 3.0, 0.3  # what each counts for, beside an annotated word
+# Corrections have no other counterweight, so there memory is firmer: each stated event is set
+# against this many remembered words, unless that would make one count for more than a correction.
+_WORDS_AN_EVENT = 120
 _LIKE_CORRECTED = 0.05  # the share of memory for such a word: the user may have left it wrong
 # With little data, vectors carry more and the types move apart.
 _VECTOR_GAIN, _UNIT_SCALE, _SHARED = 2.7, 0.5, 0.2
@@ -97,6 +99,10 @@ class ProposerTrainer:
         self._least_count = 1 if is_little else recipe.proposer.least_count
         self._vector_scale = recipe.proposer.vector_scale * (_VECTOR_GAIN if is_little else 1)
         self._shared = _SHARED if is_little else 1.0
+        corrected = [gold for gold in annotations if gold.corrected]
+        words = sum(len(gold.spans.syntax.parse) for gold in corrected)
+        density = _WORDS_AN_EVENT * sum(map(len, corrected)) / max(words, 1)
+        self._firm_memory = max(_MEMORY, _CORRECTION * min(density, 1))
         self._extract_words(annotations, np.random.default_rng(seed))
         self._extract_extents(annotations)
         self._extract_traits(annotations)
@@ -112,6 +118,9 @@ class ProposerTrainer:
         return NeuralProposer.over(
             fitted, encoder.with_top({"top.scores.weight": last_layer}, encoder.network)
         )
+
+    def _memory_of(self, gold: Annotation) -> float:
+        return self._firm_memory if gold.corrected else _MEMORY
 
     def _design(self, blocks: Sequence[Hashes], table: str, encoder_share: float) -> _Design:
         share = 1 - encoder_share if self._encoder else 1
@@ -134,7 +143,7 @@ class ProposerTrainer:
                 memory[:, : 1 + known] = _memory(scores[:, :known], allowed[:, : 1 + known])
             # Words that never head a mention teach little, so a sample stands for them.
             is_telling = is_like_stated | (memory[:, 1:].sum(axis=1) > 0.02)
-            memory *= _memory_of(gold)
+            memory *= self._memory_of(gold)
             if gold.corrected:
                 memory[is_like_stated] *= _LIKE_CORRECTED
             share = np.where(is_telling, 1, recipe.proposer.sample_rate)
@@ -164,7 +173,9 @@ class ProposerTrainer:
             spans, owner = spans.select(kept), owner[kept]
             keys.append(recipe.templates["extent"].keys(spans))
             scores = self._start.extent_scores(spans, recipe) if self._start else 0.0 * owner
-            memory = _memory_of(gold) * np.exp(scores) / np.bincount(owner, np.exp(scores))[owner]
+            memory = (
+                self._memory_of(gold) * np.exp(scores) / np.bincount(owner, np.exp(scores))[owner]
+            )
             stated = _weight_of(gold) * is_gold[kept]
             rows.append((heads_so_far + owner, stated, memory * is_remembered[kept], scores))
             heads_so_far += len(heads)
@@ -237,10 +248,6 @@ class ProposerTrainer:
 
 def _weight_of(gold: Annotation) -> float:
     return _CORRECTION if gold.corrected else 1
-
-
-def _memory_of(gold: Annotation) -> float:
-    return _MEMORY_AMONG_CORRECTIONS if gold.corrected else _MEMORY
 
 
 def _stated_lemmas(gold: Annotation) -> Hashes:
