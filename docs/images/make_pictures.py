@@ -1,4 +1,4 @@
-"""Makes the pictures of the report and of a graph. Needs Playwright, and `chromium` on PATH."""
+"""Makes the pictures of a table, a review and a graph. Needs Playwright, and `chromium` on PATH."""
 
 import shutil
 import subprocess
@@ -38,19 +38,20 @@ quake = next(mention for mention in found.mentions if mention.text == "quake")
 model.graph(STORY).draw(HERE / "graph.png", around=quake.id, limit=4)
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-    evgraph.write_report(found, report := Path(folder) / "report.html", title="en-news")
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1440, "height": 1115}, device_scale_factor=1.25)
-    page.goto(report.as_uri())
-    page.locator("#text").get_by_text("quake", exact=True).click()
-    page.screenshot(path=HERE / "report.png")
-
-    news = HERE.parents[1] / "examples/news.csv"
-    subprocess.run(
-        [sys.executable, "-m", "evgraph", "incidents", news, "--html", report], check=True
-    )
+    command, news = [sys.executable, "-m", "evgraph"], HERE.parents[1] / "examples/news.csv"
+    subprocess.run([*command, "incidents", news, "--html", f"{folder}/table.html"], check=True)
     page = browser.new_page(viewport={"width": 1560, "height": 470}, device_scale_factor=1.25)
-    page.goto(report.as_uri())
+    page.goto(Path(folder, "table.html").as_uri())
     page.locator("[data-cell=killed]").first.click()
     page.wait_for_selector("[data-evidence=killed]")
     page.screenshot(path=HERE / "table.png")
+
+    review = [*command, "review", news, "--store", f"{folder}/news.evgraph"]
+    with subprocess.Popen(review, stdout=subprocess.PIPE, text=True) as server:
+        page = browser.new_page(viewport={"width": 1400, "height": 740}, device_scale_factor=1.25)
+        page.goto(f"{server.stdout.readline().strip()}#1")
+        page.locator("#text").get_by_text("blaze", exact=True).click()
+        page.wait_for_selector(".terms")
+        page.screenshot(path=HERE / "review.png")
+        server.terminate()

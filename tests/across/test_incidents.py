@@ -5,6 +5,7 @@ from evgraph.across.incidents.records import Record, score_table
 from evgraph.across.incidents.table import ranked
 from evgraph.tables.rows import Row
 from tests.across.conftest import article, span, with_corrections
+from tests.invented import marked
 
 
 def one(text, date="2024-03-06"):
@@ -249,15 +250,7 @@ def test_a_correction_that_parts_the_main_events_parts_the_incidents(articles):
     assert len(evgraph.incidents([first, with_corrections(second, parting)])) == 2
 
 
-@pytest.mark.parametrize(
-    ("sentence", "killed"),
-    [
-        (
-            "Police in Dayton are investigating a shooting at a bar that sent 4 people to the hospital.",
-            None,
-        ),
-        ("A father of 4 was killed in a shooting at a bar in Dayton on Monday.", 1),
-    ],
-)
-def test_a_number_beside_a_harm_is_not_taken_for_the_dead(sentence, killed):
-    assert evgraph.incidents([sentence])[0].killed == killed
+def test_a_number_beside_a_harm_is_not_taken_for_the_dead():
+    assert one("A father of 4 was killed in a shooting at a bar in Dayton on Monday.").killed == 1
+    mistaken = marked("A [shooting|attack|] at a bar [sent|death|] 4 people to the hospital.")
+    assert evgraph.incidents([mistaken], given_mentions=True)[0].killed is None

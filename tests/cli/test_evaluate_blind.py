@@ -28,6 +28,9 @@ class Spy(Model):
         self.seen.append(source)
         return trained().analyse(source, **options)
 
+    def solver(self, document, **options):
+        raise NotImplementedError
+
     def save(self, folder):
         raise NotImplementedError
 

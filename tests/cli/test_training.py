@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 import evgraph
 from evgraph.joint.training.run import JointTraining
 from tests.invented import corpus, marked
@@ -15,6 +17,7 @@ def test_a_model_goes_on_learning_with_its_own_recipe(run):
     assert "Name a recipe" in run("train --train new.jsonl -o other", status=1)
 
 
+@pytest.mark.slow
 def test_cross_validation_needs_no_output(run):
     lines = run(f"train joint --train gold.jsonl --cross-validate 2 {QUICK}").splitlines()
     assert [line.split()[0] for line in lines[-3:]] == ["fold", "fold", "pooled"]

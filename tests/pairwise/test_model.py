@@ -105,7 +105,7 @@ def test_the_graph_holds_the_confidences_that_explanations_add_up_to():
 def test_what_was_never_a_candidate_names_its_rule():
     far = STORY + " Prices rose." * 5 + " That was a surprise."
     explain = model().analyse(far).explain
-    assert "reaches the link threshold" in explain(IT, ATTACKED).outcome
+    assert "reaches the link threshold" in str(explain(IT, ATTACKED))
     assert "window" in explain(span_of(far, "That"), ATTACKED).pruned
     assert "the pruner" in explain(span_of(far, "mayor"), ATTACKED).pruned
     assert "not headed by" in explain(span_of(far, "of"), None).pruned

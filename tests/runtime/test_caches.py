@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 import evgraph
 from tests.invented import corpus, trained
 
@@ -55,6 +57,7 @@ def test_a_compiled_program_that_was_cut_short_does_no_harm(tmp_path):
     assert (done.stdout, done.stderr) == ("3\n", "")
 
 
+@pytest.mark.slow
 def test_a_users_program_keeps_its_settings(archive):
     evgraph.write(corpus(1), "gold.jsonl")
     environment = {name: value for name, value in os.environ.items() if "JAX" not in name}

@@ -13,7 +13,7 @@ from evgraph.across.incidents import names
 from evgraph.across.incidents.accounts import Account
 from evgraph.across.incidents.accused import doers, was_unmeant
 from evgraph.across.incidents.days import days
-from evgraph.across.incidents.kinds import CASUALTIES, HARMS, core_type
+from evgraph.across.incidents.kinds import CASUALTIES, DEALS, HARMS, core_type
 from evgraph.across.incidents.questions import Form, Offer, Question, Weights
 from evgraph.across.incidents.tolls import settled, toll_form
 from evgraph.document import MAIN_SALIENCE
@@ -96,7 +96,7 @@ class Incident:
 
 def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     """The cells that tell who reports it are left to the caller."""
-    harmed, core = incident.harmed(weights), _core(name, incident)
+    harmed, core = incident.harmed(weights), _core(name, incident, incident.type)
     victims = [person for person, belief in harmed.items() if belief >= _VICTIM_BELIEF]
     others = [person for person in incident.people if person not in victims][:_MOST_LOSERS]
     values = {
@@ -147,7 +147,13 @@ def _setting(incident: Incident, core: Row, weights: Weights) -> dict[str, list[
     is_sound = region and region is not town and names.is_scene(region)
     ranked["region"] = after_town or (region if is_sound else None), places
     values = {column: _values(*answer) for column, answer in ranked.items()}
-    return values if incident.type in HARMS else values | {"date": core.values["date"]}
+    if incident.type in HARMS:
+        return values
+    dates = core.values["date"]
+    agreements = (mention for mention in incident.mentions if mention.type == "agreement")
+    if not dates and incident.type in DEALS and core_type(agreements):
+        dates = _core("", incident, "agreement").values["date"]
+    return values | {"date": dates}
 
 
 def _tolls(incident: Incident, victims: list[Offer], weights: Weights) -> dict[str, list[Value]]:
@@ -189,15 +195,15 @@ def _values(chosen: Offer | None, offers: dict[Offer, float]) -> list[Value]:
     ]
 
 
-def _core(name: str, incident: Incident) -> Row:
-    """The mentions of its type as one event: those of its main chains, if it has any."""
+def _core(name: str, incident: Incident, kind: str) -> Row:
+    """The mentions of one type as one event: those of its main chains, if it has any."""
     reports = []
     for account in incident.accounts:
         prose = account.prose
         own = [
             one
             for one in account.mentions
-            if one.type == incident.type and one.attributes.get("status") != "generic"
+            if one.type == kind and one.attributes.get("status") != "generic"
         ]
         main = {one.chain for one in own if (one.salience or 0) >= MAIN_SALIENCE}
         mentions = [

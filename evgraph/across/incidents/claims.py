@@ -41,7 +41,7 @@ _WITHDRAWN = re.compile(
 )
 _FURTHER = {"another", "other", *_RANKS}
 _PARENTS = {"father", "mother", "dad", "mom", "mum", "grandfather", "grandmother"}
-_CARRYING = {"send", "sends", "sent", "put", "puts"}  # the harm is in where to: `to the hospital`
+_CARRYING = {"send", "sends", "sent", "put", "puts", "take", "takes", "took", "taken", "rushed"}
 _NOT_COUNTS = ("DATE", "TIME", "MONEY", "QUANTITY", "PERCENT", "ORDINAL", "FAC")
 _REACH = 9  # tokens from a number to the word that it counts
 
@@ -97,7 +97,11 @@ def _kinds(account: Account, sentence: range) -> dict[int, str]:
         if withdrawn and prose.starts[at] > withdrawn.start():
             break
         kind, mention = _WORDS.get(account.prose.words[at]), account.at_token.get(at)
-        if mention and prose.words[at] not in _CARRYING:
+        # Where they were carried says what the harm was.
+        is_carrying = prose.words[at] in _CARRYING and any(
+            _WORDS.get(word) == "treated" for word in prose.words[at : sentence.stop]
+        )
+        if mention and not (is_carrying and mention.type == "death"):
             kind = _KINDS.get(class_of(mention), kind) if took_place(mention) else None
         if kind:  # the dead have wounds too
             kinds[at] = "struck" if account.prose.words[at] in ("wound", "wounds") else kind

@@ -12,6 +12,7 @@ ACCUSATIONS = frozenset({"arrest", "charge", "trial", "verdict", "penalty"})
 CONSEQUENCES = (
     CASUALTIES | ACCUSATIONS | {"damage", "outage", "rescue", "treatment", "investigation"}
 )
+DEALS = frozenset({"acquisition", "transaction"})
 HARMS = CAUSES | CONSEQUENCES
 """The cores of the incidents that can have casualties and culprits."""
 

@@ -67,6 +67,7 @@ def test_every_field_survives_a_round_trip(path):
             Correction((0, 2), event=False),
             Correction((3, 6), type="Found", same_as=(7, 9), different_from=(11, 13)),
         ),
+        mentions_checked=True,
         extra={"url": "x", "tags": [1, {"a": 2}], "model_config": 1, "_id": 5, "extra": 3},
     )
     for item in (mention, document):

@@ -21,6 +21,7 @@ def attack(who, place, tense):
     )
 
 
+@pytest.mark.slow
 def test_roles_and_realis_are_read_from_the_data(tmp_path):
     documents = [
         attack(who, place, tense)

@@ -53,6 +53,7 @@ def folder(model, tmp_path):
     return tmp_path / "model"
 
 
+@pytest.mark.slow
 def test_the_encoder_alone_learns_to_find_mentions(settings):
     untaught = {f"features.{kind}": ["bias"] for kind in ("word", "extent", "trait")}
     shares = {"encoder.share": 1.0, "encoder.boundary_share": 1.0}
@@ -207,6 +208,7 @@ def test_changed_params_of_the_encoder_are_saved(model, tmp_path):
     assert before.shape != after.shape or np.abs(before - after).max() > 1e-3
 
 
+@pytest.mark.slow
 def test_an_epoch_through_the_graph_lowers_its_loss_by_the_encoder_alone(model):
     documents = [marked("A pilot [died|Attack|a]. His death ended the [raid|Attack|a] and attack.")]
     finder, quiet = model.finder, Progress(disable=True)
@@ -222,6 +224,7 @@ def test_an_epoch_through_the_graph_lowers_its_loss_by_the_encoder_alone(model):
     np.testing.assert_array_equal(before["graph"], after["graph"])
 
 
+@pytest.mark.slow
 def test_a_neural_model_learns_a_new_type_and_keeps_the_old(model):
     # Only the arrests are marked, though the texts tell of deaths and attacks too.
     documents = [

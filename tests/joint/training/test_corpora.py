@@ -28,6 +28,7 @@ def types_found(model):
     return [mention.type for mention in model(STORY).mentions]
 
 
+@pytest.mark.slow
 def test_a_type_that_a_corpus_leaves_unmarked_is_not_unlearnt():
     wars, lives = only({"Attack"}, corpus(40)), only({"Die", "Quit"}, corpus(8, 1))
     assert "Die" not in types_found(train(wars + lives))

@@ -49,6 +49,7 @@ def run(script, folder, *flags, **environment):
     )
 
 
+@pytest.mark.slow
 def test_a_run_killed_on_one_device_ends_on_two_as_an_unbroken_one(tmp_path):
     evgraph.write(corpus(8), tmp_path / "train.jsonl")
     evgraph.write(corpus(3, 1), tmp_path / "dev.jsonl")
