@@ -82,9 +82,9 @@ class ArticleGraph:
         links[self.link_cells] = terms(params, "link", of_links).sum(axis=1)
         links[self.link_cells] += params["labels"][self.keys].sum(axis=1)
         graph.add_factor(
-            [STORY], np.append(0, terms(params, "story", of_stories).sum(axis=1)), group="story"
+            [STORY], np.append([0], terms(params, "story", of_stories).sum(axis=1)), group="story"
         )
         graph.add_factors(chains, links, group="event")
-        weights = np.append(0, params["agreements"][1:])[self.agreements]
+        weights = np.append([0], params["agreements"][1:])[self.agreements]
         graph.add_factors(np.hstack([0 * chains, chains]), weights, group="story_event")
         return graph

@@ -35,7 +35,7 @@ class Tokenisation:
         sizes = np.diff(self.bounds)[words]
         word, place = row_and_place(sizes)
         pieces = self.pieces[self.bounds[words][word] + place]
-        return Tokenisation(pieces, np.append(0, sizes.cumsum()), self.sentences[words])
+        return Tokenisation(pieces, np.append([0], sizes.cumsum()), self.sentences[words])
 
     def runs(self, room: int) -> Iterator[tuple[int, int]]:
         """The words of each sentence, or of parts of it that have at most `room` pieces."""

@@ -133,7 +133,7 @@ class DocumentGraph:
     @cached_property
     def _table_ends(self) -> dict[str, Ints]:
         return {
-            family.name: np.append(0, np.cumsum(sizes[earlier] * sizes[later]))
+            family.name: np.append([0], np.cumsum(sizes[earlier] * sizes[later]))
             for family in self.families
             if family.gate
             for sizes in [self.tasks[family.tasks[0]].sizes]

@@ -72,8 +72,8 @@ def take_notes(document: Document, parse: "Parse", vectors: Mapping[str, Floats]
 
     def spans(labels: np.ndarray) -> list[tuple[int, int, int]]:
         """The first token, start and end of each run of equal labels."""
-        firsts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
-        ends = parse.ends[np.append(firsts[1:], len(labels)) - 1]
+        firsts = np.flatnonzero(np.append([True], labels[1:] != labels[:-1]))
+        ends = parse.ends[np.append(firsts[1:], [len(labels)]) - 1]
         return list(zip(firsts.tolist(), parse.starts[firsts].tolist(), ends.tolist(), strict=True))
 
     kinds, lemmas = parse.labels["entity"], parse.labels["lemma"].tolist()

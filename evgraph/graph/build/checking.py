@@ -79,7 +79,9 @@ def with_outputs(known: Variables, inputs: Sequence[Scope] | Ints, outputs: Scop
     numbers = known.numbers(outputs)
     if numbers.shape != (len(inputs),):
         raise ValueError(f"Each set of inputs needs one output, a variable, not {outputs!r}.")
-    return [np.append(_scope(known, one), last) for one, last in zip(inputs, numbers, strict=True)]
+    return [
+        np.append(_scope(known, one), [last]) for one, last in zip(inputs, numbers, strict=True)
+    ]
 
 
 def _scope(known: Variables, variables: Scope) -> Ints:

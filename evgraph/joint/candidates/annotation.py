@@ -55,7 +55,7 @@ class Annotation:
     def head_labels(self) -> NDArray[np.bool_]:
         """`[token, 1 + type]`, what each token may head: nothing, or a mention of each type."""
         tokens, heads = len(self.spans.syntax.parse), self.spans.head
-        allowed = np.tile(np.append(True, self.unlabelled_types), (tokens, 1))
+        allowed = np.tile(np.append([True], self.unlabelled_types), (tokens, 1))
         if self.guesses is not None:
             allowed = self.guesses[:, None] == np.arange(allowed.shape[1])
         allowed[list(self.rejected)] = np.arange(allowed.shape[1]) == 0

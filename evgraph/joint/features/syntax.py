@@ -84,7 +84,7 @@ class Syntax(DependencyTree):
     @cached_property
     def is_joint(self) -> Flags:
         """A hyphen with no space on either side."""
-        touches = np.append(self.parse.ends[:-1] == self.parse.starts[1:], False)[
+        touches = np.append(self.parse.ends[:-1] == self.parse.starts[1:], [False])[
             : len(self.tokens)
         ]
         return self.parse.has("word", "-") & touches & np.roll(touches, 1)
@@ -181,7 +181,7 @@ class Syntax(DependencyTree):
         before = np.searchsorted(content, tokens)[:, None] - 1 - steps
         after = np.searchsorted(content, tokens, "right")[:, None] + steps
         places = np.concatenate([before, after], axis=1)
-        found = np.append(content, PADDING)[np.clip(places, -1, len(content))]
+        found = np.append(content, [PADDING])[np.clip(places, -1, len(content))]
         start, end = self.sentence_start[tokens, None], self.sentence_end[tokens, None]
         return np.where((found >= start) & (found < end), found, PADDING)
 

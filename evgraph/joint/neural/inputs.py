@@ -19,7 +19,7 @@ def tokenise(passage: Passage, pretrained: Pretrained) -> Tokenisation:
         word if word.lower() == clean else clean
         for word, clean in zip(written, passage.syntax.words, strict=True)
     ]
-    spaced = parse.starts > np.append(-1, parse.ends)[:-1]
+    spaced = parse.starts > np.append([-1], parse.ends)[:-1]
     words = [" " * space + word for space, word in zip(spaced.tolist(), words, strict=True)]
     return Tokenisation.of(words, parse.sentences, pretrained)
 

@@ -35,8 +35,8 @@ class Alignment:
         self.contested = np.zeros(len(candidates), bool)
         for rows in exclusive_sets:
             self.contested[rows] |= is_trigger[rows] & (is_trigger[rows].sum() > 1)
-        chains = np.where(self.contested, UNKNOWN, np.append(gold.chains, UNKNOWN)[found])
-        self.anaphoric = np.append(gold.anaphoric, False)[found] & ~self.contested
+        chains = np.where(self.contested, UNKNOWN, np.append(gold.chains, [UNKNOWN])[found])
+        self.anaphoric = np.append(gold.anaphoric, [False])[found] & ~self.contested
 
         right_links = (chains[earlier] == chains[later]) & self.anaphoric[later]
         self.reachable = np.bincount(later, right_links, len(candidates)) > 0

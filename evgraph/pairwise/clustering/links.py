@@ -43,6 +43,6 @@ class Links:
 
     def find(self, keys: Ints) -> Ints:
         """The places of pairs by their keys, or -1. The links must be in the order of `join`."""
-        held = np.append(self.pairs.keys(), np.iinfo(np.int64).max)
+        held = np.append(self.pairs.keys(), [np.iinfo(np.int64).max])
         places = np.searchsorted(held, keys)
         return np.where(held[places] == keys, places, -1)

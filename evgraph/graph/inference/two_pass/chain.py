@@ -46,7 +46,7 @@ class Chain:
         state = np.arange(sizes.max())
         is_real = state < sizes[order, None]
         states = np.where(is_real, FIRST + row_starts(sizes)[order, None] + state, FORBIDDEN)
-        is_turned = np.append(pairs[:, 0], -1)[link] == order
+        is_turned = np.append(pairs[:, 0], [-1])[link] == order
         down = np.where(is_turned, 1, sizes[order])[:, None] * state
         across = np.where(is_turned, np.roll(sizes[order], 1), 1)[:, None] * state
         links = FIRST + first_cell[link, None, None] + down[:, :, None] + across[:, None, :]
