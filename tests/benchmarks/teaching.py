@@ -3,7 +3,8 @@
     python tests/benchmarks/teaching.py domain en-events CASIE/train CASIE/dev
     python tests/benchmarks/teaching.py types MODEL news/train.jsonl news/test.jsonl arrest injury
 
-`domain` corrects the wrong decisions in 100 articles, the least certain first or at random.
+`domain` corrects the wrong decisions in 100 articles, the least certain first or at random,
+and scores the corpus's own types.
 `types` states 30 mentions of each type, which MODEL was trained without, and scores the others too.
 """
 
@@ -59,6 +60,7 @@ def scored(gold, found, types=None):
 def domain(model, train, dev):
     pool = random.Random(0).sample(list(evgraph.read(train)), POOL)
     gold = list(evgraph.read(dev))
+    types = sorted({mention.type for one in gold for mention in one.mentions})
     wrong = [(doubt, one.text, fix) for one in pool for doubt, fix in mistakes(model, one)]
     random.Random(0).shuffle(wrong)
     orders = {"least certain": sorted(wrong, key=lambda item: -item[0]), "random": wrong}
@@ -66,7 +68,7 @@ def domain(model, train, dev):
     for count in COUNTS:
         for name, order in orders.items():
             new = taught(model, [item[1:] for item in order[:count]])
-            print(f"{count}, {name}: {scored(gold, outputs(new, gold))}", flush=True)
+            print(f"{count}, {name}: {scored(gold, outputs(new, gold), types)}", flush=True)
 
 
 def new_types(model, train, test, *kinds):
