@@ -230,9 +230,13 @@ def _brief_repr(item: Argument | Mention) -> str:
 _MISSING = ("", "nan", "NaT", "<NA>")
 
 
+def int_if_whole(value: Any) -> Any:
+    """Data frames and spreadsheets turn 4 into 4.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _id_from(value: object) -> str | None:
-    """Data frames turn 4 into 4.0."""
-    name = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    name = str(int_if_whole(value))
     return None if name in _MISSING else name
 
 

@@ -106,9 +106,8 @@ def train(
         ).save(output)
         return
     start, changes = evgraph.load(init) if init else None, run.changes()
-    plan = TrainingPlan.of(
-        recipe, start, settings=changes
-    )  # a mistake shows before a corpus is read
+    # A mistake shows before a corpus is read.
+    plan = TrainingPlan.of(recipe, start, settings=changes)
     if check:
         (kept, *_), lines = usable(plan.recipe, run.data(reading), adding=bool(start))
         show("\n".join(filter(None, [sources_of(kept), *lines])))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from evgraph.document import int_if_whole
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.columns import (
     MOST_TITLE_ROWS,
@@ -86,6 +87,4 @@ def _sheets(file: InputFile) -> list[tuple[str, _Rows]]:
 
 def _rows(sheet: Any) -> _Rows:
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        # A spreadsheet has one kind of number, so 7 arrives as 7.0.
-        whole = (int(x) if isinstance(x, float) and x.is_integer() else x for x in cells)
-        yield number, list(map(jsonable, whole))
+        yield number, [jsonable(int_if_whole(cell)) for cell in cells]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
-from evgraph.document import Document, MadeUpId
+from evgraph.document import Document, MadeUpId, int_if_whole
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import ReadOptions
 from evgraph.formats.core.user_keys import joined, key_named, keys_named, take_date
@@ -99,6 +99,4 @@ def _names(cells: Sequence[Any]) -> list[str]:
 
 
 def _as_text(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return "" if cell is None else str(cell)
+    return "" if cell is None else str(int_if_whole(cell))

@@ -8,23 +8,19 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, StrictInt, StrictStr, ValidationError
 
-from evgraph.document import Document
+from evgraph.document import Document, int_if_whole
 from evgraph.errors import EvgraphError
 from evgraph.formats.core.input_file import InputFile, ReadOutcome, at_end, attempt
 
 Record = TypeVar("Record", bound=BaseModel)
 
 
-def _whole(value: Any) -> Any:
-    """Data frames turn 4 into 4.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 def _name(value: Any) -> Any:
-    return str(_whole(value)) if type(_whole(value)) is int else value
+    whole = int_if_whole(value)
+    return str(whole) if type(whole) is int else value
 
 
-Offset = Annotated[StrictInt, BeforeValidator(_whole)]
+Offset = Annotated[StrictInt, BeforeValidator(int_if_whole)]
 
 SpanRecord = tuple[Offset, Offset]
 

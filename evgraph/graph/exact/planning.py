@@ -45,9 +45,8 @@ class Plan(NamedTuple):
     parts: Parts
     constant: float
     has_evidence: bool
-    masks: tuple[
-        ScopedTable, ...
-    ] = ()  # evidence that is among the parts, but not in the restriction
+    # Evidence that is among the parts, but not in the restriction.
+    masks: tuple[ScopedTable, ...] = ()
 
     def summed(self) -> SumTree:
         tree = SumTree(self.cliques, self.parts, self.constant)
