@@ -275,12 +275,13 @@ def _overruled(store: Store, article: int, stated: list[Correction]) -> dict[int
         pair = new.same_as or new.different_from, name, new.span
         for number in store.named(new.document or ""):
             source = store.source(number)[0]
+            held = amended(source.corrections, ())
             kept = tuple(
                 old
-                for old in amended(source.corrections, ())
+                for old in held
                 if (old.span, old.document, old.same_as or old.different_from) != pair
             )
-            if kept != amended(source.corrections, ()):
+            if kept != held:
                 versions[number] = replace(source, corrections=kept)
     return versions
 
@@ -297,6 +298,6 @@ def _ends(names: list[str]) -> tuple[str, str]:
 
 def _revision(incidents: Incidents, row: Row) -> str:
     """Stands for all that the user sees of it."""
-    seen = [row[at] for at in (*FACTS, "review", "disputes")], incidents.members[row.id]
-    keys = [member.key for member in seen[1]]
-    return hashlib.sha256(json.dumps([seen[0], keys]).encode()).hexdigest()[:16]
+    seen = [row[at] for at in (*FACTS, "review", "disputes")]
+    keys = [member.key for member in incidents.members[row.id]]
+    return hashlib.sha256(json.dumps([seen, keys]).encode()).hexdigest()[:16]

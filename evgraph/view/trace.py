@@ -70,19 +70,20 @@ class Trace:
     def _reason(self, candidate: Candidate, antecedent: str | None) -> dict[str, Any]:
         earlier = None if antecedent is None else self._candidates[antecedent].span
         explanation = self._analysis.explain(candidate.span, earlier)
-        reasons = [
+        reasons = explanation.reasons
+        rows = [
             [
                 reason.phrase,
                 _figure(reason.value),
                 [[one.name, _figure(one.value)] for one in reason.terms if not self._brief],
             ]
-            for reason in explanation.reasons
+            for reason in reasons
         ]
         return {
             "antecedent": None if antecedent is None else self._reference(antecedent),
             "claim": explanation.claim,
-            "reasons": reasons,
-            "total": _figure(sum(reason.value for reason in explanation.reasons)),
+            "reasons": rows,
+            "total": _figure(sum(reason.value for reason in reasons)),
             "rule": explanation.decision and explanation.decision.rule,
             "pruned": explanation.pruned,
             "outcome": explanation.outcome,

@@ -76,7 +76,7 @@ class Incident:
         return Form(questions, {("town", "region"): [_of_places(*pair) for pair in pairs]})
 
     def victims(self, weights: Weights) -> list[Offer]:
-        return [one for one, belief in self.harmed(weights).items() if belief >= _VICTIM_BELIEF]
+        return _victims_among(self.harmed(weights))
 
     def harmed(self, weights: Weights) -> dict[Offer, float]:
         """The belief in each possible victim. Only where someone came to harm."""
@@ -97,7 +97,7 @@ class Incident:
 def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     """The cells that tell who reports it are left to the caller."""
     harmed, core = incident.harmed(weights), _core(name, incident, incident.type)
-    victims = [person for person, belief in harmed.items() if belief >= _VICTIM_BELIEF]
+    victims = _victims_among(harmed)
     others = [person for person in incident.people if person not in victims][:_MOST_LOSERS]
     values = {
         "victims": [_value(one, one in victims, harmed.get(one)) for one in (*victims, *others)]
@@ -120,6 +120,10 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     return Row(
         cells, {column: values[column] for column in COLUMNS if column in values}, core.mentions
     )
+
+
+def _victims_among(harmed: dict[Offer, float]) -> list[Offer]:
+    return [person for person, belief in harmed.items() if belief >= _VICTIM_BELIEF]
 
 
 def _of_places(town: Offer | None, region: Offer | None) -> list[str]:
