@@ -1,8 +1,10 @@
 """The trained joint model: text > parse > candidates > graph > beliefs > chains."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import jax
@@ -34,6 +36,8 @@ from evgraph.model.card import write_card
 from evgraph.model.interface import Model, Solver, Source, checked_sources
 from evgraph.model.notes import Notes
 from evgraph.text.parser import Parser
+
+_AHEAD = 8000  # characters
 
 
 class JointModel(Model):
@@ -157,15 +161,16 @@ class JointModel(Model):
     def _read_ahead(
         self, passages: Iterator[tuple[Document, Passage]]
     ) -> Iterator[tuple[Document, Passage]]:
-        """An encoder works on the next passage while this one's graph is built."""
+        """An encoder works on the next passages while this one's graph is built."""
         if not (encoder := self.finder.encoder):
             yield from passages
             return
-        waiting: list[tuple[Document, Passage]] = []
+        waiting: deque[tuple[Document, Passage]] = deque()
         for following in passages:
             encoder.start(following[1])
-            yield from waiting
-            waiting = [following]
+            waiting.append(following)
+            while sum(len(one.text) + 100 for one, _ in islice(waiting, 1, None)) >= _AHEAD:
+                yield waiting.popleft()
         yield from waiting
 
     def _solve(self, document: Document, passage: Passage, given: bool) -> SolvedDocument:

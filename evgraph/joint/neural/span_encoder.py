@@ -1,7 +1,8 @@
 """A fine-tuned network, run over whole documents."""
 
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +46,9 @@ class SpanEncoder:
         self.options = options.model_copy(update={"base": base.name, "revision": base.revision})
         self.network, self.base, self._stored = network, base, stored
         self._scores: weakref.WeakKeyDictionary[Syntax, TokenScores] = weakref.WeakKeyDictionary()
-        self._started: weakref.WeakKeyDictionary[Syntax, list] = weakref.WeakKeyDictionary()
+        self._started: weakref.WeakKeyDictionary[Syntax, Future] = weakref.WeakKeyDictionary()
+        # JAX runs one thread's programs in turn, and a graph must not wait for later passages.
+        self._background = ThreadPoolExecutor(1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpanEncoder, (self.network, self.base, self._stored, self.options)
@@ -96,24 +99,28 @@ class SpanEncoder:
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
     def start(self, passage: Passage) -> None:
-        """JAX reads a short passage in the background, while the caller goes on."""
+        """A short passage is read in the background, while the caller goes on."""
         if len(passage.text) <= _SHORT:
-            self._started[passage.syntax] = list(self._reading(passage))
+            reading = self._reading(list(self.batches(passage, _ROWS)))
+            self._started[passage.syntax] = self._background.submit(list, reading)
 
     def read(self, passage: Passage) -> TokenScores:
-        """Arrays over the passage's words, computed once and kept while the passage lives."""
+        """The `scores`, computed once and kept while the passage lives."""
         if passage.syntax not in self._scores:
-            batches = self._started.pop(passage.syntax, None) or self._reading(passage)
-            parts = [
-                [np.asarray(part)[are_words] for part in found] for are_words, found in batches
-            ]
-            self._scores[passage.syntax] = TokenScores(
-                *map(np.concatenate, zip(*parts, strict=True))
-            )
+            self._scores[passage.syntax] = self.scores(passage)
         return self._scores[passage.syntax]
 
-    def _reading(self, passage: Passage) -> Iterator[tuple[Flags, TokenScores]]:
-        for rows, labels in self.batches(passage, _ROWS):
+    def scores(self, passage: Passage) -> TokenScores:
+        """Arrays over the passage's words."""
+        started = self._started.pop(passage.syntax, None)
+        batches = started.result() if started else self._reading(self.batches(passage, _ROWS))
+        parts = [[np.asarray(part)[are_words] for part in found] for are_words, found in batches]
+        return TokenScores(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _reading(
+        self, batches: Iterable[tuple[WindowRows, Ints]]
+    ) -> Iterator[tuple[Flags, TokenScores]]:
+        for rows, labels in batches:
             yield rows.sentences > 0, _read(self.network, self._weights, rows, labels)
 
     def type_units(self, passage: Passage) -> NDArray[np.float32]:
