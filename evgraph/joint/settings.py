@@ -153,6 +153,9 @@ class Inference(Section):
             to this many. Training keeps `iterations`.
         label_weights: Factors on the beliefs in labels before one is chosen, such as `{ happened =
             0.5 }` to favour the rarer statuses.
+        chain_weight: With an encoder, the part that its scores of a mention and all of a chain's
+            members have in a link, beside the graph's belief.
+        one_type_a_chain: Mentions of different types are not linked.
         least_link_probability: No link is made below this, whatever scores best on dev.
         hard_constraints: Forbid the cells that make no sense, such as a link to a non-trigger.
         decoding: `variables` takes each one's likeliest state, as the paper does.
@@ -161,6 +164,8 @@ class Inference(Section):
     iterations: PositiveInt = 5
     most_iterations: NonNegativeInt = 0
     label_weights: dict[str, PositiveFloat] = {}
+    chain_weight: Rate = 0.0
+    one_type_a_chain: bool = False
     least_link_probability: Rate = 0.0
     hard_constraints: bool = False
     decoding: Literal["chains", "variables"] = "chains"

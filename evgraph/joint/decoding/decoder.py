@@ -16,13 +16,14 @@ from evgraph.joint.settings import Thresholds
 from evgraph.model.calibration import calibrated
 
 _UNCORRECTED = Evidence()
+_MEMBERS = 8  # of a chain, the latest, that a mention is compared with
 
 
 class LinkChance(NamedTuple):
     """A mention's prospects of joining one chain.
 
     Attributes:
-        share: The belief in that chain's members, given that the mention is one.
+        share: The belief in that chain, given that the mention is one.
         least: The probability that it would need.
         rival: The member of another chain, if it is that one's which it would need.
     """
@@ -37,12 +38,24 @@ Odds = dict[tuple[int, int], LinkChance]
 """By the candidates of an earlier and a later mention."""
 
 
+class _Option(NamedTuple):
+    """A chain that a mention may join, with the `beliefs` in its members as antecedents."""
+
+    share: float
+    beliefs: Mapping[int, float]
+
+    @property
+    def antecedent(self) -> int:
+        return max(self.beliefs, key=self.beliefs.__getitem__)
+
+
 @dataclass(frozen=True)
 class Decoder:
     """Attributes:
     thresholds: The least beliefs, as tuned on dev.
     by_variable: Take each variable's likeliest state, as the paper does, and use no thresholds.
     calibrate: Gives a probability for a kind of decision and the beliefs behind it.
+    chain_weight, one_type_a_chain: As in the recipe.
     least_link: The recipe's least probability of a link, beside its threshold.
     least: The user's least probabilities, which replace all these rules.
     """
@@ -51,13 +64,21 @@ class Decoder:
     by_variable: bool = False
     calibrate: Callable[..., float] = lambda kind, belief, *others: belief
     combined: Combined = field(default_factory=dict)
+    chain_weight: float = 0.0
+    one_type_a_chain: bool = False
     least_link: float = 0.0
     least: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, finder: CandidateFinder) -> "Decoder":
-        by_variable = finder.recipe.inference.decoding == "variables"
-        return cls(finder.recipe.thresholds, by_variable, combined=finder.combined)
+        options = finder.recipe.inference
+        return cls(
+            finder.recipe.thresholds,
+            options.decoding == "variables",
+            combined=finder.combined,
+            chain_weight=options.chain_weight,
+            one_type_a_chain=options.one_type_a_chain,
+        )
 
     def calibrated(self, coefficients: Mapping[str, list[float]], least_link: float) -> "Decoder":
         return replace(self, calibrate=partial(_calibrated, coefficients), least_link=least_link)
@@ -146,6 +167,9 @@ class Decoder:
             return self.least.get("trigger")
         return self.calibrate("trigger", self.thresholds.trigger)
 
+    def parts_by_type(self, one: CandidateMarginals, other: CandidateMarginals) -> bool:
+        return self.one_type_a_chain and one.type != other.type
+
     def _is_trigger(self, candidate: CandidateMarginals) -> bool:
         if "trigger" in self.least:
             return (
@@ -176,6 +200,7 @@ class Decoder:
             tags[mention.start, mention.end].append(row)
         chains = evidence.chains(tags)
         stated = {later: earlier for earlier, later in evidence.same}
+        members: dict[int, list[int]] = defaultdict(list)  # by a chain's first
         for row in sorted(mentions):
             mention, candidate = mentions[row], candidates[row]
             if row in stated:
@@ -183,73 +208,82 @@ class Decoder:
             by_chain: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
             for antecedent, belief in self._antecedents(candidate).items():
                 earlier = stands_for.get(antecedent, row)
-                if belief > 0 and earlier < row and chains.may_join(earlier, row):
+                is_open = belief > 0 and earlier < row and chains.may_join(earlier, row)
+                if is_open and not self.parts_by_type(candidates[earlier], candidate):
                     by_chain[chains.first(earlier)][earlier] += belief
-            if not by_chain:
-                continue
-            best = max(by_chain.values(), key=lambda members: sum(members.values()))
-            earlier = max(best, key=best.__getitem__)
-            # The belief given that this is a trigger. On cycles the two marginals can disagree.
-            share = sum(best.values()) / max(
-                candidate.probability, sum(candidate.antecedents.values())
-            )
-            beliefs = min(share, 1.0), candidate.probability, candidates[earlier].probability
-            probability = round(self.calibrate(kind, *beliefs), 4)
-            if getattr(self.thresholds, kind) == 1:  # the model has never seen a link
-                linked = False
-            elif "link" in self.least:
-                linked = probability >= self.least["link"]
-            elif self.by_variable:
-                linked = best[earlier] > 1 - sum(candidate.antecedents.values())
-            else:
-                linked = share > getattr(self.thresholds, kind) and probability >= self.least_link
-            if odds is not None:
-                for members in by_chain.values():
-                    rival = None if members is best or not linked else (earlier, share)
-                    weighed = self._odds(kind, candidates, row, members, rival)
-                    odds.update({(member, row): weighed for member in members})
-            if linked:
-                chains.join(earlier, row)
-                if mention.antecedent is None:
-                    mention.antecedent, mention.link_probability = mentions[earlier].id, probability
+            if options := [
+                _Option(self._share(candidate, beliefs, members[first]), beliefs)
+                for first, beliefs in by_chain.items()
+            ]:
+                best, probability = self._choose(kind, candidates, row, options, odds)
+                if probability is not None:
+                    chains.join(best, row)
+                    if mention.antecedent is None:
+                        mention.antecedent = mentions[best].id
+                        mention.link_probability = probability
+            members[chains.first(row)].append(row)
         labels: dict[int, int] = {}
         for row in sorted(mentions):
             mentions[row].chain = str(labels.setdefault(chains.first(row), len(labels)))
 
-    def _odds(
+    def _share(
+        self, candidate: CandidateMarginals, beliefs: Mapping[int, float], members: list[int]
+    ) -> float:
+        """The belief in a chain, given that the candidate is a trigger.
+
+        An antecedent is only one member, so the encoder is asked about the others too.
+        """
+        share = min(sum(beliefs.values()) / _whole(candidate), 1.0)
+        if not (self.chain_weight and candidate.likeness):
+            return share
+        likeness = candidate.likeness(members[-_MEMBERS:] or list(beliefs))
+        return calibrated([self.chain_weight * likeness, 1 - self.chain_weight], share)
+
+    def _choose(
         self,
         kind: str,
         candidates: list[CandidateMarginals],
         row: int,
-        members: Mapping[int, float],
-        rival: tuple[int, float] | None,
-    ) -> LinkChance:
-        """The rules of `_link`, each as the probability that it asks for."""
-        candidate, earlier = candidates[row], candidates[max(members, key=members.__getitem__)]
-        linked = sum(candidate.antecedents.values())
-        whole = max(candidate.probability, linked)
+        options: list[_Option],
+        odds: Odds | None,
+    ) -> tuple[int, float | None]:
+        """The likeliest antecedent in the best chain and, if that link is made, its probability."""
 
-        def probability(share: float) -> float:
-            beliefs = min(max(share, 0), 1.0), candidate.probability, earlier.probability
-            return round(self.calibrate(kind, *beliefs), 4)
+        def chance(option: _Option, share: float) -> float:
+            ends = candidates[row].probability, candidates[option.antecedent].probability
+            return round(self.calibrate(kind, min(max(share, 0), 1), *ends), 4)
 
-        if rival:
-            least = probability(rival[1])
-        elif getattr(self.thresholds, kind) == 1:
-            least = 1
-        elif "link" in self.least:
-            least = self.least["link"]
-        elif self.by_variable:
-            least = probability((1 - linked) / whole)
-        else:
-            least = max(probability(getattr(self.thresholds, kind)), self.least_link)
-        share = min(sum(members.values()) / whole, 1.0)
-        return LinkChance(share, probability(share), least, rival[0] if rival else None)
+        best = max(options, key=lambda option: option.share)
+        least_share, least = self._bar(kind, candidates[row])
+        probability = chance(best, best.share)
+        linked = best.share > least_share and probability >= least
+        if odds is not None:
+            for option in options:
+                rival = best.antecedent if linked and option is not best else None
+                needed = max(chance(option, least_share if rival is None else best.share), least)
+                weighed = LinkChance(option.share, chance(option, option.share), needed, rival)
+                odds.update({(member, row): weighed for member in option.beliefs})
+        return best.antecedent, probability if linked else None
+
+    def _bar(self, kind: str, candidate: CandidateMarginals) -> tuple[float, float]:
+        """The share that a link must exceed, and the probability that it must reach."""
+        if (threshold := getattr(self.thresholds, kind)) == 1:  # the model has never seen a link
+            return 1, 1
+        if "link" in self.least:
+            return -1, self.least["link"]
+        if self.by_variable:
+            return (1 - sum(candidate.antecedents.values())) / _whole(candidate), 0
+        return threshold, self.least_link
 
     def _antecedents(self, candidate: CandidateMarginals) -> dict[int, float]:
         if self.by_variable and candidate.antecedents:
             return dict([max(candidate.antecedents.items(), key=lambda item: item[1])])
         return candidate.antecedents
+
+
+def _whole(candidate: CandidateMarginals) -> float:
+    """Its belief in being a trigger. On cycles the two marginals that tell this can disagree."""
+    return max(candidate.probability, sum(candidate.antecedents.values()))
 
 
 def _calibrated(coefficients: Mapping[str, list[float]], kind: str, *beliefs: float) -> float:

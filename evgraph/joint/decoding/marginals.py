@@ -1,6 +1,6 @@
 """Running belief propagation on a document's graph, and reading off each candidate's marginals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,7 @@ class CandidateMarginals:
         antecedents: The belief in each candidate antecedent.
         source: If the user brought the mention, its place in the user's list.
         type_probability: That it is a trigger of its likeliest type.
+        likeness: Gives the encoder's mean log-odds of its sharing a chain with earlier candidates.
     """
 
     span: Span
@@ -35,6 +36,7 @@ class CandidateMarginals:
     source: int | None
     type_probability: float = 1.0
     anaphoric: float = 0.0
+    likeness: Callable[[list[int]], float] | None = None
 
 
 def run_sweeps(graph: DocumentGraph, packed: PackedGraph, cells: Any) -> Sweeps:

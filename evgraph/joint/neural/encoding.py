@@ -48,6 +48,12 @@ class Encoding:
         """The cosines of the triggers' vectors."""
         return _cosines(self.heads.trigger, earlier, later)
 
+    def mean_link_score(self, later: int, earlier: list[int]) -> float:
+        heads = self.heads
+        trigger, context = (at[earlier] @ at[later] for at in (heads.trigger, heads.context))
+        ends = heads.link_ends[earlier, 0], heads.link_ends[later, 1]
+        return float(link_scores(trigger, context, *ends).mean())
+
     def role_scores(self, triggers: Ints, words: Ints, paths: Ints) -> Floats:
         """`[pair, role]`."""
         scores = np.zeros((len(words), len(self.top["top.roles.bias"])), np.float32)

@@ -105,17 +105,17 @@ class SpanEncoder:
             self._started[passage.syntax] = self._background.submit(list, reading)
 
     def read(self, passage: Passage) -> TokenScores:
-        """The `scores`, computed once and kept while the passage lives."""
+        """Arrays over the passage's words, computed once and kept while the passage lives."""
         if passage.syntax not in self._scores:
-            self._scores[passage.syntax] = self.scores(passage)
+            started = self._started.pop(passage.syntax, None)
+            batches = started.result() if started else self._reading(self.batches(passage, _ROWS))
+            parts = [
+                [np.asarray(part)[are_words] for part in found] for are_words, found in batches
+            ]
+            self._scores[passage.syntax] = TokenScores(
+                *map(np.concatenate, zip(*parts, strict=True))
+            )
         return self._scores[passage.syntax]
-
-    def scores(self, passage: Passage) -> TokenScores:
-        """Arrays over the passage's words."""
-        started = self._started.pop(passage.syntax, None)
-        batches = started.result() if started else self._reading(self.batches(passage, _ROWS))
-        parts = [[np.asarray(part)[are_words] for part in found] for are_words, found in batches]
-        return TokenScores(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _reading(
         self, batches: Iterable[tuple[WindowRows, Ints]]

@@ -1,6 +1,6 @@
 """Which earlier candidate names the same event: `c{i}` is new, or `m{k}` for candidate k."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -82,9 +82,13 @@ class Antecedent(Task):
 
     def for_decoder(self, beliefs: Floats) -> dict[str, list[Any]]:
         of_links = iter(beliefs[self.links].tolist())
-        return {
+        fields: dict[str, list[Any]] = {
             "antecedents": [{row: next(of_links) for row in rows} for rows in self._antecedents]
         }
+        if encoding := self.candidates.encoding:
+            rows = range(len(self.candidates))
+            fields["likeness"] = [partial(encoding.mean_link_score, row) for row in rows]
+        return fields
 
     @cached_property
     def _antecedents(self) -> list[list[int]]:

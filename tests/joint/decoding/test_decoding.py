@@ -1,3 +1,9 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
 import evgraph
 from evgraph.joint.decoding.decoder import Decoder
 from evgraph.joint.decoding.marginals import CandidateMarginals
@@ -65,3 +71,29 @@ def test_a_given_mention_keeps_its_pieces_apart():
     given = [evgraph.Mention(5, 9, pieces=((5, 6), (8, 9)))]
     (apart,) = HALF.link_given(evgraph.Document(TEXT, given), [verdict(5, 6, 1.0, source=0)])
     assert apart.text == "5 8"
+
+
+def test_the_encoder_is_asked_about_a_whole_chain_and_not_only_the_antecedent():
+    def last_mention(scores, weight):
+        def likeness(members):
+            return float(np.mean([scores[member] for member in members]))
+
+        verdicts = [verdict(0, 1, 1.0), verdict(2, 3, 1.0, {0: 0.9})]
+        verdicts.append(replace(verdict(4, 5, 1.0, {1: 0.8}), likeness=likeness))
+        return replace(HALF, chain_weight=weight).decode(evgraph.Document(TEXT), verdicts)[-1]
+
+    assert last_mention([-9, 3], 0).antecedent == "m1"
+    assert last_mention([-9, 3], 0.5).antecedent is None
+    expected = expit(0.75 * logit(0.8) + 0.25 * 2)
+    assert last_mention([1, 3], 0.25).link_probability == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_chain_may_be_kept_to_one_type():
+    other = replace(verdict(2, 3, 1.0), type="Other")
+    verdicts = [verdict(0, 1, 1.0), other, verdict(4, 5, 1.0, {0: 0.35, 1: 0.6})]
+    lenient = replace(HALF, thresholds=Thresholds(link=0.3))
+    found = [
+        replace(lenient, one_type_a_chain=strict).decode(evgraph.Document(TEXT), verdicts)[-1]
+        for strict in (False, True)
+    ]
+    assert [mention.antecedent for mention in found] == ["m1", "m0"]
