@@ -11,6 +11,7 @@ from evgraph.across.comparisons import (
     Features,
     are_apart,
     compare_ahead,
+    compare_among,
     compare_articles,
     compare_chains,
     describe_chains,
@@ -86,6 +87,8 @@ def find_choices(
     of_articles = compare_articles(article, profiles, known) | compare_ahead(
         around.ahead, profiles, known
     )
+    of_articles |= compare_among(profiles, np.array([one.story for one in earlier], int), known)
+    of_articles["chains in this article"] = np.full(len(profiles), np.log1p(article.compared) / 5)
     stories, of_stories = _stories(earlier, {name: at[:-1] for name, at in of_articles.items()})
     if not article.compared:
         return Choices(

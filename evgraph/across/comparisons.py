@@ -9,7 +9,7 @@ import numpy as np
 
 from evgraph.across.profiles import VECTORS, Profile
 from evgraph.across.terms import Bags, Frequencies, cosines
-from evgraph.arrays import Floats
+from evgraph.arrays import Floats, Ints
 
 Features = dict[str, Floats]
 
@@ -65,6 +65,25 @@ def compare_ahead(ahead: list[Bags], profiles: Sequence[Profile], known: Frequen
         "later articles' likeness to this": np.full_like(likeness, likeness[-1]),
         "later articles' leaning": 0.7 + 2 * (likeness - likeness[-1]),
     }
+
+
+def compare_among(profiles: Sequence[Profile], stories: Ints, known: Frequencies) -> Features:
+    """`[profile]`, of which the last is the article's own, and has no story.
+
+    The reports of one story are more like each other than like those of its double.
+    """
+    features = {}
+    fellows = (stories[:, None] == stories) & ~np.eye(len(stories), dtype=bool)
+    counts = np.where(fellows.any(axis=1), fellows.sum(axis=1), np.nan)
+    for name in ("words", "names"):
+        bags = [profile.article_bags[name] for profile in profiles]
+        likeness = _likeness(name, Bags.joined(bags), bags, known)
+        usual = (np.nan_to_num(likeness[:-1, :-1]) * fellows).sum(axis=1) / counts
+        features[f"{name} that its own articles share"] = np.append(usual, np.nan)
+        features[f"shortfall in shared {name}"] = np.append(
+            0.3 + 2 * (usual - likeness[-1, :-1]), np.nan
+        )
+    return features
 
 
 def are_apart(article: Profile, other: Profile) -> bool:

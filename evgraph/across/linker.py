@@ -2,16 +2,16 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from evgraph.across.article_graph import STORY, ArticleGraph
-from evgraph.across.choices import Earlier, Neighbours, Target, find_choices
+from evgraph.across.choices import Neighbours, Target, find_choices
 from evgraph.across.comparisons import are_apart
 from evgraph.across.index import Index
 from evgraph.across.profiles import Profile
@@ -22,8 +22,7 @@ from evgraph.graph.inference.beliefs import Beliefs
 from evgraph.graph.inference.marginals import marginals
 
 _REPRINT = 0.6  # the share of the shorter text that is in the other
-# The odds against a new one, from which a second event or story is the same too.
-_MERGE_ODDS, _STORY_MERGE_ODDS = 4, 50
+_MERGE_ODDS = 4  # against a new event, from which a second one is the same too
 
 
 class Statement(NamedTuple):
@@ -117,17 +116,8 @@ class Linking:
     def _decide(self, beliefs: Beliefs) -> Placement:
         """Each chain joins the event that holds most of its belief, if that beats a new one."""
         choices, of_story = self.graph.choices, beliefs[STORY]
-        order = np.argsort(-of_story[1:], kind="stable").tolist()
-        stories = [
-            choices.stories[at]
-            for rank, at in enumerate(order)
-            if of_story[1 + at] > of_story[0] * (_STORY_MERGE_ODDS if rank else 1)
-        ]
-        stories[1:] = [
-            story
-            for story in stories[1:]
-            if self._agree(lambda one, story: one.story == story, stories[0], story)
-        ]
+        # One at most: an article that is like two stories is no proof that they are one.
+        stories = [choices.stories[best - 1]] if (best := int(of_story.argmax())) else []
         stated = [story for story, is_same in self._stories.items() if is_same]
         stories = stated or [story for story in stories if story not in self._stories]
         stories = [self._story] if self._story else stories
@@ -150,10 +140,7 @@ class Linking:
                 root = ranked[0]
                 further = (at for at in ranked[1:] if shares[at] > new * _MERGE_ODDS)
                 merges[chain] = [
-                    event
-                    for event in further
-                    if isinstance(event, str)
-                    and self._agree(lambda one, event: event in one.events, root, event)
+                    at for at in further if isinstance(at, str) and self._agree(root, at)
                 ]
             else:
                 root = chain
@@ -161,10 +148,11 @@ class Linking:
         targets = [None if root == chain else root for chain, root in enumerate(roots)]
         return Placement(stories, targets, merges)
 
-    def _agree(self, holds: Callable[[Earlier, Any], bool], first: object, second: object) -> bool:
-        """Whether the articles of two stories, or of two events, are not plainly about two."""
+    def _agree(self, first: Target, second: Target) -> bool:
+        """Whether the articles of two events are not plainly about two."""
         sides = (
-            [one.profile for one in self.earlier if holds(one, at)][:3] for at in (first, second)
+            [one.profile for one in self.earlier if event in one.events][:3]
+            for event in (first, second)
         )
         verdicts = [are_apart(one, other) for one, other in product(*sides)]
         return 2 * sum(verdicts) <= len(verdicts)

@@ -27,9 +27,10 @@ from evgraph.learn.checkpoints import Checkpoints
 from evgraph.learn.loss import softmax_margin
 from evgraph.learn.trainer import Trainer, shuffled_batches
 
-_EPOCHS, _BATCH, _RATE, _LABEL_RATE, _DECAY = 4, 8, 0.01, 0.2, 0.05
+_EPOCHS, _BATCH, _RATE, _LABEL_RATE, _DECAY = 4, 8, 0.01, 0.08, 0.05
 # How often an example is varied: see `_steps` and `_example`.
 _RESTARTS, _WITH_ONE, _LAST_OF_A_RUN, _WITHOUT_VECTORS = 0.7, 0.4, 0.25, 0.06
+_WRONG_LINK, _FALSE_NEW = 1.0, 0.4  # a wrong link draws the later reports after it
 _SWEEPS = 3  # enough for a star
 _LEAST_STORIES = 3  # a term in fewer may be one story's own name
 _SHARES = {"variables": 1 / 8, "story_event": 2.0}
@@ -81,6 +82,7 @@ class LinkExample(NamedTuple):
     link_cells: Any
     agreements: Any
     observed: Any
+    costs: Any
 
 
 class Step(NamedTuple):
@@ -104,7 +106,12 @@ def train_scorer(piles: Sequence[Pile], seed: int, report: Callable[[str], None]
     blank = LinkWeights.untrained(
         {"story": list(full.of_stories), "link": list(full.of_links)}, prior, seed
     )
-    return _fitted(blank, [_example(step, blank) for step in steps], seed, report)
+    examples = [_example(step, blank) for step in steps]
+    first = _fitted(blank, examples, seed, report)
+    # In use, the earlier articles are not linked as the annotation says (Ross et al. 2011).
+    report("again, with the articles also as those weights link them")
+    examples += [_example(step, blank) for pile in piles for step in _own_steps(pile, first)]
+    return _fitted(blank, examples, seed, report)
 
 
 def with_events(articles: Sequence[Profile], scorer: LinkWeights) -> list[Document]:
@@ -193,6 +200,14 @@ def _steps(pile: Pile, prior: Frequencies, seed: int) -> Iterator[Step]:
         event_ids |= dict(zip(wanted, recorded.events, strict=True))
 
 
+def _own_steps(pile: Pile, scorer: LinkWeights) -> Iterator[Step]:
+    """Each article is then linked by the scorer, mistakes and all."""
+    index = _index(pile.articles, range(len(pile.articles)), scorer.prior)
+    for number in range(len(pile.articles)):
+        yield from _step(pile, linking := Linking(number, index))
+        linking.link(scorer)
+
+
 def _allowed(candidates: list[Counter], wanted: object) -> list[bool]:
     """New, then each candidate. One is right if the wanted annotation is its commonest."""
     right = [
@@ -217,6 +232,9 @@ def _example(step: Step, scorer: LinkWeights) -> LinkExample:
 
     agreements = np.zeros(size, np.int8)
     agreements[slices["story_event"]] = graph.agreements
+    observed = padded(np.array(step.observed), packed.states.capacity, True)
+    costs = np.full(len(observed), _FALSE_NEW, np.float32)
+    costs[1 : 1 + len(of_stories)] = costs[1 + len(of_stories) + graph.link_cells] = _WRONG_LINK
     return LinkExample(
         packed,
         padded(of_stories, 8),
@@ -225,7 +243,8 @@ def _example(step: Step, scorer: LinkWeights) -> LinkExample:
         padded(graph.keys, rows),
         padded(slices["event"].start + graph.link_cells, rows, size),
         agreements,
-        padded(np.array(step.observed), packed.states.capacity, True),
+        observed,
+        costs * ~observed,
     )
 
 
@@ -241,7 +260,8 @@ def _loss(params: Params, example: LinkExample) -> Array:
         .at[example.link_cells]
         .add(links, mode="drop")
     )
-    return softmax_margin(example.packed, cells, example.observed, iterations=_SWEEPS)
+    known = example.observed, example.costs
+    return softmax_margin(example.packed, cells, *known, iterations=_SWEEPS)
 
 
 def _fitted(

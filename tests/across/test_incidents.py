@@ -95,6 +95,15 @@ def test_an_accused_person_keeps_the_sources_standing(sequel, standing):
     assert "Rusnak" not in row.label
 
 
+def test_whoever_is_charged_is_not_also_a_victim():
+    row = one(
+        "Ana Ruiz, 31, was killed in a car crash in Dayton on Monday. Colby Rusnak, 42, was "
+        "injured in the crash. Police arrested Rusnak. Rusnak was charged with drunk driving."
+    )
+    assert (row.victims, row.agents) == (["Ana Ruiz"], ["Colby Rusnak (charged)"])
+    assert row.injured == 1
+
+
 def test_an_accident_is_no_attack_and_an_allegation_is_listed():
     assert one("A hunter accidentally shot and wounded his friend near Akron.").type == "accident"
     assert one("A man was shot in Akron. Police say that it was not an accident.").type == "attack"
@@ -104,6 +113,22 @@ def test_an_accident_is_no_attack_and_an_allegation_is_listed():
 def test_what_no_article_says_is_empty():
     row = one("A fire destroyed a barn.")
     assert [row[name] for name in ("date", "address", "town", "region", "killed")] == [None] * 5
+
+
+@pytest.mark.parametrize(
+    ("text", "town"),
+    [
+        ("Man hurt in a barn fire - WXYZ News: Toledo, OH\n\nA man was hurt in a barn fire.", None),
+        ("A man was hurt in a barn fire. He died at a hospital in Toledo.", None),
+        ("A man was hurt in a fire on Toledo Avenue.", None),
+        ("Man hurt in a barn fire - Toledo\n\nA man was hurt in a barn fire in Toledo.", "Toledo"),
+        ("NATO: Soldier hurt in a fire\n\nA soldier was hurt in a barn fire.", None),
+        ("TOLEDO: A soldier was hurt in a barn fire.", "Toledo"),
+        ("Salt Lake man hurt\n\nSALT LAKE CITY — A Salt Lake man was shot.", "Salt Lake City"),
+    ],
+)
+def test_the_town_is_the_scenes_and_not_a_sites_a_hospitals_or_a_streets(text, town):
+    assert one(text).town == town
 
 
 def test_articles_without_a_row_are_listed(articles):

@@ -1,4 +1,4 @@
-"""Who did it, as far as the sources go, and whether it was meant."""
+"""Who did it and to whom, as far as the sources go, and whether it was meant."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -54,6 +54,12 @@ def doers(
         if signs > is_doubtful and (cases or victims != [person]):
             is_crime = kind in CRIMES | CASUALTIES | {"fire"}
             yield person, _standing(person, cases, kind) if cases or is_crime else None
+
+
+def is_plainly_harmed(person: Offer) -> bool:
+    """Whether a sentence says that they died or were hurt, beyond much doubt."""
+    harms = (one for role, one, _ in _roles(person) if role == "patient" and took_place(one))
+    return _is_named(person) and any(one.type in ("death", "injury") for one in harms)
 
 
 def _is_named(person: Offer) -> bool:

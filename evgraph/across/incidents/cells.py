@@ -11,7 +11,7 @@ import numpy as np
 
 from evgraph.across.incidents import names
 from evgraph.across.incidents.accounts import Account
-from evgraph.across.incidents.accused import doers, was_unmeant
+from evgraph.across.incidents.accused import doers, is_plainly_harmed, was_unmeant
 from evgraph.across.incidents.days import days
 from evgraph.across.incidents.kinds import CASUALTIES, DEALS, HARMS, core_type
 from evgraph.across.incidents.questions import Form, Offer, Question, Weights
@@ -36,7 +36,8 @@ COLUMNS: Columns = {
 MOST_ACCOUNTS = 60
 """That an incident's cells are read from: its earliest and its latest."""
 
-_VICTIM_BELIEF = 0.4
+# Most victims in the records are named many times, so the weights doubt one who is named once.
+_VICTIM_BELIEF, _PLAIN_VICTIM_BELIEF = 0.4, 0.15
 _MOST_LOSERS = 8
 
 
@@ -97,14 +98,19 @@ class Incident:
 def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     """The cells that tell who reports it are left to the caller."""
     harmed, core = incident.harmed(weights), _core(name, incident, incident.type)
-    victims = _victims_among(harmed)
+    types, victims = _types(incident, core), _victims_among(harmed)
+    kind = str(types[0].value)
+    named = dict(doers(incident.people, victims, kind)) if kind in HARMS else {}
+    tolls = _tolls(incident, victims, weights)
+    # Whoever is charged stands in many sentences about the harm, and is no victim of it.
+    victims = [person for person in victims if named.get(person) in (None, "suspected")]
     others = [person for person in incident.people if person not in victims][:_MOST_LOSERS]
     values = {
         "victims": [_value(one, one in victims, harmed.get(one)) for one in (*victims, *others)]
     }
-    values |= _setting(incident, core, weights) | _tolls(incident, victims, weights)
-    values |= {"type": _types(incident, core), "status": core.values["status"]}
-    values["agents"] = _agents(incident, victims, core, str(values["type"][0].value))
+    values |= _setting(incident, core, weights) | tolls
+    values |= {"type": types, "status": core.values["status"]}
+    values["agents"] = _agents(named) if kind in HARMS else core.values["agent"][:1]
     cells: dict[str, Cell] = dict.fromkeys(COLUMNS)
     for column, found in values.items():
         chosen = [one.value for one in found if one.chosen]
@@ -123,7 +129,12 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
 
 
 def _victims_among(harmed: dict[Offer, float]) -> list[Offer]:
-    return [person for person, belief in harmed.items() if belief >= _VICTIM_BELIEF]
+    return [
+        person
+        for person, belief in harmed.items()
+        if belief >= _VICTIM_BELIEF
+        or (belief >= _PLAIN_VICTIM_BELIEF and is_plainly_harmed(person))
+    ]
 
 
 def _of_places(town: Offer | None, region: Offer | None) -> list[str]:
@@ -180,14 +191,12 @@ def _types(incident: Incident, core: Row) -> list[Value]:
     ]
 
 
-def _agents(incident: Incident, victims: list[Offer], core: Row, kind: str) -> list[Value]:
-    if kind not in HARMS:
-        return core.values["agent"][:1]
+def _agents(standings: dict[Offer, str | None]) -> list[Value]:
     return [
         Value(
             f"{one.value} ({standing})" if standing else one.value, True, first_quotes(one.quotes)
         )
-        for one, standing in doers(incident.people, victims, kind)
+        for one, standing in standings.items()
     ]
 
 

@@ -19,8 +19,10 @@ _COMPASS = {f"{one}{other}" for one in ("north", "south", "") for other in ("eas
     ""
 }
 _BODIES = {"police", "fire", "firefighters", "officials", "mayor", "man", "woman", "teen", "home"}
-_DATELINE = re.compile(r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:)")
+# After a colon, only a sentence counts: a headline such as `NATO: Talks end` names its source.
+_DATELINE = re.compile(r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:.*\.)")
 _PLACE_ENDINGS = {"county", "township", "parish", "province", "district", "city", "town", "village"}
+_INSTITUTIONS = {"hospital", "center", "centre", "medical", "court", "jail", "prison"}
 _WATERS = {"gulf", "sea", "strait", "ocean"}
 _OF_A_SCENE = (
     *("place of cause", "place of death", "place of injury", "a dateline", "sentence from 0"),
@@ -94,6 +96,10 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
             features = _of_place(account, tokens, is_dateline=tokens in datelines)
             offer = offers.setdefault(name.casefold(), Offer(spelling))
             offer.add(account, prose.span(tokens), features)
+    for name in [name for name in offers if f"{name} city" in offers and name not in REGIONS]:
+        short, full = offers.pop(name), offers[f"{name} city"]
+        full.found += short.found
+        full.features |= short.features
     people_words = {
         one.prose.words[at]
         for one in accounts
@@ -109,23 +115,26 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
             f"short {len(name) < 4 or name.endswith('.')}",
             *(f"is also followed by {ending}" for ending in longer & _PLACE_ENDINGS),
             *["is a state or country"] * (name in REGIONS or entry.category == "district"),
-            *["only a dateline"] * (not any(at.startswith("entity") for at in offer.features)),
+            *["only a dateline"] * all(at.startswith("a dateline") for at in offer.features),
             *["also a person"] * (name in people_words),
         }
     return with_support(offers.values(), accounts)
 
 
 def towns(offers: Sequence[Offer]) -> list[Offer]:
-    """Those of the places that may be one: no state, and not only part of `the Gulf of Aden`."""
+    """Those that may be one: no state, street or building, nor part of `the Gulf of Aden`."""
 
     def stands_alone(prose: Prose, span: Span) -> bool:
         first = prose.tokens(*span)[0]
-        return not (prose.word(first - 1) == "of" and prose.word(first - 2) in _WATERS)
+        streets = prose.addresses[prose.sentence_of(first)]
+        is_street = any(start <= span[0] and span[1] <= end for start, end in streets)
+        is_water = prose.word(first - 1) == "of" and prose.word(first - 2) in _WATERS
+        return not (is_street or is_water or prose.entities.get(first) == "FAC")
 
     return [
         offer
         for offer in offers
-        if offer.value.casefold().removeprefix("the ") not in REGIONS
+        if offer.value.casefold().removeprefix("the ").removesuffix(" state") not in REGIONS
         and not _WATERS & set(offer.value.casefold().split()[:2])
         and any(feature.startswith(_OF_A_TOWN) for feature in offer.features)
         and any(stands_alone(account.prose, span) for account, span in offer.found)
@@ -205,6 +214,8 @@ def _personal_names(account: Account) -> Iterator[Tokens]:
 def _place_names(account: Account) -> Iterator[Tokens]:
     prose = account.prose
     for first, after in _runs(account):
+        if prose.entities.get(first) == "ORG" and prose.spelling((first, after)).isupper():
+            continue  # as in `NATO officials`
         yield from _entities_in(prose, (first, after), ("GPE", "LOC"))
         is_placed = prose.word(first - 1) in _PLACING or prose.word(after) in _BODIES
         is_wider = prose.word(first - 1) == "," and prose.entities.get(first - 2) == "GPE"
@@ -262,6 +273,12 @@ def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterato
     if is_dateline:
         yield f"a dateline, with a region {is_qualified}"
         return
+    if prose.starts[first] in prose.masthead:
+        yield "in the site's name"
+        return
+    if _is_of_institution(prose, tokens):
+        yield "near a hospital or court"
+        return
     inside = account.sentences[min(place, len(account.sentences) - 1)]
     classes = {class_of(account.at_token[at]) for at in inside if at in account.at_token}
     is_harm, depth = bool(classes & {"cause", "death", "injury"}), binned(place, (0, 1, 3, 8))
@@ -279,7 +296,7 @@ def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterato
     yield from (f"{role} of {class_of(mention)}" for role, mention in account.roles_of(tokens))
     if prose.word(after) in _BODIES:
         yield f"has its own {prose.word(after)}"
-    if {"neighborhood", "neighbourhood", "side", "area"} & {
+    if {"neighborhood", "neighbourhood", "community", "side", "area"} & {
         prose.word(after),
         prose.word(after - 1),
     }:
@@ -294,10 +311,13 @@ def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterato
         0 < prose.starts[first] - end < 40 for _, end in prose.addresses[prose.sentence_of(first)]
     ):
         yield "just after an address"
-    if not {"hospital", "center", "court", "jail"}.isdisjoint(
-        prose.words[max(first - 4, 0) : after + 3]
-    ):
-        yield "near a hospital or court"
+
+
+def _is_of_institution(prose: Prose, tokens: Tokens) -> bool:
+    """As in `a Leeds hospital` or `the court in Leeds`: where they were taken is not the scene."""
+    first, after = tokens
+    before = prose.word(first - 2) if prose.word(first - 1) in ("in", "of") else ""
+    return not _INSTITUTIONS.isdisjoint([before, *prose.words[after - 1 : after + 2]])
 
 
 def _is_short_for(words: list[str], full: list[str]) -> bool:

@@ -28,6 +28,9 @@ _CAPTION = re.compile(
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"\s*(?:[-*•·>»]|\d+[.)])\s")
+_TITLE_CUT = re.compile(r"(?<=.{20}) [-–—|] ")
+_SITE = re.compile(r"\bNews\b|\.com\b|\bTV\b|\|")
+_LONGEST_TITLE = 300  # characters
 _HEADLINE_WORDS = 22
 
 
@@ -103,6 +106,15 @@ class Prose:
         for match in ADDRESS.finditer(self.text):
             found[self.notes.sentence_at(match.start())].append(match.span())
         return found
+
+    @cached_property
+    def masthead(self) -> range:
+        """The characters that name the site, in a first line like `Mill burns - Leeds News`."""
+        title = _LINE.search(self.text, 0, _LONGEST_TITLE)
+        if not title or _ENDED.search(title[0]) or not (cut := _TITLE_CUT.search(title[0])):
+            return range(0)
+        is_site = _SITE.search(title[0], cut.end())
+        return range(title.start() + cut.end(), title.end()) if is_site else range(0)
 
     @cached_property
     def body(self) -> list[int]:
