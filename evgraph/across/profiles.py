@@ -213,8 +213,8 @@ class Profile:
 
     @cached_property
     def opening_streets(self) -> set[int]:
-        found = ADDRESS.findall(self.document.text[:_OPENING])
-        return {term(word) for address in found for word in street_words(address)}
+        found = ADDRESS.finditer(self.document.text[:_OPENING])
+        return {term(word) for address in found for word in street_words(address[0])}
 
     @cached_property
     def regions(self) -> dict[str, set[int]]:

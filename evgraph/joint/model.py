@@ -37,7 +37,7 @@ from evgraph.model.interface import Model, Solver, Source, checked_sources
 from evgraph.model.notes import Notes
 from evgraph.text.parser import Parser
 
-_AHEAD = 8000  # characters
+_AHEAD = 10_000  # characters, with 1,000 more for each passage, so that few wait
 
 
 class JointModel(Model):
@@ -66,7 +66,7 @@ class JointModel(Model):
             Decoder.of(finder),
             thresholds=Thresholds(**metadata.thresholds),
             least=thresholds or {},
-        ).calibrated(metadata.calibration, finder.recipe.inference.least_link_probability)
+        ).calibrated(metadata.calibration, finder.recipe.inference)
         self._parser = Parser(finder.recipe.pipeline)
 
     def pipe_noted(
@@ -169,7 +169,7 @@ class JointModel(Model):
         for following in passages:
             encoder.start(following[1])
             waiting.append(following)
-            while sum(len(one.text) + 100 for one, _ in islice(waiting, 1, None)) >= _AHEAD:
+            while sum(len(one.text) + 1000 for one, _ in islice(waiting, 1, None)) >= _AHEAD:
                 yield waiting.popleft()
         yield from waiting
 

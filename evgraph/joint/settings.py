@@ -157,6 +157,8 @@ class Inference(Section):
             members have in a link, beside the graph's belief.
         one_type_a_chain: Mentions of different types are not linked.
         least_link_probability: No link is made below this, whatever scores best on dev.
+        least_link_share: Likewise, the least belief before calibration in a link between mentions
+            that the model found. A wrong link costs more pairs than CoNLL F1 shows.
         hard_constraints: Forbid the cells that make no sense, such as a link to a non-trigger.
         decoding: `variables` takes each one's likeliest state, as the paper does.
     """
@@ -167,6 +169,7 @@ class Inference(Section):
     chain_weight: Rate = 0.0
     one_type_a_chain: bool = False
     least_link_probability: Rate = 0.0
+    least_link_share: Rate = 0.0
     hard_constraints: bool = False
     decoding: Literal["chains", "variables"] = "chains"
 

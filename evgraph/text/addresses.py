@@ -9,10 +9,15 @@ _STREETS = (
 _ADDRESS_WORDS = {*_STREETS.lower().split("|"), "block", "of", "north", "south", "east", "west"}
 _NAME = r"(?:[A-Z][\w'’-]*\.?|\d+(?:st|nd|rd|th))"
 _WITHIN = r"(?<![a-z]{3}\.)"  # no sentence has ended here
+_COURTS = (
+    "The Circuit County Criminal Crown District Federal High Municipal Provincial Superior Supreme"
+)
+_NO_COURT = "".join(f"(?<!{kind} Court)" for kind in _COURTS.split())  # of law
 ADDRESS = re.compile(
     rf"\b\d+[- ](?:[Bb]lock|section) (?:of |on )?{_NAME}(?:{_WITHIN} {_NAME}){{0,4}}(?<!\.)|"
-    rf"\b(?:\d{{1,6}} )?(?:{_NAME}{_WITHIN} ){{1,4}}(?:{_STREETS})\b(?: \d{{1,5}}\b)?"
-    r"(?!\.? [A-Z][a-z]+ [A-Z])|\b(?:Highway|Interstate|Route) \d+"
+    rf"\b(?P<number>\d{{1,6}} )?(?:{_NAME}{_WITHIN} ){{1,4}}(?:{_STREETS})\b"
+    rf"(?(number)|{_NO_COURT})(?: \d{{1,5}}\b)?"
+    r"(?!\.? [A-Z][a-z]+ [A-Z]| Journal)|\b(?:Highway|Interstate|Route) \d+"
 )
 
 

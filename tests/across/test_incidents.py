@@ -123,12 +123,45 @@ def test_what_no_article_says_is_empty():
         ("A man was hurt in a fire on Toledo Avenue.", None),
         ("Man hurt in a barn fire - Toledo\n\nA man was hurt in a barn fire in Toledo.", "Toledo"),
         ("NATO: Soldier hurt in a fire\n\nA soldier was hurt in a barn fire.", None),
+        ("A man was stabbed in Leeds city centre on Monday.", "Leeds"),
+        ("A man was shot and killed in Dayton, court records show.", "Dayton"),
+        ("A fire killed ten patients at a hospital in Toledo on Monday.", "Toledo"),
+        ("A man was stabbed in Manchester. He was a fan of Manchester City.", "Manchester"),
         ("TOLEDO: A soldier was hurt in a barn fire.", "Toledo"),
         ("Salt Lake man hurt\n\nSALT LAKE CITY — A Salt Lake man was shot.", "Salt Lake City"),
     ],
 )
 def test_the_town_is_the_scenes_and_not_a_sites_a_hospitals_or_a_streets(text, town):
     assert one(text).town == town
+
+
+def test_a_crime_without_bloodshed_has_no_casualties_and_no_scene_is_guessed():
+    row = one(
+        "Hackers breach Quillbase\n\nHackers breached the servers of Quillbase. They took "
+        "the passwords of 200 victims. One victim told The Wall Street Journal that the flaw was "
+        "critical. The firm was sued over the breach in Superior Court."
+    )
+    assert row.type == "cyberattack"
+    assert [row[name] for name in ("address", "town", "killed", "injured")] == [None] * 4
+
+
+def test_a_robberys_dead_count_and_a_frauds_victims_do_not():
+    row = one("Police uncovered a fraud in Dayton on Monday. The fraud had 200 victims.")
+    assert (row.type, row.injured) == ("crime", None)
+    row = one("Thieves robbed a bank in Dayton on Monday. Two people died in the robbery.")
+    assert (row.town, row.killed) == ("Dayton", 2)
+
+
+def test_those_who_are_hurt_in_a_protest_or_a_robbery_count():
+    row = one("Thousands protested in Cairo on Monday. Twelve people were taken to hospital.")
+    assert row.injured == 12
+    row = one("Thieves robbed a store in Dayton. Ana Ruiz, 31, was shot during the robbery.")
+    assert row.victims == ["Ana Ruiz"]
+
+
+def test_a_court_with_a_house_number_is_a_street():
+    row = one("A man was shot at 12 Crown Court in Dayton on Monday.")
+    assert (row.address, row.town) == ("12 Crown Court", "Dayton")
 
 
 def test_articles_without_a_row_are_listed(articles):

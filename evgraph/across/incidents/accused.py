@@ -1,7 +1,7 @@
 """Who did it and to whom, as far as the sources go, and whether it was meant."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from evgraph.across.incidents.accounts import Account
 from evgraph.across.incidents.kinds import ACCUSATIONS, CASUALTIES, CAUSES, CRIMES, took_place
@@ -56,10 +56,10 @@ def doers(
             yield person, _standing(person, cases, kind) if cases or is_crime else None
 
 
-def is_plainly_harmed(person: Offer) -> bool:
-    """Whether a sentence says that they died or were hurt, beyond much doubt."""
+def has_suffered(person: Offer, kinds: Container[str | None]) -> bool:
+    """Whether a sentence says that an event of such a type befell them, beyond much doubt."""
     harms = (one for role, one, _ in _roles(person) if role == "patient" and took_place(one))
-    return _is_named(person) and any(one.type in ("death", "injury") for one in harms)
+    return _is_named(person) and any(one.type in kinds for one in harms)
 
 
 def _is_named(person: Offer) -> bool:

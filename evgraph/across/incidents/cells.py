@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, product
 
 import numpy as np
 
 from evgraph.across.incidents import names
 from evgraph.across.incidents.accounts import Account
-from evgraph.across.incidents.accused import doers, is_plainly_harmed, was_unmeant
+from evgraph.across.incidents.accused import doers, has_suffered, was_unmeant
 from evgraph.across.incidents.days import days
-from evgraph.across.incidents.kinds import CASUALTIES, DEALS, HARMS, core_type
+from evgraph.across.incidents.kinds import BLOODLESS, CASUALTIES, DEALS, HARMS, core_type
 from evgraph.across.incidents.questions import Form, Offer, Question, Weights
 from evgraph.across.incidents.tolls import settled, toll_form
 from evgraph.document import MAIN_SALIENCE
@@ -39,6 +39,7 @@ MOST_ACCOUNTS = 60
 # Most victims in the records are named many times, so the weights doubt one who is named once.
 _VICTIM_BELIEF, _PLAIN_VICTIM_BELIEF = 0.4, 0.15
 _MOST_LOSERS = 8
+_WITH_TOLLS = HARMS - {"cyberattack"} | {"illness"}  # what hackers kill or hurt is no person
 
 
 class Incident:
@@ -72,6 +73,11 @@ class Incident:
         }
         if self.type not in HARMS:  # the weights know only harms, and would guess
             offers = {kind: list(filter(self._is_of_core, found)) for kind, found in offers.items()}
+        if self.type in BLOODLESS:
+            offers["address"] = list(filter(_is_a_place, offers["address"]))
+            offers["town"] = [
+                at for at in offers["town"] if names.is_named_as_town(at) and _is_a_place(at)
+            ]
         pairs = product([None, *offers["town"]], [None, *offers["region"]])
         questions = {kind: Question(kind, found) for kind, found in offers.items()}
         return Form(questions, {("town", "region"): [_of_places(*pair) for pair in pairs]})
@@ -85,7 +91,9 @@ class Incident:
         if not (is_harmed and self.type in HARMS):
             return {}
         beliefs = zip(self.people, self.people_form.beliefs(weights).values(), strict=True)
-        return {person: belief for person, (_, belief) in beliefs if names.is_near_harm(person)}
+        is_hurt = partial(has_suffered, kinds=CASUALTIES | {"attack", "treatment"})
+        may_be = is_hurt if self.type in BLOODLESS else names.is_near_harm
+        return {person: belief for person, (_, belief) in beliefs if may_be(person)}
 
     def _is_of_core(self, offer: Offer) -> bool:
         roles = (at.roles_of(at.prose.tokens(*span)) for at, span in offer.found)
@@ -128,12 +136,17 @@ def incident_row(name: str, incident: Incident, weights: Weights) -> Row:
     )
 
 
+def _is_a_place(offer: Offer) -> bool:
+    """Whether some event is said to be there, or the article is filed from there."""
+    return any(feature.startswith(("place of", "a dateline")) for feature in offer.features)
+
+
 def _victims_among(harmed: dict[Offer, float]) -> list[Offer]:
     return [
         person
         for person, belief in harmed.items()
         if belief >= _VICTIM_BELIEF
-        or (belief >= _PLAIN_VICTIM_BELIEF and is_plainly_harmed(person))
+        or (belief >= _PLAIN_VICTIM_BELIEF and has_suffered(person, CASUALTIES))
     ]
 
 
@@ -172,9 +185,9 @@ def _setting(incident: Incident, core: Row, weights: Weights) -> dict[str, list[
 
 
 def _tolls(incident: Incident, victims: list[Offer], weights: Weights) -> dict[str, list[Value]]:
-    if incident.type not in HARMS | {"illness"}:
+    if incident.type not in _WITH_TOLLS:
         return {"killed": [], "injured": []}
-    ranked = _ranked(toll_form(incident.accounts, victims), weights)
+    ranked = _ranked(toll_form(incident.accounts, victims, incident.type), weights)
     return {
         column: _values(settled(list(offers), at), offers)
         for column, (at, offers) in ranked.items()

@@ -15,6 +15,8 @@ CONSEQUENCES = (
 DEALS = frozenset({"acquisition", "transaction"})
 HARMS = CAUSES | CONSEQUENCES
 """The cores of the incidents that can have casualties and culprits."""
+BLOODLESS = frozenset({"cyberattack", "crime", "theft", "outage", "protest", "investigation"})
+"""Those of them in which a victim is seldom hurt, and which may have no scene."""
 
 _LEAST_CAUSE = 0.2  # of the weight of its chief consequence
 

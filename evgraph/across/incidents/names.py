@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from evgraph.across.incidents.accounts import Account, binned, class_of
 from evgraph.across.incidents.prose import Prose, Tokens
@@ -20,9 +21,11 @@ _COMPASS = {f"{one}{other}" for one in ("north", "south", "") for other in ("eas
 }
 _BODIES = {"police", "fire", "firefighters", "officials", "mayor", "man", "woman", "teen", "home"}
 # After a colon, only a sentence counts: a headline such as `NATO: Talks end` names its source.
-_DATELINE = re.compile(r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:.*\.)")
+_DATELINE = re.compile(
+    r"(?m)^\W*([A-Z][A-Z.' -]{2,30}[A-Z])\b(?=, ?[A-Z]|\s*[(—–]|\s+-|:\s*.*[a-z]{2}\.)"
+)
 _PLACE_ENDINGS = {"county", "township", "parish", "province", "district", "city", "town", "village"}
-_INSTITUTIONS = {"hospital", "center", "centre", "medical", "court", "jail", "prison"}
+_INSTITUTIONS = {"hospital", "medical", "court", "jail", "prison"}
 _WATERS = {"gulf", "sea", "strait", "ocean"}
 _OF_A_SCENE = (
     *("place of cause", "place of death", "place of injury", "a dateline", "sentence from 0"),
@@ -96,10 +99,12 @@ def places(accounts: Sequence[Account]) -> list[Offer]:
             features = _of_place(account, tokens, is_dateline=tokens in datelines)
             offer = offers.setdefault(name.casefold(), Offer(spelling))
             offer.add(account, prose.span(tokens), features)
-    for name in [name for name in offers if f"{name} city" in offers and name not in REGIONS]:
-        short, full = offers.pop(name), offers[f"{name} city"]
-        full.found += short.found
-        full.features |= short.features
+    for name, full in list(offers.items()):  # `Salt Lake`, if the article is filed from its City
+        is_dateline = any(feature.startswith("a dateline") for feature in full.features)
+        short = name.removesuffix(" city")
+        if is_dateline and short != name and short in offers and short not in REGIONS:
+            full.features |= offers[short].features
+            full.found += offers.pop(short).found
     people_words = {
         one.prose.words[at]
         for one in accounts
@@ -139,6 +144,12 @@ def towns(offers: Sequence[Offer]) -> list[Offer]:
         and any(feature.startswith(_OF_A_TOWN) for feature in offer.features)
         and any(stands_alone(account.prose, span) for account, span in offer.found)
     ]
+
+
+def is_named_as_town(offer: Offer) -> bool:
+    """Whether the parser mostly takes it for one, and not for a firm or a product."""
+    kinds = [at.prose.entities.get(at.prose.tokens(*span)[1] - 1) for at, span in offer.found]
+    return 2 * kinds.count("GPE") >= len(kinds)
 
 
 def follows(region: Offer, town: Offer | None) -> bool:
@@ -276,11 +287,12 @@ def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterato
     if prose.starts[first] in prose.masthead:
         yield "in the site's name"
         return
-    if _is_of_institution(prose, tokens):
-        yield "near a hospital or court"
-        return
     inside = account.sentences[min(place, len(account.sentences) - 1)]
     classes = {class_of(account.at_token[at]) for at in inside if at in account.at_token}
+    if _is_of_institution(prose, tokens):
+        yield "near a hospital or court"
+        if "cause" not in classes:
+            return
     is_harm, depth = bool(classes & {"cause", "death", "injury"}), binned(place, (0, 1, 3, 8))
     link = before if before in _PLACING else "a compass point" if before in _COMPASS else "nothing"
     head = prose.head(tokens)
@@ -316,8 +328,9 @@ def _of_place(account: Account, tokens: Tokens, *, is_dateline: bool) -> Iterato
 def _is_of_institution(prose: Prose, tokens: Tokens) -> bool:
     """As in `a Leeds hospital` or `the court in Leeds`: where they were taken is not the scene."""
     first, after = tokens
-    before = prose.word(first - 2) if prose.word(first - 1) in ("in", "of") else ""
-    return not _INSTITUTIONS.isdisjoint([before, *prose.words[after - 1 : after + 2]])
+    before = prose.words[max(first - 3, 0) : first - 1] if prose.word(first - 1) in _PLACING else []
+    following = takewhile(str.isalpha, prose.words[after - 1 : after + 2])
+    return not _INSTITUTIONS.isdisjoint([*before, *following])
 
 
 def _is_short_for(words: list[str], full: list[str]) -> bool:

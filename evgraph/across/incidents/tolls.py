@@ -8,7 +8,7 @@ from itertools import product
 
 from evgraph.across.incidents.accounts import Account, binned
 from evgraph.across.incidents.claims import Claim, claims_of
-from evgraph.across.incidents.kinds import took_place
+from evgraph.across.incidents.kinds import BLOODLESS, took_place
 from evgraph.across.incidents.questions import Form, Offer, Question
 
 _SELF = re.compile(r"\b(?:suicide|(?:him|her)?self|own life)\b", re.IGNORECASE)
@@ -23,8 +23,10 @@ _OPENING, _MOST_TOTALS = 4, 16  # sentences, in which a toll is seldom another i
 _FIRM, _PLAIN = "an article's highest number", "plainly stated"
 
 
-def toll_form(accounts: Sequence[Account], victims: Sequence[Offer]) -> Form:
-    tolls = _Tolls(accounts, victims)
+def toll_form(accounts: Sequence[Account], victims: Sequence[Offer], core: str) -> Form:
+    claims = dict.fromkeys(claim for account in accounts for claim in claims_of(account))
+    kept = [claim for claim in claims if core not in BLOODLESS or _is_bodily(claim)]
+    tolls = _Tolls(accounts, victims, kept)
     questions = {kind: tolls.question(kind) for kind in _FATES}
     totals = [(0, *(offer.value for offer in at.offers)) for at in questions.values()]
     pairs = [[f"tolls: {name}" for name in tolls.of_both(*pair)] for pair in product(*totals)]
@@ -51,9 +53,10 @@ def settled(offers: Sequence[Offer], chosen: Offer | None) -> Offer | None:
 
 
 class _Tolls:
-    def __init__(self, accounts: Sequence[Account], victims: Sequence[Offer]) -> None:
-        self._accounts, self._victims = accounts, victims
-        self._claims = list(dict.fromkeys(claim for one in accounts for claim in claims_of(one)))
+    def __init__(
+        self, accounts: Sequence[Account], victims: Sequence[Offer], claims: list[Claim]
+    ) -> None:
+        self._accounts, self._victims, self._claims = accounts, victims, claims
         self._dead = self._most("killed")
         self._is_suicide = any(_opens_with(_SELF, account) for account in accounts)
         harms = (one for account in accounts for one in account.mentions if took_place(one))
@@ -154,6 +157,13 @@ class _Tolls:
         """The highest claim in the articles' openings. A later one counts as one."""
         claims = [claim for claim in self._claims if claim.kind in kinds]
         return _highest(at for at in claims if at.sentence < _OPENING) or min(_highest(claims), 1)
+
+
+def _is_bodily(claim: Claim) -> bool:
+    """The `200 victims` of a fraud were not hurt."""
+    account = claim.account
+    mentions = filter(None, map(account.at_token.get, account.sentences[claim.sentence]))
+    return claim.kind != "struck" or any(mention.type == "attack" for mention in mentions)
 
 
 def _opens_with(words: re.Pattern[str], account: Account) -> bool:

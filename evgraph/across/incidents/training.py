@@ -37,7 +37,8 @@ def train_cells(
     # Most records have one death. The others count twice, or the weights would expect that.
     incidents += [pair for pair in incidents if (pair[0].killed, pair[0].injured) != (1, 0)]
     forms = [
-        _tolls(record, toll_form(at.accounts, at.victims(weights))) for record, at in incidents
+        _tolls(record, toll_form(at.accounts, at.victims(weights), at.type))
+        for record, at in incidents
     ]
     return weights | fit(forms, _L2["tolls"])
 

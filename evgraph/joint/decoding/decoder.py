@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from evgraph.document import Document, Mention, free_id
@@ -12,7 +13,7 @@ from evgraph.joint.candidates.combined_types import Combined, merged, split, unm
 from evgraph.joint.candidates.evidence import Evidence
 from evgraph.joint.candidates.finder import CandidateFinder
 from evgraph.joint.decoding.marginals import CandidateMarginals
-from evgraph.joint.settings import Thresholds
+from evgraph.joint.settings import Inference, Thresholds
 from evgraph.model.calibration import calibrated
 
 _UNCORRECTED = Evidence()
@@ -56,7 +57,7 @@ class Decoder:
     by_variable: Take each variable's likeliest state, as the paper does, and use no thresholds.
     calibrate: Gives a probability for a kind of decision and the beliefs behind it.
     chain_weight, one_type_a_chain: As in the recipe.
-    least_link: The recipe's least probability of a link, beside its threshold.
+    least_link, least_share: The recipe's floors for a link, beside its threshold.
     least: The user's least probabilities, which replace all these rules.
     """
 
@@ -67,6 +68,7 @@ class Decoder:
     chain_weight: float = 0.0
     one_type_a_chain: bool = False
     least_link: float = 0.0
+    least_share: float = 0.0
     least: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
@@ -80,8 +82,13 @@ class Decoder:
             one_type_a_chain=options.one_type_a_chain,
         )
 
-    def calibrated(self, coefficients: Mapping[str, list[float]], least_link: float) -> "Decoder":
-        return replace(self, calibrate=partial(_calibrated, coefficients), least_link=least_link)
+    def calibrated(self, coefficients: Mapping[str, list[float]], options: Inference) -> "Decoder":
+        return replace(
+            self,
+            calibrate=partial(_calibrated, coefficients),
+            least_link=options.least_link_probability,
+            least_share=options.least_link_share,
+        )
 
     def probability(self, candidate: CandidateMarginals) -> float:
         return round(self.calibrate("trigger", candidate.probability), 4)
@@ -217,7 +224,10 @@ class Decoder:
             ]:
                 best, probability = self._choose(kind, candidates, row, options, odds)
                 if probability is not None:
+                    both = (members.pop(chains.first(at), []) for at in (best, row))
+                    latest = sorted(chain.from_iterable(both))[-_MEMBERS:]
                     chains.join(best, row)
+                    members[chains.first(row)] = latest
                     if mention.antecedent is None:
                         mention.antecedent = mentions[best].id
                         mention.link_probability = probability
@@ -273,7 +283,7 @@ class Decoder:
             return -1, self.least["link"]
         if self.by_variable:
             return (1 - sum(candidate.antecedents.values())) / _whole(candidate), 0
-        return threshold, self.least_link
+        return max(threshold, self.least_share * (kind == "link")), self.least_link
 
     def _antecedents(self, candidate: CandidateMarginals) -> dict[int, float]:
         if self.by_variable and candidate.antecedents:

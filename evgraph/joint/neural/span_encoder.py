@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -102,7 +103,8 @@ class SpanEncoder:
         """A short passage is read in the background, while the caller goes on."""
         if len(passage.text) <= _SHORT:
             reading = self._reading(list(self.batches(passage, _ROWS)))
-            self._started[passage.syntax] = self._background.submit(list, reading)
+            with suppress(RuntimeError):  # no thread takes work once the main one has ended
+                self._started[passage.syntax] = self._background.submit(lambda: list(reading))
 
     def read(self, passage: Passage) -> TokenScores:
         """Arrays over the passage's words, computed once and kept while the passage lives."""

@@ -92,7 +92,7 @@ class JointTraining:
         calibration = dict(init.metadata.calibration) if init else {}
         for held_out in of_dev:
             calibration |= held_out.calibration(held_out.marginals(weights), decoder)
-        decoder = decoder.calibrated(calibration, recipe.inference.least_link_probability)
+        decoder = decoder.calibrated(calibration, recipe.inference)
         figures: dict[str, dict[str, Any]] = {}
         of_test = self._held_out(parsed["test"], data, table)
         for part, settings in (("dev", of_dev), ("test", of_test)):

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 import evgraph
 from evgraph.joint.decoding.decoder import Decoder
 from evgraph.joint.decoding.marginals import CandidateMarginals
-from evgraph.joint.settings import Thresholds
+from evgraph.joint.settings import Inference, Thresholds
 
 TEXT = "0123456789" * 3
 HALF = Decoder(Thresholds(trigger=0.5, link=0.5, given_link=0.5))
@@ -97,3 +97,11 @@ def test_a_chain_may_be_kept_to_one_type():
         for strict in (False, True)
     ]
     assert [mention.antecedent for mention in found] == ["m1", "m0"]
+
+
+def test_the_floor_on_a_links_share_spares_given_mentions():
+    decoder = HALF.calibrated({}, Inference(least_link_share=0.7))
+    verdicts = [verdict(0, 1, 1.0, source=0), verdict(2, 3, 1.0, {0: 0.6}, source=1)]
+    given = evgraph.Document(TEXT, [evgraph.Mention(0, 1), evgraph.Mention(2, 3)])
+    assert decoder.decode(evgraph.Document(TEXT), verdicts)[1].antecedent is None
+    assert decoder.link_given(given, verdicts)[1].antecedent == "m0"
