@@ -85,7 +85,7 @@ def test_the_graph_is_the_one_that_ran():
 
 def test_thresholds_trade_mentions_and_links_for_surer_ones():
     counts = []
-    for least in (0.05, 0.5, 0.8):
+    for least in (0.05, 0.7, 0.82):
         mentions = evgraph.load(thresholds={"trigger": least, "link": least})(STORY).mentions
         links = [own.link_probability for own in mentions if own.antecedent]
         assert min(*links, *(own.probability for own in mentions)) >= least

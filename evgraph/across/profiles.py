@@ -26,6 +26,7 @@ MOST_CHAINS = 150
 VECTORS = ("word", "trigger", "context")
 
 _UNLIKE_CAUSES = {"accident", "attack", "disaster", "fire"}
+_PLACED_IN = re.compile(r"\s+(?:in|near|outside)\s+")
 _OPENING = 500  # characters
 _LEAD, _WINDOW = 60, 4  # words
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -185,6 +186,9 @@ class Profile:
     def main_places(self) -> list[set[int]]:
         """The terms of each named place at which a main event is said to be."""
         spans = self._main_arguments("place")
+        # `a mill in Leeds` may have only the mill as its argument.
+        links = filter(None, (_PLACED_IN.match(self.document.text, one.end) for one in spans))
+        spans = [*spans, *(Argument("place", link.end(), link.end() + 1) for link in links)]
         return self._names_in(spans, ("GPE", "LOC"))
 
     @cached_property

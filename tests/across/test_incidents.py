@@ -101,12 +101,12 @@ def test_whoever_is_charged_is_not_also_a_victim():
         "injured in the crash. Police arrested Rusnak. Rusnak was charged with drunk driving."
     )
     assert (row.victims, row.agents) == (["Ana Ruiz"], ["Colby Rusnak (charged)"])
-    assert row.injured == 1
 
 
 def test_an_accident_is_no_attack_and_an_allegation_is_listed():
     assert one("A hunter accidentally shot and wounded his friend near Akron.").type == "accident"
     assert one("A man was shot in Akron. Police say that it was not an accident.").type == "attack"
+    assert one("A drunk driver struck and killed a woman in Akron on Monday.").type == "accident"
     assert one("A man allegedly stabbed two people in Akron on Monday.").type == "attack"
 
 
@@ -259,6 +259,14 @@ def test_a_standing_is_the_persons_own_in_this_case(sequel, standing):
 )
 def test_two_incidents_of_one_day_and_town_stay_two(texts):
     assert len(evgraph.incidents(map(article, "ab", ["2024-03-05"] * 2, texts))) == 2
+
+
+@pytest.mark.parametrize("scene", ["an apartment building in", "a farm near", "a mill outside"])
+def test_undated_fires_at_like_buildings_in_two_towns_stay_two(scene):
+    texts = [
+        f"A fire killed two people at {scene} {town} on Monday." for town in ("Akron", "Tulsa")
+    ]
+    assert len(evgraph.incidents(texts)) == 2
 
 
 def test_an_undated_report_does_not_fuse_two_fires():

@@ -28,7 +28,9 @@ _EARLIER = re.compile(
 _PLEA = re.compile(r"\bple[ad]", re.IGNORECASE)
 _DENIED = re.compile(r"\bnot guilty|\bif\b", re.IGNORECASE)
 _UNMEANT = re.compile(
-    r"\b(?:accident(?:al(?:ly)?)?|unintention\w+|inadvertent\w*|by mistake)\b", re.IGNORECASE
+    r"\b(?:accident(?:al(?:ly)?)?|unintention\w+|inadvertent\w*|by mistake|drunk(?:en)? driver|"
+    r"hit.and.run (?:crash|driver)|(?:hit|struck) by an? (?:car|truck|bus|van|vehicle|train))\b",
+    re.IGNORECASE,
 )
 _DOUBTED = re.compile(r"\b(?:not?|n[’']t|whether|if|claim\w*|ruled out)\b", re.IGNORECASE)
 _MEANT = re.compile(

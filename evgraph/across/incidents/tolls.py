@@ -111,7 +111,7 @@ class _Tolls:
             how = f"{claim.kind} by {claim.how}"
             # One person who was hurt may be the one who died.
             is_distinct = kind == "killed" or not self._dead or claim.how == "other"
-            is_distinct = is_distinct or (claim.how == "number" and claim.count > 1)
+            is_distinct = is_distinct or claim.count > 1
             if claim.kind == kind and claim.sentence < _OPENING and is_distinct:
                 yield claim.count, [claim], _PLAIN
             yield claim.count, [claim], how

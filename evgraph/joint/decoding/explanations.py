@@ -144,8 +144,9 @@ class Explainer:
         mentions = self._mentions.get(first), self._mentions.get(second)
         is_linked = bool(mentions[0] and mentions[1] and mentions[0].chain == mentions[1].chain)
         ends = self._marginals.candidates[earlier], self._marginals.candidates[later]
-        if all(mentions) and not is_linked and self._solution.decoder.parts_by_type(*ends):
-            outcome += f" A chain has one type, and these are {ends[0].type} and {ends[1].type}."
+        if not is_linked and self._solution.decoder.parts_by_type(*ends):
+            rule = f"their types are {ends[0].type} and {ends[1].type} (inference.one_type_a_chain)"
+            return Explanation(claim, pruned=rule, outcome=outcome)
         decided = self._link_decision(earlier, later, terms, taken=is_linked)
         return Explanation(f"{claim}, against none", terms, None, outcome, decided)
 

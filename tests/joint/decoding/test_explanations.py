@@ -39,7 +39,7 @@ def test_the_parts_add_up_to_the_belief(name):
 
 @pytest.mark.parametrize("name", ["en-news", "en-events"])
 def test_the_reasons_lean_the_way_that_the_output_went_with_its_probability(name):
-    analysis = evgraph.load(name).analyse(STORY)
+    analysis = evgraph.load(name).analyse(f"{STORY} Last year, an earthquake in Peru killed a boy.")
     mentions, verdicts = analysis.document.mentions, []
     for earlier, later in combinations(mentions, 2):
         found = analysis.explain((later.start, later.end), (earlier.start, earlier.end))
@@ -49,6 +49,18 @@ def test_the_reasons_lean_the_way_that_the_output_went_with_its_probability(name
         if later.antecedent == earlier.id:
             assert found.decision.probability == later.link_probability
     assert set(verdicts) == {True, False}
+
+
+def test_a_link_between_two_types_is_refused_by_its_rule():
+    analysis = evgraph.load().analyse(
+        "A fire broke out after the crash. The incident closed the road. "
+        "The blaze and the disaster are over."
+    )
+    pairs = combinations(analysis.document.mentions, 2)
+    unlike = [(one, other) for one, other in pairs if one.type != other.type]
+    rules = [analysis.explain((b.start, b.end), (a.start, a.end)).pruned for a, b in unlike]
+    assert all(rules)
+    assert any("one_type_a_chain" in rule for rule in rules)
 
 
 def test_a_reason_says_that_the_days_differ():
