@@ -10,7 +10,7 @@ import numpy as np
 
 from evgraph.across.choices import Choices
 from evgraph.across.profiles import Profile
-from evgraph.across.weights import LinkWeights, label_keys, terms
+from evgraph.across.weights import LinkWeights, label_keys, link_terms, story_terms
 from evgraph.arrays import Floats, Ints
 from evgraph.graph.factor_graph import FactorGraph
 
@@ -79,10 +79,10 @@ class ArticleGraph:
         ]
         chains = graph.add_variables(list(map(self.variable, self.rows)), states)[:, None]
         links = np.zeros(len(self.rows) + len(of_links), np.float32)
-        links[self.link_cells] = terms(params, "link", of_links).sum(axis=1)
+        links[self.link_cells] = link_terms(params, of_links).sum(axis=1)
         links[self.link_cells] += params["labels"][self.keys].sum(axis=1)
         graph.add_factor(
-            [STORY], np.append([0], terms(params, "story", of_stories).sum(axis=1)), group="story"
+            [STORY], np.append([0], story_terms(params, of_stories).sum(axis=1)), group="story"
         )
         graph.add_factors(chains, links, group="event")
         weights = np.append([0], params["agreements"][1:])[self.agreements]

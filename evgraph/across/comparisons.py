@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evgraph.across.event_vectors import EventNetwork
 from evgraph.across.profiles import VECTORS, Profile
 from evgraph.across.terms import Bags, Frequencies, cosines
 from evgraph.arrays import Floats, Ints
@@ -27,12 +28,12 @@ def compare_articles(article: Profile, others: Sequence[Profile], known: Frequen
         for name, bags in article.article_bags.items()
     }
     names, published = article.article_bags["full names"].terms, _published(article)
-    rare = names[known.counts[names] <= 2 + known.stories / 1000]
+    rare = set(names[known.counts[names] <= 2 + known.stories / 1000].tolist())
     day = next(iter(article.main_days.values()), np.nan)
     rows = [
         {
             "rare names in common": _scaled(
-                np.isin(rare, one.article_bags["full names"].terms).sum(), 12
+                len(rare.intersection(one.article_bags["full names"].terms.tolist())), 12
             ),
             "days between publication": _scaled(abs(published - _published(one)), 1000),
             "days between main events": _scaled(_days_apart(article, one), 1000),
@@ -86,6 +87,35 @@ def compare_among(profiles: Sequence[Profile], stories: Ints, known: Frequencies
     return features
 
 
+def compare_key_names(
+    profiles: Sequence[Profile], stories: Ints, ahead: list[Bags], known: Frequencies
+) -> Features:
+    """`[profile]`, of which the last is the article's own, and stands with those `ahead`.
+
+    A story's key names are those that its reports have in common. Its double has other ones.
+    """
+    names = Bags.joined([profile.article_bags["names"] for profile in profiles])
+    terms = np.unique(names.terms)
+    texts = Bags.joined([*(profile.article_bags["words"] for profile in profiles), *ahead])
+    has = texts.table(terms) > 0
+    sides = np.append(stories, np.full(1 + len(ahead), -1))
+    fellows = (sides[: len(profiles), None] == sides).astype(np.float32)
+    counts, sizes = np.einsum("pt,tn->pn", fellows, has), fellows.sum(axis=1, keepdims=True)
+    shares, is_named = counts / sizes, names.table(terms)
+    weights = (is_named * known.rarity(terms) * shares**2) ** 2
+    weights /= np.where(totals := weights.sum(axis=1), totals, np.nan)[:, None]
+    surely = (counts - 1) / sizes  # one article alone shows nothing
+    only_ours = ((is_named[-1] > 0) * (surely[-1] - shares)).max(axis=1, initial=0)
+    only_theirs = ((is_named > 0) * (surely - shares[-1])).max(axis=1, initial=0)
+    return {
+        "key names of this in the other": (has[: len(profiles)] * weights[-1]).sum(axis=1),
+        "key names of the other in this": (weights * shares[-1]).sum(axis=1),
+        "a key name that the other lacks": only_ours,
+        "a key name that this lacks": only_theirs,
+        "a key name that each lacks": np.minimum(only_ours, only_theirs),
+    }
+
+
 def are_apart(article: Profile, other: Profile) -> bool:
     """Whether their main events are plainly two, however alike the words: no weight can tell."""
     if _named_in(article.main_people, other) > 0 or _named_in(other.main_people, article) > 0:
@@ -111,38 +141,66 @@ def _seems_another(article: Profile, other: Profile) -> bool:
     )
 
 
-def compare_chains(article: Profile, others: Sequence[Profile], known: Frequencies) -> Features:
+def compare_chains(
+    article: Profile, others: Sequence[Profile], known: Frequencies, network: EventNetwork
+) -> Features:
     """`[chain, other chain]`, the others' chains one article after another."""
     features = {
         f"shared {name}": _likeness(name, bags, [one.chain_bags[name] for one in others], known)
         for name, bags in article.chain_bags.items()
     }
-    blank = np.full_like(features["shared stem"], np.nan)
-    for name in VECTORS:
-        have = [one.vectors.get(name) for one in others if one.compared]
-        vectors = [rows for rows in have if rows is not None]
-        is_known = name in article.vectors and len(vectors) == len(have)
-        products = (
-            np.einsum("id,jd->ij", article.vectors[name], np.concatenate(vectors))
-            if is_known
-            else blank
+    own, *theirs = (
+        one.vectors | {"event": network.vectors(one)} for one in (article, *others) if one.compared
+    )
+    for name in (*VECTORS, "event"):
+        features[f"likeness of {name} vectors"] = (
+            np.einsum("id,jd->ij", own[name], np.concatenate([one[name] for one in theirs]))
+            if all(name in one for one in (own, *theirs))
+            else np.full_like(features["shared stem"], np.nan)
         )
-        features[f"likeness of {name} vectors"] = products
-    own = {name: values[:, None] for name, values in article.facts.items()}
-    their = {name: np.concatenate([one.facts[name] for one in others]) for name in own}
+    return features
+
+
+def compare_facts(own: Features, their: Features) -> Features:
+    """`[pair]`, from the facts of each pair's two chains."""
     gap = np.maximum(own["first day"] - their["last day"], their["first day"] - own["last day"])
     are_days = (own["first day"] == own["last day"]) & (their["first day"] == their["last day"])
     weekdays = np.abs(own["weekday"] - their["weekday"])
-    return features | {
+    return {
         "days apart": _scaled(np.where(are_days, gap, np.nan), 100),
         "months or years apart": _scaled(np.where(are_days, np.nan, gap.clip(0)), 1000),
         "weekdays apart": np.minimum(weekdays, 7 - weekdays) / 3,
         "ratio of counts": np.minimum(own["count"], their["count"])
         / np.maximum(own["count"], their["count"]),
-        **{
-            f"the event's {name}": values + 0 * np.nan_to_num(blank)
-            for name, values in _traits(their).items()
-        },
+        **{f"the event's {name}": values for name, values in _traits(their).items()},
+    }
+
+
+def compare_rivals(own: Features, their: Features, articles: Ints, events: Ints) -> Features:
+    """`[chain, other chain]`, given each other chain's article and event.
+
+    A writer who uses two words side by side often means two events.
+    """
+    has_stem = own["stem"][:, None] == their["stem"]
+    rows, columns = np.nonzero(has_stem)
+
+    def count_within(*keys: Ints) -> Ints:
+        """Of the chains with its stem, those that have the other chain's keys."""
+        groups = np.unique_inverse(np.ravel_multi_index(keys, [at.max() + 1 for at in keys]))[1]
+        counts = np.zeros(has_stem.shape, int)
+        np.add.at(counts, (rows, groups[columns]), 1)
+        return counts[:, groups]
+
+    sentences = articles, their["sentence"].astype(int)
+    others = 1 - np.eye(len(has_stem), dtype=np.float32)
+    beside = others * (own["sentence"][:, None] == own["sentence"])
+    return {
+        "its stem is another event there": count_within(articles) > count_within(articles, events),
+        "its stem is another event in that sentence": (
+            count_within(*sentences) > count_within(*sentences, events)
+        ),
+        "that stem is another chain here": others @ has_stem > 0,
+        "that stem is another chain in this sentence": beside @ has_stem > 0,
     }
 
 
@@ -159,9 +217,13 @@ def _traits(facts: Features) -> Features:
         "size": _scaled(facts["size"] - 1, 8),
         "salience": facts["salience"],
         "depth in its article": _scaled(facts["sentence"], 30),
+        "length in words": _scaled(facts["words"], 5),
         "share of generic mentions": facts["generic"],
+        "share of mentions that happened": facts["happened"],
         "share of pronouns": facts["pronoun"],
         "share of verbs": facts["verb"],
+        "share of main verbs": facts["root"],
+        "share of modifiers": facts["modifier"],
     }
 
 

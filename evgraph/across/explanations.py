@@ -6,7 +6,7 @@ import numpy as np
 
 from evgraph.across.article_graph import STORY
 from evgraph.across.linker import Solved
-from evgraph.across.weights import label_names, terms
+from evgraph.across.weights import label_names, link_terms, story_terms
 from evgraph.document import Span
 from evgraph.errors import EvgraphError
 from evgraph.model.analysis import Analysis, Candidate, Explanation, Term
@@ -84,12 +84,13 @@ def _feature(name: str, value: float) -> Term:
 def _features(solved: Solved, kind: str, row: int) -> list[Term]:
     scorer = solved.scorer
     table = solved.linking.graph.tables(scorer)[kind == "link"][row : row + 1]
-    *alone, together = terms(scorer.params, kind, table)[0].tolist()
-    values = ("unknown" if math.isnan(value) else f"{value:.2f}" for value in table[0].tolist())
+    terms, rest = (link_terms, "the features together") if kind == "link" else (story_terms, "bias")
+    *alone, together = terms(scorer.params, table)[0].tolist()
+    values = ("unknown" if math.isnan(value) else f"{value:z.2f}" for value in table[0].tolist())
     names = (f"{name}: {value}" for name, value in zip(scorer.names[kind], values, strict=True))
     return [
         *map(_feature, names, alone),
-        Term("prior", "the features together", together),
+        Term("prior", rest, together),
     ]
 
 

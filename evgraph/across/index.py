@@ -1,12 +1,13 @@
 """What has been linked so far, in SQLite: stories, events, and the way to alike articles."""
 
+import json
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from evgraph.across.choices import Earlier, Neighbours
+from evgraph.across.candidates import Earlier
+from evgraph.across.choices import Neighbours
 from evgraph.across.profile_cache import ProfileCache
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import Bags, Frequencies, cosines
@@ -28,9 +29,23 @@ SCHEMA = """
 """
 
 _POSTED, _ASKED = 50, 100  # terms of an article, and of a query
-_BEFORE = "SELECT turn FROM postings WHERE term = ? AND turn < ? ORDER BY turn DESC LIMIT 30"
-_AFTER = "SELECT turn FROM postings WHERE term = ? AND turn > ? ORDER BY turn LIMIT 15"
-_SHORTLIST, _NEAREST, _AHEAD = 24, 16, 3
+# Each term of a query votes for the few turns that have it and are nearest to the article's own.
+# A removed article leaves its postings behind, but has no turn.
+_VOTED = """
+    SELECT article, terms, weights FROM (
+        SELECT turn, sum(asked.value) AS votes FROM json_each(:terms) asked CROSS JOIN postings
+        WHERE term = 0 + asked.key AND turn BETWEEN {} AND {}
+        GROUP BY turn ORDER BY votes DESC, turn DESC LIMIT :most
+    ) CROSS JOIN turns USING (turn) ORDER BY votes DESC, turn DESC
+"""
+_FARTHEST = "coalesce((SELECT turn FROM postings WHERE term = 0 + asked.key AND {}), {})"
+_BEFORE = _VOTED.format(
+    _FARTHEST.format("turn < :own ORDER BY turn DESC LIMIT 1 OFFSET 29", 0), ":own - 1"
+)
+_AFTER = _VOTED.format(
+    ":own + 1", _FARTHEST.format("turn > :own ORDER BY turn LIMIT 1 OFFSET 14", "1 << 62")
+)
+_SHORTLIST, _NEAREST, _AHEAD = 24, 16, 5
 _LEAST_LIKENESS, _LEAST_SHARE = 0.05, 0.25  # a cosine, and its share of the highest
 _FAINT, _CLEAR = 4, 0.12  # how many may be faintly alike, and the cosine that is more than that
 
@@ -41,12 +56,11 @@ class Index:
     """
 
     def __init__(
-        self, database: sqlite3.Connection, load: Callable[[int], Profile], known: Frequencies
+        self, database: sqlite3.Connection, profiles: ProfileCache, known: Frequencies
     ) -> None:
         self._run, self.known = database.execute, known
         self._run_many = database.executemany
-        self._recall = ProfileCache(load)
-        self.profile = self._recall.profile
+        self._profiles, self.profile = profiles, profiles.profile
         self.fresh: set[str] = set()
         self.has_new_stories = False
 
@@ -57,30 +71,22 @@ class Index:
             _, _, terms, weights = article.article_bags["words"]
             row = number, terms.astype("<i4").tobytes(), weights.astype("<f4").tobytes()
             turn = self._run("INSERT INTO turns VALUES (NULL, ?, ?, ?)", row).lastrowid
-            postings = [(term, turn) for term, _ in self._key_terms(article, _POSTED)]
+            postings = [(term, turn) for term in self._key_terms(article, _POSTED)]
             self._run_many("INSERT INTO postings VALUES (?, ?)", postings)
 
     def around(self, number: int) -> Neighbours:
         """The likest articles, among the nearest in turn that share a rare word with it."""
-        key_terms = self._key_terms(self.profile(number), _ASKED)
-        before = self._likest(number, key_terms, _BEFORE)[:_NEAREST]
-        after = self._likest(number, key_terms, _AFTER)[:_AHEAD]
+        terms = json.dumps(self._key_terms(self.profile(number), _ASKED))
+        asked = {"terms": terms, "own": self._turn_of(number), "most": _SHORTLIST}
+        before = self._likest(number, self._run(_BEFORE, asked))[:_NEAREST]
+        after = self._likest(number, self._run(_AFTER, asked))[:_AHEAD]
         return Neighbours([self.earlier(at) for at, _ in before], [words for _, words in after])
 
-    def _likest(
-        self, number: int, key_terms: list[tuple[int, int]], query: str
-    ) -> list[tuple[int, Bags]]:
-        votes, own = Counter(), self._turn_of(number)  # type: ignore[var-annotated]
-        for term, weight in key_terms:
-            for (turn,) in self._run(query, (term, own)):
-                votes[turn] += weight
+    def _likest(self, number: int, shortlist: sqlite3.Cursor) -> list[tuple[int, Bags]]:
         found = []
-        for turn, _ in votes.most_common(_SHORTLIST):
-            # A removed article leaves its postings behind.
-            rows = self._run("SELECT article, terms, weights FROM turns WHERE turn = ?", (turn,))
-            for article, stored, weights in rows:
-                terms = np.frombuffer(stored, "<i4")
-                found.append((article, Bags(1, 0 * terms, terms, np.frombuffer(weights, "<f4"))))
+        for article, stored, weights in shortlist:
+            terms = np.frombuffer(stored, "<i4")
+            found.append((article, Bags(1, 0 * terms, terms, np.frombuffer(weights, "<f4"))))
         if not found:
             return []
         words = self.profile(number).article_bags["words"]
@@ -119,7 +125,7 @@ class Index:
         self._run_many(
             "INSERT INTO chains VALUES (?, ?, ?)", [(number, *at) for at in enumerate(events)]
         )
-        self._recall.keep(number)
+        self._profiles.keep(number, self.profile(number))
         if story is None:
             self.has_new_stories = True
             self.known.add(self.profile(number).counted_terms)
@@ -161,12 +167,12 @@ class Index:
             self._run("UPDATE aliases SET event = ? WHERE event = ?", (event, former))
             self._run("REPLACE INTO aliases VALUES (?, ?)", (former, event))
 
-    def _key_terms(self, article: Profile, count: int) -> list[tuple[int, int]]:
+    def _key_terms(self, article: Profile, count: int) -> dict[int, int]:
         """Weights are whole, so that their sums depend on no order."""
         _, _, terms, weights = article.article_bags["words"]
         is_name = np.isin(terms, article.article_bags["names"].terms)
         weights = weights * self.known.rarity(terms) * (1 + is_name / 2)
         best = np.argsort(-weights, kind="stable")[:count]
-        return list(
+        return dict(
             zip(terms[best].tolist(), (100 * weights[best]).astype(int).tolist(), strict=True)
         )

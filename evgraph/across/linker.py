@@ -4,15 +4,16 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count, product
 from typing import NamedTuple
 
 import numpy as np
 
 from evgraph.across.article_graph import STORY, ArticleGraph
-from evgraph.across.choices import Neighbours, Target, find_choices
+from evgraph.across.candidates import Target
+from evgraph.across.choices import Neighbours, find_choices
 from evgraph.across.comparisons import are_apart
+from evgraph.across.event_vectors import EventNetwork
 from evgraph.across.index import Index
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import containment
@@ -63,6 +64,7 @@ class Linking:
         self,
         number: int,
         index: Index,
+        network: EventNetwork,
         statements: Sequence[Statement] = (),
         around: Neighbours | None = None,
         story: int | None = None,
@@ -91,7 +93,7 @@ class Linking:
             chain: events for chain, events in self.same.items() if chain < self.article.compared
         }
         self.graph = ArticleGraph(
-            self.article, find_choices(self.article, self.around, index.known, stated)
+            self.article, find_choices(self.article, self.around, index.known, network, stated)
         )
 
     def link(self, scorer: LinkWeights) -> Solved:
@@ -195,14 +197,11 @@ class Linking:
 
     def _new_id(self, chain: int) -> str:
         """It depends on no order of the input."""
-        hashes = (hashlib.sha256(f"{self._seed} {chain} {again}".encode()) for again in count())
+        hashes = (
+            hashlib.sha256(f"{self.article.digest} {chain} {again}".encode()) for again in count()
+        )
         names = (f"e{digest.hexdigest()[:12]}" for digest in hashes)
         return next(name for name in names if not self._index.is_taken(name))
-
-    @cached_property
-    def _seed(self) -> str:
-        document = self.article.document
-        return hashlib.sha256(ascii((document.text, document.date)).encode()).hexdigest()
 
 
 def turn_of(article: Profile) -> tuple[str, str]:

@@ -23,18 +23,19 @@ def link_store(
     store.database.commit()
     if not (numbers := store.unlinked()):
         return
-    index = Index(store.database, store.profile, store.frequencies(scorer.prior))
+    index = Index(store.database, store.hand_over_profiles(), store.frequencies(scorer.prior))
     index.expect(numbers)
     for number in numbers:
         statements = list(_statements(number, store, index))
-        yield Linking(number, index, statements, story=(stories or {}).get(number)).link(scorer)
+        story = (stories or {}).get(number)
+        yield Linking(number, index, scorer.network, statements, story=story).link(scorer)
     store.finish_linking(index)
 
 
 def _statements(number: int, store: Store, index: Index) -> Iterator[Statement]:
     """Its own corrections, and those of linked articles that point into it."""
-    name = index.profile(number).document.id or ""
-    for correction in index.profile(number).document.corrections:
+    name = index.profile(number).name
+    for correction in index.profile(number).corrections:
         others = store.named(correction.document) if correction.document else [number]
         if not others:
             log.warning(
@@ -46,7 +47,7 @@ def _statements(number: int, store: Store, index: Index) -> Iterator[Statement]:
                     if not (is_same and other == number):
                         yield Statement(chain, other, theirs, is_same)
     for other in filter(index.has, store.naming(name)):
-        for correction in index.profile(other).document.corrections:
+        for correction in index.profile(other).corrections:
             if correction.document == name:
                 for theirs, chain, is_same in _chains(correction, other, number, index):
                     yield Statement(chain, other, theirs, is_same)
@@ -63,9 +64,9 @@ def _chains(
             log.warning(
                 "Document %r: a correction names %d-%d in %r, where no event was found. "
                 "Give that document a correction that makes it one.",
-                article.document.id,
+                article.name,
                 *span,
-                named.document.id,
+                named.name,
             )
         else:
             yield chain, theirs, is_same

@@ -26,18 +26,23 @@ class ProfileCache:
         weakref.finalize(self, self._file.close)
         self.profile = lru_cache(_HELD)(partial(_fetched, self._file, load))
 
-    def keep(self, number: int) -> None:
-        profile = self.profile(number)
+    def keep(self, number: int, profile: Profile) -> None:
         state = {name: getattr(profile, name) for name in (*vars(profile), *_DERIVED)}
         derived = {name: value for name, value in state.items() if name not in _SOURCES}
-        self._file.execute("INSERT INTO profiles VALUES (?, ?)", (number, pickle.dumps(derived)))
+        self._file.execute("REPLACE INTO profiles VALUES (?, ?)", (number, pickle.dumps(derived)))
+
+    def forget(self, number: int) -> None:
+        self._file.execute("DELETE FROM profiles WHERE article = ?", (number,))
 
 
 class _Recalled(Profile):
     """It reads its document again only if that is asked for."""
 
+    __slots__ = ("_load",)  # not among what is kept
+
     def __init__(self, state: dict[str, Any], load: Callable[[], Profile]) -> None:
-        vars(self).update(state, _load=load)
+        vars(self).update(state)
+        self._load = load
 
     def __getattr__(self, name: str) -> Any:
         if name not in _SOURCES:

@@ -1,5 +1,6 @@
 """An article and its chains, in the form in which they are compared with others."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +14,7 @@ from dateutil.relativedelta import relativedelta
 
 from evgraph.across.terms import BUCKETS, Bags, TextTerms, combined, term, terms_of
 from evgraph.arrays import Floats, Ints
-from evgraph.document import MAIN_SALIENCE, Argument, Document, Mention
+from evgraph.document import MAIN_SALIENCE, Argument, Document, Mention, Span
 from evgraph.model.notes import Notes
 from evgraph.text import wordnet
 from evgraph.text.addresses import ADDRESS, street_words
@@ -37,13 +38,17 @@ class Profile:
     chains: Each one's mentions, by their places in the document's. Given mentions may follow a
         finer scheme than the model's, so their chains are split by wording, and linked again.
     compared: How many of the chains, from the first, take part.
+    event_vectors: What each `EventNetwork` has made of them.
     """
 
     def __init__(self, document: Document, notes: Notes, *, given: bool) -> None:
         self.document, self.notes, self.given = document, notes, given
         self.mentions = document.mentions or []
+        self.name, self.corrections = document.id or "", document.corrections
+        self.digest = hashlib.sha256(ascii((document.text, document.date)).encode()).hexdigest()
         self.published = document.date or publication_date(document.text)
         self.words = TextTerms.of(document.text)
+        self.event_vectors: dict[int, Floats] = {}
         stated = {
             mention.chain
             for correction in document.corrections
@@ -150,6 +155,28 @@ class Profile:
         return found
 
     @cached_property
+    def cues(self) -> list[list[int]]:
+        """For each mention, the terms of what marks its sense."""
+        return list(map(self._cues, range(len(self.mentions))))
+
+    def _cues(self, place: int) -> list[int]:
+        mention, tree, head = self.mentions[place], self.notes.tree, self._heads[place]
+        found = [f"words {mention.text}", f"stem {self.notes.stems[place]}"]
+        found += [f"type {mention.type}", f"given {self.given}"]
+        found += [f"role {one.role}" for one in mention.arguments or ()]
+        found += [
+            f"patient {one.text.rpartition(' ')[2]}" for one in _arguments([mention], "patient")
+        ]
+        if tree.starts:
+            found += [f"relation {tree.relations[head]}", f"tag {tree.tags[head]}"]
+            found += [
+                f"{token - head} {self.document.text[tree.starts[token] : tree.ends[token]]}"
+                for token in (head - 1, head + 1)
+                if 0 <= token < len(tree.starts)
+            ]
+        return [term(f"{cue}.") for cue in found]
+
+    @cached_property
     def facts(self) -> dict[str, Floats]:
         """A number for each chain, or NaN."""
         rows = [self._facts(chain) for chain in self._chains]
@@ -187,8 +214,8 @@ class Profile:
         """The terms of each named place at which a main event is said to be."""
         spans = self._main_arguments("place")
         # `a mill in Leeds` may have only the mill as its argument.
-        links = filter(None, (_PLACED_IN.match(self.document.text, one.end) for one in spans))
-        spans = [*spans, *(Argument("place", link.end(), link.end() + 1) for link in links)]
+        links = filter(None, (_PLACED_IN.match(self.document.text, end) for _, end in spans))
+        spans = [*spans, *((link.end(), link.end() + 1) for link in links)]
         return self._names_in(spans, ("GPE", "LOC"))
 
     @cached_property
@@ -203,7 +230,7 @@ class Profile:
         names = (
             terms_of(self.document.text[start:end].removesuffix("'s"))
             for start, end, kind in self.notes.entities
-            if kind == "PERSON" and any(one.start < end and start < one.end for one in spans)
+            if kind == "PERSON" and any(first < end and start < last for first, last in spans)
         )
         return {name[-1] for name in names if name and (self.words.terms == name[-1]).sum() > 1}
 
@@ -247,6 +274,11 @@ class Profile:
     def vocabulary(self) -> frozenset[int]:
         return frozenset(self.words.terms.tolist())
 
+    @cached_property
+    def _heads(self) -> list[int]:
+        ends = [(one.head or (one.start, one.end))[1] for one in self.mentions]
+        return (np.searchsorted(self.notes.tree.starts, ends) - 1).clip(0).tolist()
+
     @property
     def _chains(self) -> list[list[int]]:
         return self.chains[: self.compared]
@@ -254,15 +286,15 @@ class Profile:
     def _importance(self, chain: list[int]) -> tuple[bool, int]:
         return any((self.mentions[at].salience or 0) >= MAIN_SALIENCE for at in chain), len(chain)
 
-    def _main_arguments(self, role: str) -> list[Argument]:
+    def _main_arguments(self, role: str) -> list[Span]:
         mains = [self.mentions[at] for chain in self.main_chains for at in self.chains[chain]]
-        return _arguments(mains, role)
+        return [(one.start, one.end) for one in _arguments(mains, role)]
 
-    def _names_in(self, arguments: list[Argument], kinds: tuple[str, ...]) -> list[set[int]]:
+    def _names_in(self, spans: list[Span], kinds: tuple[str, ...]) -> list[set[int]]:
         return [
             set(terms_of(self.document.text[start:end]))
             for start, end, kind in self.notes.entities
-            if kind in kinds and any(one.start < end and start < one.end for one in arguments)
+            if kind in kinds and any(first < end and start < last for first, last in spans)
         ]
 
     def _facts(self, chain: list[int]) -> tuple[float | None, ...]:
@@ -273,6 +305,9 @@ class Profile:
         weekday = _commonest(weekday_in(one.text) for one in times)
         counts = [number_in(one.text) for one in _arguments(mentions, "patient")]
         saliences = [one.salience for one in mentions if one.salience is not None]
+        relations = [notes.tree.relations[self._heads[at]] for at in chain if notes.tree.starts]
+        statuses = [one.attributes.get("status") for one in mentions]
+        classes = [notes.classes[at] for at in chain]
         return (
             len(chain),
             max(saliences, default=None),
@@ -283,15 +318,21 @@ class Profile:
             last,
             _WEEKDAYS.index(weekday) if weekday else (first - 1) % 7 if value and first else None,
             max(filter(None, counts), default=None),
-            float(np.mean([one.attributes.get("status") == "generic" for one in mentions])),
-            float(np.mean([notes.classes[at] == "PRON" for at in chain])),
-            float(np.mean([notes.classes[at] == "VERB" for at in chain])),
+            term(_commonest(notes.stems[at] for at in chain) or ""),
+            len(mentions[0].text.split()),
+            statuses.count("generic") / len(chain),
+            statuses.count("happened") / len(chain),
+            classes.count("PRON") / len(chain),
+            classes.count("VERB") / len(chain),
+            relations.count("ROOT") / len(chain),
+            sum(relation in ("compound", "amod") for relation in relations) / len(chain),
         )
 
 
 _FACTS = (
     *("size", "salience", "probability", "sentence", "chain", "first day", "last day"),
-    *("weekday", "count", "generic", "pronoun", "verb"),
+    *("weekday", "count", "stem", "words"),
+    *("generic", "happened", "pronoun", "verb", "root", "modifier"),
 )
 
 

@@ -25,6 +25,7 @@ from evgraph.across.incidents import reviews
 from evgraph.across.incidents.parts import divide, keys_of, parts_of_chains
 from evgraph.across.incidents.prose import Prose
 from evgraph.across.linker import turn_of
+from evgraph.across.profile_cache import ProfileCache
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import Frequencies
 from evgraph.across.versions import (
@@ -81,6 +82,7 @@ class Store:
         self._met: set[int] = set()  # the earlier runs' articles that this run has met again
         self._committed = monotonic()
         self._is_amending = False  # a change of several articles is committed whole
+        self._added = ProfileCache(self.profile)
 
     def __len__(self) -> int:
         return int(self._run("SELECT count(*) FROM articles").fetchone()[0])
@@ -145,10 +147,12 @@ class Store:
         self._add_statements(number, source)
         self.counts["replaced" if replaced else "added"] += 1
         self._add_reports(number, article, keys)
+        self._added.keep(number, article)
 
     def reread(self, number: int, result: Document, notes: Notes, model: str) -> None:
         """Take a new result for a stored article, which is then to be linked again."""
         self._unlink(number)
+        self._added.forget(number)
         keys = self._keys(number)
         self._delete(number, "reports", "parts")
         result = replace(self.source(number)[0], mentions=result.mentions)
@@ -211,6 +215,11 @@ class Store:
         given, notes = self._run(f"SELECT given, notes FROM {_CONTENTS}", (number,)).fetchone()
         notes = _NOTES.validate_python(json.loads(unpacked(notes)))
         return Profile(self.result(number), notes, given=bool(given))
+
+    def hand_over_profiles(self) -> ProfileCache:
+        """For one run of linking. It starts with those of the articles added since the last."""
+        profiles, self._added = self._added, ProfileCache(self.profile)
+        return profiles
 
     def documents(self) -> Iterator[tuple[Document, Notes]]:
         """In the order of adding, each mention with its `event`."""
@@ -329,6 +338,7 @@ class Store:
             contents = packed(dumps(source)), packed(dumps(result)), number
             self._run("UPDATE contents SET source = ?, result = ? WHERE article = ?", contents)
             history.History(self.database).forget(number)
+            self._added.forget(number)
 
     def _is_reviewed(self, number: int) -> bool:
         query = "SELECT is_reviewed FROM articles WHERE number = ?"

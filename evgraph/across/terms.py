@@ -94,6 +94,14 @@ class Bags(NamedTuple):
             np.concatenate([part.weights for part in parts]),
         )
 
+    def table(self, terms: Ints) -> Floats:
+        """`[bag, term]`, the weights of these terms, which are sorted."""
+        columns = np.searchsorted(terms, self.terms)
+        found = np.flatnonzero(np.append(terms, -1)[columns] == self.terms)
+        table = np.zeros((self.size, len(terms)), np.float32)
+        table[self.rows[found], columns[found]] = self.weights[found]
+        return table
+
 
 class Frequencies:
     """In how many stories each term has been met. One that a story repeats stays rare."""
@@ -112,15 +120,11 @@ class Frequencies:
 
 def cosines(first: Bags, second: Bags, frequencies: Frequencies | None = None) -> Floats:
     """`[first, second]`, with NaN where either bag is empty."""
-    own = np.append(np.unique(first.terms), np.int32(BUCKETS))
-    tables = []
+    own, tables = np.unique(first.terms), []
     for bags in (first, second):
         weights = bags.weights * frequencies.rarity(bags.terms) if frequencies else bags.weights
         lengths = np.sqrt(np.bincount(bags.rows, weights * weights, bags.size), dtype=np.float32)
-        columns = np.searchsorted(own, bags.terms)
-        shared = np.flatnonzero(own[columns] == bags.terms)
-        table = np.zeros((bags.size, len(own)), np.float32)
-        table[bags.rows[shared], columns[shared]] = weights[shared]
+        table = bags._replace(weights=weights).table(own)
         tables.append((table, np.where(lengths > 0, lengths, np.nan)))
     (one, lengths), (other, their_lengths) = tables
     # These are too small for BLAS, whose threads would wait on each other.

@@ -197,7 +197,7 @@ def _corpora(
 
     by_name: dict[str, list[str]] = {}
     for path in paths:
-        named = None if Path(path).exists() else re.fullmatch(r"([\w-]+)=(.+)", path)
+        named = None if Path(path).exists() else re.fullmatch(r"([\w+-]+)=(.+)", path)
         by_name.setdefault(named[1] if named else "", []).append(named[2] if named else path)
     corpora = {}
     for name, inputs in by_name.items():

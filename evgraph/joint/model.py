@@ -37,7 +37,7 @@ from evgraph.model.interface import Model, Solver, Source, checked_sources
 from evgraph.model.notes import Notes
 from evgraph.text.parser import Parser
 
-_AHEAD = 10_000  # characters, with 1,000 more for each passage, so that few wait
+_AHEAD, _PER_PASSAGE = 10_000, 1_000  # characters; the second keeps many short ones from waiting
 
 
 class JointModel(Model):
@@ -169,7 +169,9 @@ class JointModel(Model):
         for following in passages:
             encoder.start(following[1])
             waiting.append(following)
-            while sum(len(one.text) + 1000 for one, _ in islice(waiting, 1, None)) >= _AHEAD:
+            while (
+                sum(len(one.text) + _PER_PASSAGE for one, _ in islice(waiting, 1, None)) >= _AHEAD
+            ):
                 yield waiting.popleft()
         yield from waiting
 

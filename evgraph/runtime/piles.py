@@ -83,9 +83,12 @@ class PileReader:
         """The workings of the articles with the id `watched`."""
         count, steps = len(store.unlinked()), link_store(store, self.scorer)
         steps = self.shown(steps, count, "linking") if count else steps
-        found = [solved for solved in steps if solved.linking.article.document.id == watched]
-        for earlier in (solved.linking.earlier for solved in found):  # to outlive the store
-            earlier[:] = (one._replace(profile=store.profile(one.number)) for one in earlier)
+        found = [solved for solved in steps if solved.linking.article.name == watched]
+        for linking in (solved.linking for solved in found):  # to outlive the store
+            linking.article = store.profile(linking.number)
+            linking.earlier[:] = (
+                one._replace(profile=store.profile(one.number)) for one in linking.earlier
+            )
         return found
 
     def with_events(self, store: Store, results: Iterable[Result]) -> Generator[Result]:

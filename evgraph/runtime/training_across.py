@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from rich.console import Console
 
+from evgraph.across.annotated_pile import Pile
 from evgraph.across.baseline import baseline_events
 from evgraph.across.incidents.records import Record, read_records, score_table, topic_of
 from evgraph.across.incidents.table import Incidents
@@ -15,7 +16,7 @@ from evgraph.across.incidents.training import train_cells
 from evgraph.across.linking_run import link_store
 from evgraph.across.profiles import Profile
 from evgraph.across.store import open_store
-from evgraph.across.training import Pile, train_scorer, with_events
+from evgraph.across.training import train_scorer, with_events
 from evgraph.across.weights import LinkWeights
 from evgraph.document import Document
 from evgraph.errors import EvgraphError

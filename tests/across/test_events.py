@@ -11,7 +11,7 @@ import pytest
 from sklearn.metrics.pairwise import cosine_similarity
 
 import evgraph
-from evgraph import Correction
+from evgraph import Correction, Mention
 from evgraph.across.terms import Bags, cosines
 from tests.across.conftest import NEWS, article, event_at, linked, of_type, span, with_corrections
 
@@ -176,6 +176,11 @@ def test_scores_across_documents_count_links_between_them():
 
 def test_training_gives_a_model_that_links_and_keeps_its_weights(model, articles):
     gold = list(linked(articles.values()).values())
+    gold.append(
+        replace(
+            gold[0], id="calm", text="A calm day.", mentions=[Mention(2, 6, type="fire", event="e")]
+        )
+    )
     evgraph.train_across(model, gold * 4, dev=gold, quiet=True).save("mine")
     mine = evgraph.load("mine")
     assert not np.array_equal(mine.across["link.lines"], model.across["link.lines"])

@@ -2,9 +2,11 @@
 
     python tests/benchmarks/across.py hold GOLD OTHERS... [--given-mentions]
     python tests/benchmarks/across.py scale ARTICLES [COUNT...]
+    python tests/benchmarks/across.py folds NAME=GOLD...
 
 `hold` scores GOLD linked at once, in ten batches, and among ten times as many of OTHERS.
 `scale` resolves ARTICLES once, and then fills stores with copies whose names and dates differ.
+`folds` trains the graph on two thirds of the corpora's topics and links the rest, three times over.
 """
 
 import json
@@ -16,7 +18,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import timedelta
 from itertools import count, islice
@@ -24,7 +27,11 @@ from pathlib import Path
 from string import ascii_lowercase
 
 import evgraph
+from evgraph.across.annotated_pile import Pile
+from evgraph.across.incidents.records import topic_of
 from evgraph.across.store import open_store
+from evgraph.across.training import train_scorer, with_events
+from evgraph.model.corpora import flattened
 from evgraph.model.evaluation import blinded
 from evgraph.model.figures import numbered
 from evgraph.runtime.batches import Job
@@ -32,6 +39,11 @@ from evgraph.runtime.compilation import keep_compilations
 from evgraph.runtime.corpus import Result
 from evgraph.runtime.piles import PileReader
 from evgraph.runtime.tables import listed_events
+from evgraph.runtime.training_across import readings
+
+
+def respelt(span, text):
+    return replace(span, text=text[span.start : span.end])
 
 
 def copies(results):
@@ -46,7 +58,9 @@ def copies(results):
                     text[start + name.start() : start + name.end()] = name[0].translate(cipher)
             changes = {"text": "".join(text), "id": f"{source.id} {turn}" if turn else source.id}
             changes["date"] = source.date and source.date + timedelta(30 * turn)
-            mentions = [replace(mention, text="") for mention in document.mentions]
+            mentions = [respelt(mention, changes["text"]) for mention in document.mentions]
+            for mention in mentions:
+                mention.arguments = [respelt(at, changes["text"]) for at in mention.arguments]
             yield Result(
                 replace(source, **changes), replace(document, **changes, mentions=mentions), notes
             )
@@ -73,6 +87,29 @@ def hold(gold_path, *others, given=False):
                 reader.link(store)
             found = [one for one, _ in store.documents() if one.id.isdigit()]
         print(f"{name}: CoNLL {evgraph.score_across(gold, found).conll:.1f}", flush=True)
+
+
+def folds(*sources):
+    corpora = defaultdict(list)
+    for name, path in (source.split("=") for source in sources):
+        corpora[name] += evgraph.read(path)
+    read = readings(evgraph.load(), flattened(corpora), {}, print)
+    gold, found = defaultdict(list), defaultdict(list)
+
+    def part(reading, folds):
+        pairs = zip(reading.gold, reading.articles, strict=True)
+        kept = [at for at in pairs if zlib.crc32(topic_of(at[0]).encode()) % 3 in folds]
+        return zip(*kept, strict=True)
+
+    for fold in range(3):
+        piles = [Pile.of(*part(reading, {0, 1, 2} - {fold})) for reading in read]
+        scorer = train_scorer(piles, 0, print)
+        for reading in read:
+            annotated, articles = part(reading, {fold})
+            gold[reading.label] += annotated
+            found[reading.label] += with_events(articles, scorer)
+    for label in gold:
+        print(f"{label}: CoNLL {evgraph.score_across(gold[label], found[label]).conll:.1f}")
 
 
 def scale(path, *counts):
@@ -118,4 +155,4 @@ if __name__ == "__main__":
     logging.disable()
     job, *arguments = (word for word in sys.argv[1:] if word != "--given-mentions")
     options = {"given": True} if "--given-mentions" in sys.argv else {}
-    {"hold": hold, "scale": scale, "fill": fill}[job](*arguments, **options)
+    {"hold": hold, "folds": folds, "scale": scale, "fill": fill}[job](*arguments, **options)
