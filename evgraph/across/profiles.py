@@ -15,7 +15,7 @@ from dateutil.relativedelta import relativedelta
 from evgraph.across.terms import BUCKETS, Bags, TextTerms, combined, term, terms_of
 from evgraph.arrays import Floats, Ints
 from evgraph.document import MAIN_SALIENCE, Argument, Document, Mention, Span
-from evgraph.model.notes import Notes
+from evgraph.model.notes import Notes, head_tokens
 from evgraph.text import wordnet
 from evgraph.text.addresses import ADDRESS, street_words
 from evgraph.text.dates import publication_date, weekday_in
@@ -179,7 +179,10 @@ class Profile:
     @cached_property
     def facts(self) -> dict[str, Floats]:
         """A number for each chain, or NaN."""
-        rows = [self._facts(chain) for chain in self._chains]
+        rows = [
+            self._facts(chain, stem)
+            for chain, (stem, _, _) in zip(self._chains, self.labels, strict=True)
+        ]
         table = np.array(rows, np.float64).reshape(len(rows), len(_FACTS))
         return dict(zip(_FACTS, table.T, strict=True))
 
@@ -276,8 +279,7 @@ class Profile:
 
     @cached_property
     def _heads(self) -> list[int]:
-        ends = [(one.head or (one.start, one.end))[1] for one in self.mentions]
-        return (np.searchsorted(self.notes.tree.starts, ends) - 1).clip(0).tolist()
+        return head_tokens(self.mentions, self.notes.tree.starts)
 
     @property
     def _chains(self) -> list[list[int]]:
@@ -297,7 +299,7 @@ class Profile:
             if kind in kinds and any(first < end and start < last for first, last in spans)
         ]
 
-    def _facts(self, chain: list[int]) -> tuple[float | None, ...]:
+    def _facts(self, chain: list[int], stem: str) -> tuple[float | None, ...]:
         mentions, notes = [self.mentions[at] for at in chain], self.notes
         times = _arguments(mentions, "time")
         value = _commonest(one.value for one in times if one.value and len(one.value) == 10)
@@ -318,7 +320,7 @@ class Profile:
             last,
             _WEEKDAYS.index(weekday) if weekday else (first - 1) % 7 if value and first else None,
             max(filter(None, counts), default=None),
-            term(_commonest(notes.stems[at] for at in chain) or ""),
+            term(stem),
             len(mentions[0].text.split()),
             statuses.count("generic") / len(chain),
             statuses.count("happened") / len(chain),

@@ -21,7 +21,7 @@ from evgraph.across.profile_cache import ProfileCache
 from evgraph.across.profiles import Profile
 from evgraph.across.terms import BUCKETS, Frequencies
 from evgraph.across.vector_training import train_networks
-from evgraph.across.weights import LinkWeights, Params, link_terms, story_inputs, story_terms
+from evgraph.across.weights import LinkWeights, Params, link_terms, story_inputs
 from evgraph.arrays import Floats
 from evgraph.document import Document
 from evgraph.errors import EvgraphError
@@ -189,7 +189,8 @@ def _example(step: Step, scorer: LinkWeights) -> LinkExample:
     graph = step.graph
     factor_graph = graph.factor_graph(scorer)
     packed = factor_graph.pack(_SHARES, method="bp")
-    size, slices = len(packed.flatten(factor_graph.log_potentials)), packed.group_slices()
+    potentials, slices = packed.flatten(factor_graph.log_potentials), packed.group_slices()
+    size = len(potentials)
     of_stories, of_links = graph.tables(scorer)
     if zlib.crc32(of_links.tobytes()) % 100 < 100 * _WITHOUT_VECTORS:  # for models that borrow this
         of_links[:, ["vectors" in name for name in scorer.names["link"]]] = np.nan
@@ -201,8 +202,8 @@ def _example(step: Step, scorer: LinkWeights) -> LinkExample:
 
     agreements = np.zeros(size, np.int8)
     agreements[slices["story_event"]] = graph.agreements
-    story_cells, first = np.zeros(size, np.float32), slices["story"].start + 1
-    story_cells[first : first + len(of_stories)] = story_terms(scorer.params, of_stories).sum(1)
+    story_cells = np.zeros(size, np.float32)
+    story_cells[slices["story"]] = np.asarray(potentials)[slices["story"]]
     observed = padded(np.array(step.observed), packed.states.capacity, True)
     costs = np.full(len(observed), _FALSE_NEW, np.float32)
     costs[1 : 1 + len(of_stories)] = costs[1 + len(of_stories) + graph.link_cells] = _WRONG_LINK

@@ -2,14 +2,15 @@
 
 import base64
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evgraph.arrays import Floats
-from evgraph.document import Document, Span
+from evgraph.document import Document, Mention, Span
 
 if TYPE_CHECKING:
     from evgraph.text.parse import Parse
@@ -56,6 +57,12 @@ class Notes:
         return values.reshape(len(self.stems), -1).astype(np.float32)
 
 
+def head_tokens(mentions: Sequence[Mention], starts: ArrayLike) -> list[int]:
+    """The last token of each one's head, given where the tokens start."""
+    ends = [(mention.head or (mention.start, mention.end))[1] for mention in mentions]
+    return (np.searchsorted(starts, ends) - 1).clip(0).tolist()
+
+
 def take_notes(document: Document, parse: "Parse", vectors: Mapping[str, Floats]) -> Notes:
     from evgraph.text import wordnet
 
@@ -77,8 +84,7 @@ def take_notes(document: Document, parse: "Parse", vectors: Mapping[str, Floats]
         return list(zip(firsts.tolist(), parse.starts[firsts].tolist(), ends.tolist(), strict=True))
 
     kinds, lemmas = parse.labels["entity"], parse.labels["lemma"].tolist()
-    ends = [(mention.head or (mention.start, mention.end))[1] for mention in mentions]
-    heads = (np.searchsorted(parse.starts, ends) - 1).clip(0).tolist()
+    heads = head_tokens(mentions, parse.starts)
     neighbours: dict[int, list[str]] = {head: [] for head in heads}
     is_content = parse.has("pos", "NOUN", "PROPN", "VERB", "ADJ", "NUM")
     for token, parent in enumerate(parse.parents.tolist()):
